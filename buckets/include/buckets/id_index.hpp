@@ -1,0 +1,54 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "buckets/large_memory.hpp"
+#include "buckets/record_store.hpp"
+
+namespace muster::buckets {
+
+/// Finds a record by its id. Ids arrive almost in order, so this is a sorted array that is written
+/// at its end, and a departure writes nothing: its entry stays, stale, until `sweep`.
+class IdIndex {
+ public:
+  struct [[gnu::packed]] Entry {
+    std::uint64_t id = 0;
+    Slot slot = no_slot;
+  };
+
+  void reserve(std::size_t count) { prepare(entries_, count); }
+
+  void insert(std::uint64_t id, Slot slot) {
+    if (entries_.empty() || entries_.back().id < id) [[likely]] {
+      entries_.push_back({id, slot});
+    } else {
+      entries_.insert(first_from(id), {id, slot});
+    }
+  }
+
+  /// The slot that `id` was inserted with, or `no_slot`. The caller checks that it is not stale.
+  [[nodiscard]] Slot find(std::uint64_t id) const {
+    const auto entry = first_from(id);
+    return entry != entries_.end() && entry->id == id ? Slot{entry->slot} : no_slot;
+  }
+
+  template <class IsStale>
+  void sweep(const IsStale& is_stale) {
+    std::erase_if(entries_, is_stale);
+  }
+
+  /// In the order of ids, stale ones too.
+  [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+
+ private:
+  [[nodiscard]] LargeVector<Entry>::const_iterator first_from(std::uint64_t id) const {
+    return std::ranges::partition_point(entries_, [id](Entry entry) { return entry.id < id; });
+  }
+
+  LargeVector<Entry> entries_;
+};
+
+}  // namespace muster::buckets

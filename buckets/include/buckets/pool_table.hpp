@@ -1,0 +1,104 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "buckets/bands.hpp"
+#include "buckets/hash_index.hpp"
+
+namespace muster::buckets {
+
+using PoolId = std::uint32_t;
+
+/// Names a pool. Most pools have no text, and then finding one reads no string.
+struct PoolKey {
+  std::uint32_t number = 0;
+  std::string text;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false report on every defaulted <=>.
+  auto operator<=>(const PoolKey&) const = default;
+};
+
+/// Tickets that may meet each other.
+struct Pool {
+  PoolId id = 0;
+  PoolKey key;
+  std::size_t tickets = 0;
+  std::size_t players = 0;
+
+  /// Whether a ticket came or left since the pool last went to sleep.
+  bool changed = false;
+  /// When a pool that has not changed wakes up.
+  std::int64_t alarm_ns = 0;
+  /// Where a search that ran out of steps goes on. Its meaning is the search's.
+  std::size_t bookmark = 0;
+
+  /// Apart from the rest, as one thread may fill the bands while another counts tickets in.
+  alignas(cache_line_bytes) Bands bands;
+};
+
+/// Owns the pools, and knows which of them need a tick.
+///
+/// Between ticks every pool is either in `changed_` or in `alarms_`, so a tick never looks at a
+/// sleeping pool. `wake` takes pools out of both, and each must then sleep or be emptied.
+class PoolTable {
+ public:
+  [[nodiscard]] Pool* find(const PoolKey& key) {
+    if (last_found_ == nullptr || last_found_->key != key) last_found_ = look_up(key);
+    return last_found_;
+  }
+
+  /// `key` must be new. The pool starts out changed.
+  Pool& add(const PoolKey& key);
+
+  [[nodiscard]] Pool& operator[](PoolId id) { return *pools_[id]; }
+  [[nodiscard]] std::size_t size() const { return by_key_.size(); }
+
+  void count_in(Pool& pool, std::size_t players) {
+    ++pool.tickets;
+    pool.players += players;
+    mark_changed(pool);
+  }
+
+  void mark_changed(Pool& pool) {
+    if (!pool.changed) list_as_changed(pool);
+  }
+
+  /// Accounts for tickets that have left the pool's queues, and frees it if they were the last.
+  void count_out(Pool& pool, std::size_t tickets, std::size_t players) {
+    pool.tickets -= tickets;
+    pool.players -= players;
+    if (pool.tickets == 0) erase(pool);
+  }
+
+  /// Fills `awake` with the pools that changed or whose alarm has come: tidy, and in the order of
+  /// their keys.
+  void wake(std::int64_t now_ns, std::vector<Pool*>& awake);
+  void sleep(Pool& pool, std::int64_t alarm_ns);
+
+  /// The earliest time at which `wake` would return a pool.
+  [[nodiscard]] std::optional<std::int64_t> next_alarm_ns() const;
+
+ private:
+  [[nodiscard]] Pool* look_up(const PoolKey& key);
+  void erase(Pool& pool);
+  void list_as_changed(Pool& pool);
+  void unlist(const Pool& pool);
+
+  std::vector<std::unique_ptr<Pool>> pools_;
+  std::vector<PoolId> unused_ids_;
+  HashIndex by_key_;
+  Pool* last_found_ = nullptr;
+  std::vector<PoolId> changed_;
+  std::vector<std::size_t> place_in_changed_;  // By pool id.
+  std::set<std::pair<std::int64_t, PoolId>> alarms_;
+};
+
+}  // namespace muster::buckets

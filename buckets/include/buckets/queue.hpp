@@ -1,0 +1,97 @@
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include "buckets/record_store.hpp"
+
+namespace muster::buckets {
+
+/// A ticket's place in line. It is unique, and the lesser is the older.
+struct Seniority {
+  std::int64_t queued_at_ns = 0;
+  std::uint64_t id = 0;
+
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false report on every defaulted <=>.
+  auto operator<=>(const Seniority&) const = default;
+
+  /// The same order, in half the instructions.
+  bool operator<(const Seniority& other) const {
+    return queued_at_ns != other.queued_at_ns ? queued_at_ns < other.queued_at_ns : id < other.id;
+  }
+};
+
+/// All that a search reads of a ticket.
+struct Entry {
+  Seniority seniority;
+  std::int32_t rating = 0;
+  Slot slot = no_slot;
+};
+
+/// The tickets of one band and party size, oldest first.
+///
+/// Invariants:
+/// 1. From head_ on, entries_ is in order of seniority up to youngest_. The last late_ entries came
+///    after that order broke, and are merged in before anything is read.
+/// 2. An erased entry keeps its seniority, for the binary search, and has `no_slot`.
+/// 3. After a removal, at most half of entries_ is consumed or erased.
+class Queue {
+ public:
+  /// Only `push` and the destructor use `memory`.
+  explicit Queue(std::pmr::memory_resource& memory) : entries_{&memory} {}
+
+  void push(const Entry& entry) {
+    if (late_ > 0 || entry.seniority < youngest_) [[unlikely]] {
+      ++late_;
+    } else {
+      youngest_ = entry.seniority;
+    }
+    // Hundreds of queues fill at once, which is more streams than the processor follows itself.
+    prefetch_ahead_of(&entries_.emplace_back(entry));
+    ++size_;
+    lowest_rating_ = std::min(lowest_rating_, entry.rating);
+    highest_rating_ = std::max(highest_rating_, entry.rating);
+  }
+
+  /// The ticket must be present.
+  void erase(Seniority seniority);
+
+  /// The oldest `count` tickets, or all if there are fewer. Valid until the next call.
+  [[nodiscard]] std::span<const Entry> oldest(std::size_t count);
+
+  /// Removes the oldest `count` tickets, which must be present.
+  void pop(std::size_t count);
+
+  /// The oldest ticket that is younger than `seniority`, or null. Valid until the next call.
+  [[nodiscard]] const Entry* first_after(Seniority seniority);
+
+  /// The queue must not be empty.
+  [[nodiscard]] const Entry& front() { return oldest(1).front(); }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  /// Bounds on the ratings here. They can be loose after a removal.
+  [[nodiscard]] std::int32_t lowest_rating() const { return lowest_rating_; }
+  [[nodiscard]] std::int32_t highest_rating() const { return highest_rating_; }
+
+ private:
+  [[nodiscard]] std::span<Entry> in_order();
+  void forget(std::size_t count);
+
+  std::pmr::vector<Entry> entries_;
+  Seniority youngest_{.queued_at_ns = std::numeric_limits<std::int64_t>::min()};
+  std::size_t head_ = 0;
+  std::size_t late_ = 0;
+  std::size_t size_ = 0;
+  std::int32_t lowest_rating_ = std::numeric_limits<std::int32_t>::max();
+  std::int32_t highest_rating_ = std::numeric_limits<std::int32_t>::min();
+};
+
+}  // namespace muster::buckets

@@ -1,0 +1,86 @@
+#include "buckets/pool_table.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+
+namespace muster::buckets {
+namespace {
+
+HashIndex::Hash hash_of(const PoolKey& key) {
+  return hash_key(key.number + (key.text.empty() ? 0 : std::hash<std::string>{}(key.text)));
+}
+
+}  // namespace
+
+Pool* PoolTable::look_up(const PoolKey& key) {
+  const PoolId id = by_key_.find(hash_of(key), [&](PoolId at) { return pools_[at]->key == key; });
+  return id == HashIndex::none ? nullptr : pools_[id].get();
+}
+
+Pool& PoolTable::add(const PoolKey& key) {
+  if (unused_ids_.empty()) {
+    unused_ids_.push_back(static_cast<PoolId>(pools_.size()));
+    pools_.emplace_back();
+    place_in_changed_.emplace_back();
+  }
+  const PoolId id = unused_ids_.back();
+  unused_ids_.pop_back();
+  Pool& pool = *(pools_[id] = std::make_unique<Pool>());
+  pool.id = id;
+  pool.key = key;
+  by_key_.insert(hash_of(key), id);
+  list_as_changed(pool);
+  return pool;
+}
+
+void PoolTable::erase(Pool& pool) {
+  last_found_ = nullptr;
+  unlist(pool);
+  by_key_.erase(hash_of(pool.key), pool.id);
+  unused_ids_.push_back(pool.id);
+  pools_[pool.id].reset();
+}
+
+void PoolTable::wake(std::int64_t now_ns, std::vector<Pool*>& awake) {
+  awake.clear();
+  for (const PoolId id : changed_) awake.push_back(pools_[id].get());
+  changed_.clear();
+  for (; !alarms_.empty() && alarms_.begin()->first <= now_ns; alarms_.erase(alarms_.begin())) {
+    awake.push_back(pools_[alarms_.begin()->second].get());
+  }
+  for (Pool* pool : awake) pool->bands.tidy();
+  // Ids depend on which pools were freed before; keys depend only on the tickets that wait.
+  std::ranges::sort(awake, {}, &Pool::key);
+}
+
+void PoolTable::sleep(Pool& pool, std::int64_t alarm_ns) {
+  pool.changed = false;
+  pool.alarm_ns = alarm_ns;
+  alarms_.emplace(alarm_ns, pool.id);
+}
+
+std::optional<std::int64_t> PoolTable::next_alarm_ns() const {
+  if (!changed_.empty()) return std::numeric_limits<std::int64_t>::min();
+  if (alarms_.empty()) return std::nullopt;
+  return alarms_.begin()->first;
+}
+
+void PoolTable::list_as_changed(Pool& pool) {
+  unlist(pool);
+  pool.changed = true;
+  place_in_changed_[pool.id] = changed_.size();
+  changed_.push_back(pool.id);
+}
+
+// Takes the pool out of whichever list has it. An awake pool is in neither.
+void PoolTable::unlist(const Pool& pool) {
+  alarms_.erase({pool.alarm_ns, pool.id});
+  const std::size_t place = place_in_changed_[pool.id];
+  if (place >= changed_.size() || changed_[place] != pool.id) return;
+  changed_[place] = changed_.back();
+  place_in_changed_[changed_[place]] = place;
+  changed_.pop_back();
+}
+
+}  // namespace muster::buckets

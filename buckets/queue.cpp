@@ -1,0 +1,85 @@
+#include "buckets/queue.hpp"
+
+#include <cassert>
+#include <utility>
+
+namespace muster::buckets {
+namespace {
+
+bool is_live(const Entry& entry) {
+  return entry.slot != no_slot;
+}
+
+}  // namespace
+
+void Queue::erase(Seniority seniority) {
+  const std::span<Entry> entries = in_order();
+  const auto entry = std::ranges::lower_bound(entries, seniority, {}, &Entry::seniority);
+  assert(entry != entries.end() && entry->seniority == seniority && is_live(*entry));
+  entry->slot = no_slot;
+  forget(1);
+}
+
+std::span<const Entry> Queue::oldest(std::size_t count) {
+  count = std::min(count, size_);
+  const std::span<Entry> entries = in_order();
+  if (entries.size() == size_) return entries.first(count);
+
+  // Slides the live entries back over the erased ones, so that no later call meets those again.
+  std::size_t end = 0;
+  for (std::size_t found = 0; found < count; ++end) found += is_live(entries[end]) ? 1U : 0U;
+  std::size_t begin = end;
+  for (std::size_t at = end; at-- > 0;) {
+    if (is_live(entries[at])) entries[--begin] = entries[at];
+  }
+  head_ += begin;
+  return entries.subspan(begin, count);
+}
+
+void Queue::pop(std::size_t count) {
+  assert(count <= size_);
+  const std::size_t popped = oldest(count).size();
+  head_ += popped;
+  forget(popped);
+}
+
+const Entry* Queue::first_after(Seniority seniority) {
+  if (empty()) return nullptr;
+  if (const Entry& first = front(); seniority < first.seniority) return &first;
+  const std::span<Entry> entries = in_order();
+  const auto younger = std::ranges::upper_bound(entries, seniority, {}, &Entry::seniority);
+  const auto entry = std::find_if(younger, entries.end(), is_live);
+  return entry == entries.end() ? nullptr : &*entry;
+}
+
+std::span<Entry> Queue::in_order() {
+  const std::span<Entry> entries = std::span{entries_}.subspan(head_);
+  if (late_ > 0) {
+    const auto late = entries.end() - static_cast<std::ptrdiff_t>(std::exchange(late_, 0));
+    std::ranges::sort(late, entries.end(), {}, &Entry::seniority);
+    const auto overtaken =
+        std::ranges::upper_bound(entries.begin(), late, late->seniority, {}, &Entry::seniority);
+    std::ranges::inplace_merge(overtaken, late, entries.end(), {}, &Entry::seniority);
+    youngest_ = entries.back().seniority;
+  }
+  return entries;
+}
+
+// Accounts for `count` removals, and restores invariant 3.
+void Queue::forget(std::size_t count) {
+  size_ -= count;
+  if (2 * size_ >= entries_.size()) return;
+
+  lowest_rating_ = std::numeric_limits<std::int32_t>::max();
+  highest_rating_ = std::numeric_limits<std::int32_t>::min();
+  std::size_t kept = 0;
+  for (const Entry& entry : std::span{entries_}.subspan(std::exchange(head_, 0))) {
+    if (!is_live(entry)) continue;
+    lowest_rating_ = std::min(lowest_rating_, entry.rating);
+    highest_rating_ = std::max(highest_rating_, entry.rating);
+    entries_[kept++] = entry;
+  }
+  entries_.resize(kept);
+}
+
+}  // namespace muster::buckets
