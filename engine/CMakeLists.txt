@@ -1,0 +1,55 @@
+find_package(TBB 2021 REQUIRED)
+find_path(MUSTER_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
+
+add_library(muster_engine STATIC
+  matching/admission.cpp
+  matching/delivery.cpp
+  matching/engine.cpp
+  matching/filer.cpp
+  matching/ingress.cpp
+  matching/matchmaker.cpp
+  matching/mode.cpp
+  matching/recovery.cpp
+  matching/rules.cpp
+  matching/search/across_bands.cpp
+  matching/search/balance.cpp
+  matching/search/bedtime.cpp
+  matching/search/board.cpp
+  matching/search/contest.cpp
+  matching/search/finder.cpp
+  matching/search/matcher.cpp
+  matching/search/overdue.cpp
+  matching/search/packer.cpp
+  matching/search/scope.cpp
+  matching/search/survey.cpp
+  matching/search/within_band.cpp
+  matching/shapes.cpp
+  matching/ticket.cpp
+  matching/ticket_record.cpp
+  matching/waiting_room.cpp)
+add_library(Muster::engine ALIAS muster_engine)
+target_include_directories(muster_engine PUBLIC include PRIVATE .)
+target_include_directories(muster_engine SYSTEM PRIVATE ${MUSTER_CONCURRENTQUEUE_DIR})
+target_link_libraries(muster_engine PRIVATE muster_buckets TBB::tbb)
+muster_target_defaults(muster_engine)
+
+# ThreadSanitizer cannot see how a stock oneTBB orders its tasks, so there they run on plain threads.
+if(MUSTER_SANITIZE STREQUAL "thread")
+  target_sources(muster_engine PRIVATE ${PROJECT_SOURCE_DIR}/tests/tsan/tasks_on_threads.cpp)
+else()
+  target_sources(muster_engine PRIVATE matching/tasks.cpp)
+endif()
+
+# The headers that are not public, for the tests.
+add_library(muster_engine_internals INTERFACE)
+target_include_directories(muster_engine_internals INTERFACE .)
+target_link_libraries(muster_engine_internals INTERFACE muster_engine muster_buckets)
+
+if(MUSTER_BUILD_TOML OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_TESTS)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
+  add_library(muster_toml STATIC config/rules_toml.cpp)
+  add_library(Muster::toml ALIAS muster_toml)
+  target_link_libraries(muster_toml PUBLIC muster_engine PRIVATE PkgConfig::tomlplusplus)
+  muster_target_defaults(muster_toml)
+endif()

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "muster/events.hpp"
+#include "muster/limits.hpp"
+#include "muster/options.hpp"
+#include "muster/result.hpp"
+#include "muster/rules.hpp"
+#include "muster/ticket.hpp"
+#include "muster/types.hpp"
+
+namespace muster {
+
+namespace matching {
+class Engine;
+}
+
+/// Decides who plays with whom.
+///
+/// Any thread may submit commands. That takes no lock and never waits for a tick, and a command
+/// submitted after another has returned is applied after it. One thread at a time, the owner,
+/// applies them and receives the events. The same commands at the same times give the same events,
+/// on any number of threads.
+///
+/// Destroying a matchmaker drops its tickets without events, and needs all calls to have returned.
+/// After `std::bad_alloc` from `tick` or `admit`, it is fit only to be destroyed.
+class Matchmaker {
+ public:
+  /// Throws `std::invalid_argument` if `validate(rules)` fails or an option is out of its range.
+  explicit Matchmaker(Rules rules, const Options& options = {});
+  ~Matchmaker();
+  Matchmaker(const Matchmaker&) = delete;
+  Matchmaker& operator=(const Matchmaker&) = delete;
+
+  // Any thread.
+
+  /// Submits a ticket. Unless it is refused here, an `Accepted` or a `Rejected` follows.
+  Result<TicketId> enqueue(const TicketRequest& request);
+
+  /// Like `enqueue`, for a ticket whose match fell through: pass its old `queued_at` and `trace`.
+  /// No capacity limit turns it away, so call this at most once for each ticket that has ended.
+  /// It takes part in at least one tick, however long it has waited.
+  Result<TicketId> requeue(const TicketRequest& request);
+
+  /// Ends a waiting ticket. Unless it is refused as `busy`, a `CancelAnswered` follows.
+  Result<RequestId> cancel(TicketId ticket);
+  /// The same for the ticket that holds `player`, with the rest of their party.
+  Result<RequestId> cancel(PlayerId player);
+
+  /// Has the owner's listener called with a `Question`, in order with the other commands. There it
+  /// can use `counts` or `find_ticket`, and answer by the host's own means. `tag` is the host's.
+  Result<RequestId> ask(std::uint64_t tag = 0);
+
+  /// What waits at this moment, in all modes or in one. Tickets count from their admission.
+  [[nodiscard]] QueueCounts counts() const;
+  [[nodiscard]] QueueCounts counts(ModeId mode) const;
+
+  [[nodiscard]] std::optional<ModeId> find_mode(std::string_view name) const;
+
+  // The owner's thread. A `now` earlier than the last one counts as the last one. `tick` and
+  // `admit` throw `std::logic_error` if called from a listener, or if `now` is out of range.
+
+  /// Applies the commands submitted so far, makes matches, and then times tickets out.
+  void tick(Time now, Listener& listener);
+
+  /// Only applies the commands. Call it between ticks to acknowledge tickets sooner.
+  void admit(Time now, Listener& listener);
+
+  /// Without new commands, a tick before this time would do nothing. Empty if nothing waits.
+  [[nodiscard]] std::optional<Time> next_due() const;
+
+  /// The waiting ticket that holds `player`. The view lives until the next `tick` or `admit`, or,
+  /// in a listener, until its call returns.
+  [[nodiscard]] std::optional<Ticket> find_ticket(PlayerId player) const;
+
+  [[nodiscard]] const Rules& rules() const;
+
+ private:
+  friend class matching::Engine;
+  std::unique_ptr<matching::Engine> engine_;
+};
+
+}  // namespace muster

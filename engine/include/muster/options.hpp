@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+
+namespace muster {
+
+/// The resources of a matchmaker. None of them changes which matches the admitted tickets make.
+struct Options {
+  /// The most threads that work on a tick, the caller's included: up to 1,024. They are oneTBB's,
+  /// so its global limit applies too. 0 uses the arena that the caller is in, and 1 no other
+  /// thread.
+  std::size_t threads = 0;
+
+  /// Runs a tick's parallel work in the host's own arena, in place of `threads`:
+  /// `[&arena](const auto& work) { arena.execute(work); }`. The listener is called outside it.
+  std::function<void(const std::function<void()>& work)> run_in_arena{};
+
+  /// Room for commands that await admission, from 64 KiB to 1,000 MiB, allocated at once. A cancel
+  /// or a plain solo ticket takes 64 bytes, and a party of up to six 128. Attributes and payloads
+  /// add their length. The last sixteenth is kept for cancels.
+  std::size_t queue_bytes = std::size_t{8} << 20U;
+
+  /// How many different threads will submit, up to 4,096. Each takes 128 KiB now and 384 KiB on its
+  /// first call. More threads work too, but then any call may have to allocate.
+  std::size_t submitting_threads = 16;
+
+  /// A ticket that would exceed one of these is rejected. Each is from 1 to 30,000,000.
+  std::size_t max_tickets = 10'000'000;
+  std::size_t max_pools = 250'000;
+
+  /// Prepares memory for this many waiting players, up to 30,000,000, so that a rush does not
+  /// stop to grow it.
+  std::size_t expected_players = 0;
+
+  /// Pass a secret random number if players can choose their ids, so that they cannot choose ids
+  /// which collide in the player index.
+  std::uint64_t hash_seed = 0;
+};
+
+}  // namespace muster

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+
+namespace muster {
+
+using Duration = std::chrono::nanoseconds;
+
+/// Muster reads no clock. Pass `std::chrono::steady_clock::now()`, or virtual time such as
+/// `Time{} + 3s`. Times must lie within `max_time_offset` of `Time{}`.
+using Time = std::chrono::time_point<std::chrono::steady_clock, Duration>;
+inline constexpr Duration max_time_offset = std::chrono::seconds{4'000'000'000};
+
+// The host chooses these. Every value is allowed.
+enum class PlayerId : std::uint64_t {};
+enum class PartyId : std::uint64_t {};
+enum class TraceId : std::uint64_t {};
+
+// The matchmaker hands these out. They are never 0 and never reused, and later ones are greater.
+enum class TicketId : std::uint64_t {};
+enum class RequestId : std::uint64_t {};
+enum class MatchId : std::uint64_t {};
+
+/// A mode's position in the rules that the matchmaker was constructed with.
+enum class ModeId : std::uint16_t {};
+
+struct QueueCounts {
+  std::uint64_t tickets = 0;
+  std::uint64_t players = 0;
+
+  bool operator==(const QueueCounts&) const = default;
+};
+
+}  // namespace muster

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+namespace muster::matching {
+
+enum class CommandKind : std::uint8_t { enqueue, requeue, cancel_ticket, cancel_player, ask };
+
+/// Every command but a ticket. A TicketRecord starts with the same two fields.
+struct Request {
+  std::uint64_t id = 0;  ///< The ingress writes its stamp here.
+  CommandKind kind{};
+  std::uint64_t subject = 0;  ///< A ticket, a player or a tag.
+  std::array<std::byte, 40> rest_of_cell{};
+
+  [[nodiscard]] static const Request& at(const std::byte* bytes) {
+    return *std::launder(reinterpret_cast<const Request*>(bytes));
+  }
+};
+
+[[nodiscard]] inline CommandKind kind_of(const std::byte* command) {
+  return static_cast<CommandKind>(command[offsetof(Request, kind)]);
+}
+
+[[nodiscard]] inline bool is_ticket(CommandKind kind) {
+  return kind == CommandKind::enqueue || kind == CommandKind::requeue;
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,121 @@
+#include "matching/engine.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+namespace muster::matching {
+namespace {
+
+constexpr Refusal busy{Code::busy, "the queue is full: try again after the next tick"};
+
+}  // namespace
+
+Engine::Engine(Rules rules, const Options& options)
+    : ingress_{options.queue_bytes, options.submitting_threads},
+      rules_{std::move(rules)},
+      tasks_{options},
+      room_{rules_, options, tasks_},
+      admission_{room_, options},
+      matcher_{tasks_},
+      delivery_{room_, rules_.version} {}
+
+Result<TicketId> Engine::submit(const TicketRequest& request, CommandKind kind) {
+  if (const auto refusal = check_request(request)) return *refusal;
+  using enum Ingress::Access;
+  const auto stamp = ingress_.push(EncodedTicket{request, kind}.bytes(),
+                                   kind == CommandKind::requeue ? exempt : ordinary);
+  if (!stamp) return busy;
+  return TicketId{*stamp};
+}
+
+Result<RequestId> Engine::submit(const Request& request) {
+  using enum Ingress::Access;
+  const auto stamp = ingress_.push(std::as_bytes(std::span{&request, 1}),
+                                   request.kind == CommandKind::ask ? ordinary : reserve);
+  if (!stamp) return busy;
+  return RequestId{*stamp};
+}
+
+void Engine::run(Step step, Time now, Listener& listener) {
+  if (running_) throw std::logic_error{"a listener must not call tick or admit"};
+  if (now < Time{-max_time_offset} || now > Time{max_time_offset}) {
+    throw std::out_of_range{"the time is further than max_time_offset from Time{}"};
+  }
+  running_ = true;
+  now_ = std::max(now_, now);
+  Reporter reporter{listener};
+
+  ingress_.drain([&](std::span<std::byte* const> commands) { apply(commands, reporter); });
+  room_.finish_filing();
+  if (step == Step::tick) match(reporter);
+  room_.tidy();
+  room_.head_count().take_changed([&](ModeId mode) {
+    reporter.report(&Listener::on_queue_changed, {now_, mode, room_.head_count().of(mode)});
+  });
+  if (room_.journal()) room_.journal()(progress());
+
+  running_ = false;
+  reporter.rethrow_first_exception();
+}
+
+// Looking a player up misses the cache and the TLB. Prepared a group ahead, the misses overlap.
+void Engine::apply(std::span<std::byte* const> commands, Reporter& reporter) {
+  constexpr std::size_t group_size = 16;
+  std::span<std::byte* const> prepared;
+  while (!commands.empty() || !prepared.empty()) {
+    const auto next = commands.first(std::min(group_size, commands.size()));
+    commands = commands.subspan(next.size());
+    admission_.prepare(next, now_);
+    apply_prepared(std::exchange(prepared, next), reporter);
+  }
+}
+
+void Engine::apply_prepared(std::span<std::byte* const> commands, Reporter& reporter) {
+  for (const std::byte* command : commands) {
+    if (!is_ticket(kind_of(command))) {
+      apply(Request::at(command), reporter);
+      continue;
+    }
+    const TicketRecord& ticket = TicketRecord::at(command);
+    if (const std::optional<Code> objection = admission_.admit(ticket)) [[unlikely]] {
+      reject(ticket, *objection, reporter);
+    } else {
+      reporter.report(&Listener::on_accepted, {now_, ticket.view()});
+    }
+  }
+}
+
+void Engine::reject(const TicketRecord& ticket, Code objection, Reporter& reporter) {
+  const std::string reason = admission_.explain(objection, ticket);
+  reporter.report(&Listener::on_rejected, {now_, ticket.view(), objection, reason});
+}
+
+void Engine::apply(const Request& request, Reporter& reporter) {
+  const RequestId id{request.id};
+  if (request.kind == CommandKind::cancel_ticket) {
+    cancel(room_.find(TicketId{request.subject}), id, reporter);
+  } else if (request.kind == CommandKind::cancel_player) {
+    cancel(room_.find(PlayerId{request.subject}), id, reporter);
+  } else {
+    reporter.report(&Listener::on_question, {now_, id, request.subject});
+  }
+}
+
+void Engine::cancel(Slot slot, RequestId request, Reporter& reporter) {
+  CancelAnswered answer{.time = now_, .request = request, .cancelled = std::nullopt};
+  if (slot != no_slot) {
+    answer.cancelled = room_[slot].id;
+    room_.withdraw(slot);
+    reporter.report(&Listener::on_match_failed, {now_, room_[slot].view(), Code::cancelled});
+  }
+  reporter.report(&Listener::on_cancel_answered, answer);
+}
+
+void Engine::match(Reporter& reporter) {
+  const Outcome& outcome = matcher_.run(room_.pools(), room_.modes(), now_);
+  room_.settle(outcome);
+  delivery_.deliver(outcome, now_, reporter);
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,25 @@
+#include "matching/filer.hpp"
+
+#include <utility>
+
+namespace muster::matching {
+
+void Filer::finish() {
+  helper_.wait();
+  put_away(arriving_);
+}
+
+void Filer::hand_over() {
+  helper_.wait();
+  std::swap(arriving_, handed_over_);
+  helper_.start([this] { put_away(handed_over_); });
+}
+
+void Filer::put_away(std::vector<Item>& items) {
+  for (const Item& item : items) {
+    (*item.bands)[item.band].push(item.party_size, item.entry, queue_memory_);
+  }
+  items.clear();
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,59 @@
+#include <array>
+#include <stdexcept>
+#include <string>
+
+#include "matching/engine.hpp"
+
+namespace muster::matching {
+namespace {
+
+[[noreturn]] void cannot_restore(TicketId id, std::string_view reason) {
+  throw std::invalid_argument{"cannot restore ticket " +
+                              std::to_string(static_cast<std::uint64_t>(id)) + ": " +
+                              std::string{reason}};
+}
+
+}  // namespace
+
+void Engine::snapshot(const Journal& journal) const {
+  room_.snapshot(journal);
+  journal(progress());
+}
+
+void Engine::restore(const Change& change) {
+  std::visit([this](const auto& one) { restore_one(one); }, change);
+}
+
+void Engine::restore_one(const TicketAdded& added) {
+  if (const auto refusal = check_request(added.request)) cannot_restore(added.id, refusal->message);
+  if (room_.find(added.id) != no_slot) cannot_restore(added.id, "it is already waiting");
+
+  // As a requeue, because a ticket that was accepted once is above the capacity limits.
+  EncodedTicket ticket{added.request, CommandKind::requeue};
+  ticket.record().id = added.id;
+  admission_.prepare(std::array{ticket.bytes().data()}, added.request.queued_at.value_or(now_));
+  if (const auto objection = admission_.admit(ticket.record())) {
+    cannot_restore(added.id, admission_.explain(*objection, ticket.record()));
+  }
+}
+
+void Engine::restore_one(const TicketRemoved& removed) {
+  const Slot slot = room_.find(removed.id);
+  if (slot == no_slot) cannot_restore(removed.id, "it is removed but was never added");
+  room_.withdraw(slot);
+}
+
+void Engine::restore_one(const Progress& progress) {
+  room_.finish_filing();
+  now_ = progress.now;
+  ingress_.skip_to(progress.next_stamp);
+  delivery_.set_next_match(progress.next_match);
+  room_.tidy();
+  room_.head_count().take_changed([](ModeId /*reported before*/) {});
+}
+
+Progress Engine::progress() const {
+  return {.now = now_, .next_stamp = ingress_.next_stamp(), .next_match = delivery_.next_match()};
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "matching/search/match_list.hpp"
+#include "matching/search/survey.hpp"
+
+namespace muster::matching {
+
+/// Phase 1. Serves a pool's overdue tickets one at a time, oldest first. Each gets the best shape
+/// that it can be in, and takes it from its own band if it can, or else from the nearest ratings.
+///
+/// Tickets only leave during a tick, so one that finds no match is in none, and is not tried again.
+class OverduePhase {
+ public:
+  void run(const Scope& pool, MatchList& matches);
+
+ private:
+  /// The next overdue ticket of one queue.
+  struct Turn {
+    buckets::Seniority seniority;
+    buckets::Band* band;
+    std::size_t party_size;
+  };
+
+  void line_up(const Scope& pool);
+  void line_up(const buckets::Entry* entry, buckets::Band& band, std::size_t party_size);
+  [[nodiscard]] bool serve(const Scope& pool, buckets::Band& band, const Contender& anchor,
+                           MatchList& matches);
+  [[nodiscard]] bool serve_within(buckets::Band& band, const Query& query, const Contender& anchor,
+                                  MatchList& matches);
+  [[nodiscard]] bool find(const Scope& pool, const Shape& shape, const Contender& anchor);
+  [[nodiscard]] bool find_near(const Scope& pool, const Shape& shape, const Contender& anchor);
+  [[nodiscard]] bool has_enough(const Scope& scope, const Shape& shape, const Contender& anchor);
+  [[nodiscard]] bool is_hopeless_from(const Scope& pool, const Contender& oldest);
+
+  Survey survey_;
+  Packer packer_;
+  std::vector<Turn> turns_;  // A heap, with the oldest on top.
+  std::int64_t overdue_since_ns_ = 0;
+  bool has_roamers_ = false;
+  PartyCounts in_pool_;
+  PartyCounts nearby_;
+};
+
+}  // namespace muster::matching

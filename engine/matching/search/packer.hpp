@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "matching/mode.hpp"
+#include "matching/shapes.hpp"
+
+namespace muster::matching {
+
+/// Decides, from the number of parties of each size alone, whether they make a match.
+///
+/// For a fixed shape that is a comparison. For the open shape it is bin packing: the largest
+/// parties first, and a retreat from the latest choice when the rest does not fit. Retreats are
+/// rationed. Until they run out, the search is exhaustive.
+class Packer {
+ public:
+  /// Sets the ration for the calls that follow.
+  void allow(std::int64_t retreats) {
+    retreats_left_ = retreats;
+    gave_up_ = false;
+  }
+
+  /// A lineup of `shape` out of `available`, or an empty one. Unless `required_size` is 0, it has a
+  /// party of that size. Valid until the next call.
+  [[nodiscard]] std::span<const std::uint8_t> fill(const Mode& mode, const Shape& shape,
+                                                   const PartyCounts& available,
+                                                   std::size_t required_size = 0);
+
+  /// Like `fill` on a small ration of its own, but false only if there is certainly no lineup.
+  [[nodiscard]] bool may_fill(const Mode& mode, const Shape& shape, const PartyCounts& available,
+                              std::size_t required_size = 0);
+
+  /// Whether, since `allow`, an empty answer came from the ration and was no proof.
+  [[nodiscard]] bool gave_up() const { return gave_up_; }
+  [[nodiscard]] std::int64_t retreats_left() const { return retreats_left_; }
+
+ private:
+  /// A team's parties, as they are being chosen.
+  struct Draft {
+    std::size_t teams_left;  // This one included.
+    std::size_t begin;       // In lineup_.
+    std::size_t previous;    // Where the team before begins, or `begin` if it sets no bound.
+    bool once;               // Whether it holds the required party, and so is not repeated.
+  };
+
+  bool pack(std::size_t team_count, std::size_t required_size);
+  bool choose(const Draft& team, std::size_t size, std::size_t free_seats);
+  bool repeat(const Draft& team);
+  [[nodiscard]] bool has_players_for(std::size_t teams) const;
+  bool retreat();
+  void take(std::size_t size, std::size_t count);
+  void give_back(std::size_t count);
+
+  std::size_t team_size_ = 0;
+  PartyCounts left_;
+  Lineup lineup_;
+  std::int64_t retreats_left_ = 0;
+  bool gave_up_ = false;
+};
+
+}  // namespace muster::matching

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "buckets/bands.hpp"
+#include "buckets/pool_table.hpp"
+#include "matching/mode.hpp"
+
+namespace muster::matching {
+
+/// What a search looks at: some bands of one pool, at one time.
+struct Scope {
+  /// A pool of up to this many tickets is searched exhaustively in every mode.
+  static constexpr std::size_t small_pool_tickets = 14;
+  static constexpr std::int64_t quick_retreats = 64;
+
+  /// All of `pool`, which must be tidy.
+  Scope(buckets::Pool& pool, const Mode& pool_mode, Time time)
+      : mode{&pool_mode},
+        bands{pool.bands.all()},
+        now{time},
+        retreats{pool.tickets <= small_pool_tickets ? std::numeric_limits<std::int64_t>::max()
+                                                    : quick_retreats} {}
+
+  [[nodiscard]] Points window_of(const buckets::Entry& entry) const {
+    return mode->window(now - from_ns(entry.seniority.queued_at_ns));
+  }
+
+  /// The bands that can hold a rating within `radius` of `rating`.
+  [[nodiscard]] Scope around(Rating rating, Points radius) const;
+
+  [[nodiscard]] Scope only(buckets::Band& band) const {
+    Scope one = *this;
+    one.bands = {&band, 1};
+    return one;
+  }
+
+  /// How many tickets of each size the bands hold.
+  void count(PartyCounts& counts) const;
+  [[nodiscard]] QueueCounts total() const;
+
+  const Mode* mode;
+  std::span<buckets::Band> bands;
+  Time now;
+  /// How often the packer may undo a choice, for one anchor. Only the open shape needs that.
+  std::int64_t retreats;
+};
+
+}  // namespace muster::matching

@@ -1,0 +1,85 @@
+#include "matching/search/within_band.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <limits>
+#include <numeric>
+
+namespace muster::matching {
+namespace {
+
+// A counting sort into 64 slices of the queue's ratings. It costs a few nanoseconds a ticket, and
+// in a 10-point band is right to a quarter of a point.
+void sort_by_rating(std::span<const buckets::Entry> entries, const buckets::Queue& queue,
+                    std::uint8_t party_size, std::span<Party> sorted) {
+  constexpr std::uint32_t slices = 64;
+  const Rating lowest = queue.lowest_rating();
+  const auto offset_of = [&](Rating rating) { return static_cast<std::uint32_t>(rating - lowest); };
+  const auto shift = std::bit_width(offset_of(queue.highest_rating()) / slices);
+
+  std::array<std::uint32_t, slices> places{};
+  for (const buckets::Entry& entry : entries) ++places[offset_of(entry.rating) >> shift];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+  for (const buckets::Entry& entry : entries) {
+    sorted[places[offset_of(entry.rating) >> shift]++] = {entry.rating, entry.slot, party_size};
+  }
+}
+
+}  // namespace
+
+void WithinBandPhase::run(const Scope& scope, MatchList& matches) {
+  scope.count(waiting_);
+  for (const Shape& shape : scope.mode->shapes()) {
+    if (!shape.within_band) break;
+    // Each turn leaves too few of some size for its lineup, which therefore never comes again.
+    while (true) {
+      packer_.allow(scope.retreats);
+      const auto lineup = packer_.fill(*scope.mode, shape, waiting_);
+      if (lineup.empty()) break;
+      make_all(scope, lineup, matches);
+    }
+  }
+}
+
+// Makes as many matches of `lineup` as the band has parties for.
+void WithinBandPhase::make_all(const Scope& scope, std::span<const std::uint8_t> lineup,
+                               MatchList& matches) {
+  needed_.assign(waiting_.size(), 0);
+  for (const std::size_t size : lineup) ++needed_[size];
+  std::size_t count = std::numeric_limits<std::size_t>::max();
+  for (const std::size_t size : lineup) count = std::min(count, waiting_[size] / needed_[size]);
+
+  // In helpings that stay in the cache. They are large enough to be dense in every rating.
+  constexpr std::size_t tickets_in_a_helping = 4096;
+  const std::size_t helping = tickets_in_a_helping / lineup.size();
+  buckets::Band& band = scope.bands.front();
+  next_.resize(needed_.size());
+  for (std::size_t made = 0; made < count; made += helping) {
+    const std::size_t now = std::min(helping, count - made);
+    taken_.resize(now * lineup.size());
+    for (std::size_t size = 1, first = 0; size < needed_.size(); first += now * needed_[size++]) {
+      if (needed_[size] == 0) continue;
+      next_[size] = first;
+      const auto oldest = band.queue(size).oldest(count * needed_[size]);
+      sort_by_rating(oldest.subspan(made * needed_[size], now * needed_[size]), band.queue(size),
+                     static_cast<std::uint8_t>(size), std::span{taken_}.subspan(first));
+    }
+    seat(lineup, now, *scope.mode, matches);
+  }
+
+  for (std::size_t size = 1; size < needed_.size(); ++size) {
+    if (needed_[size] > 0) band.queue(size).pop(count * needed_[size]);
+    waiting_[size] -= count * needed_[size];
+  }
+}
+
+// Deals taken_ out into `count` matches.
+void WithinBandPhase::seat(std::span<const std::uint8_t> lineup, std::size_t count,
+                           const Mode& mode, MatchList& matches) {
+  for (; count > 0; --count) {
+    matches.add(mode, lineup.size(), [&](std::size_t at) { return taken_[next_[lineup[at]]++]; });
+  }
+}
+
+}  // namespace muster::matching

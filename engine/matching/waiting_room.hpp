@@ -1,0 +1,149 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "buckets/block_cache.hpp"
+#include "buckets/hash_index.hpp"
+#include "buckets/id_index.hpp"
+#include "buckets/pool_table.hpp"
+#include "buckets/record_store.hpp"
+#include "matching/filer.hpp"
+#include "matching/head_count.hpp"
+#include "matching/journal.hpp"
+#include "matching/mode.hpp"
+#include "matching/search/outcome.hpp"
+#include "matching/ticket_record.hpp"
+#include "muster/options.hpp"
+
+namespace muster::matching {
+
+using buckets::no_slot;
+using buckets::Slot;
+
+/// The waiting tickets, and the indexes over them. Only the owner changes it.
+///
+/// Invariants:
+/// 1. A ticket has one record, an entry in the id index, and one in the player index per player.
+/// 2. It is in one queue of one pool, except from `add` to `finish_filing`, and from a search
+///    to `settle`.
+/// 3. A pool exists only while it has a ticket.
+class WaitingRoom {
+ public:
+  struct IndexSizes {
+    std::size_t records = 0;
+    std::size_t ids = 0;
+    std::size_t players = 0;
+    std::size_t pools = 0;
+    bool operator==(const IndexSizes&) const = default;
+  };
+
+  WaitingRoom(const Rules& rules, const Options& options, const Tasks& tasks);
+
+  /// Copies a ticket that admission has completed into `pool`, or into a new one if that is null.
+  /// False, with nothing changed, if one of its players is here already.
+  [[nodiscard]] bool add(const TicketRecord& ticket, buckets::Pool* pool,
+                         const buckets::PoolKey& key);
+  /// Added tickets are only sure to be in their queues after this.
+  void finish_filing() { filer_.finish(); }
+
+  // A ticket that has been released stays readable until the next `add`.
+
+  /// Takes a ticket out of its queue, and releases it.
+  void withdraw(Slot slot);
+  /// Releases the tickets that a tick took out of their queues, and puts its pools to sleep.
+  void settle(const Outcome& outcome);
+  /// Drops stale entries of the id index, once they outnumber the tickets.
+  void tidy();
+
+  [[nodiscard]] Slot find(PlayerId player) const;
+  [[nodiscard]] Slot find(TicketId id) const;
+  [[nodiscard]] const TicketRecord& operator[](Slot slot) const {
+    return TicketRecord::at(records_.at(slot));
+  }
+
+  void prefetch_record(Slot slot) const { buckets::prefetch(records_.at(slot)); }
+  void prefetch_players(const TicketRecord& ticket) const {
+    for (const PlayerId player : ticket.players()) by_player_.prefetch(hash_of(player));
+  }
+
+  [[nodiscard]] std::span<const Mode> modes() const { return modes_; }
+  [[nodiscard]] const Mode& mode_of(const TicketRecord& ticket) const {
+    return modes_[static_cast<std::size_t>(ticket.mode)];
+  }
+  [[nodiscard]] buckets::PoolTable& pools() { return pools_; }
+  [[nodiscard]] const buckets::PoolTable& pools() const { return pools_; }
+  [[nodiscard]] HeadCount& head_count() { return head_count_; }
+  [[nodiscard]] const HeadCount& head_count() const { return head_count_; }
+  [[nodiscard]] std::size_t size() const { return records_.size(); }
+  [[nodiscard]] IndexSizes index_sizes() const;
+
+  /// From now on, reports each ticket that comes or goes. An empty journal stops that.
+  void set_journal(Journal journal) { journal_ = std::move(journal); }
+  [[nodiscard]] const Journal& journal() const { return journal_; }
+  /// Reports every ticket as added, in the order of ids.
+  void snapshot(const Journal& journal) const;
+
+ private:
+  [[nodiscard]] buckets::HashIndex::Hash hash_of(PlayerId player) const {
+    return buckets::hash_key(static_cast<std::uint64_t>(player) + hash_seed_);
+  }
+  [[nodiscard]] bool holds(std::uint64_t id, Slot slot) const;
+  [[nodiscard]] bool holds(PlayerId player, Slot slot) const;
+  [[nodiscard]] bool index_players(std::span<const PlayerId> players, Slot slot);
+  void erase_players(std::span<const PlayerId> players, Slot slot);
+  void erase_players(std::span<const Slot> slots);
+  void rebuild_player_index();
+  void release(std::span<const Slot> slots);
+  void count_out(buckets::Pool& pool, QueueCounts counts);
+  static void report_added(const TicketRecord& ticket, const Journal& journal);
+
+  const std::vector<Mode> modes_;
+  const std::uint64_t hash_seed_;
+  buckets::RecordStore records_;
+  buckets::IdIndex by_id_;
+  buckets::HashIndex by_player_;
+  buckets::BlockCache queue_memory_;
+  buckets::PoolTable pools_;
+  Filer filer_;
+  HeadCount head_count_;
+  Journal journal_;
+};
+
+// Every ticket passes through the next two, so they are inline.
+
+[[gnu::always_inline]] inline bool WaitingRoom::add(const TicketRecord& ticket, buckets::Pool* pool,
+                                                    const buckets::PoolKey& key) {
+  const Slot slot = records_.allocate(ticket.bytes);
+  if (!index_players(ticket.players(), slot)) [[unlikely]] {
+    records_.release(slot);
+    return false;
+  }
+  if (pool == nullptr) pool = &pools_.add(key);
+  ticket.copy_to(records_.at(slot)).pool = pool->id;
+  by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
+  pools_.count_in(*pool, ticket.party_size);
+  filer_.file({.bands = &pool->bands,
+               .entry = {ticket.seniority(), ticket.rating, slot},
+               .band = mode_of(ticket).band_of(ticket.rating, ticket.ignores_window),
+               .party_size = ticket.party_size});
+  head_count_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
+  if (journal_) report_added(ticket, journal_);
+  return true;
+}
+
+// All of them, or none.
+inline bool WaitingRoom::index_players(std::span<const PlayerId> players, Slot slot) {
+  for (const PlayerId& player : players) {
+    const auto is_same = [&](Slot other) { return other != slot && holds(player, other); };
+    if (by_player_.try_insert(hash_of(player), slot, is_same)) continue;
+    erase_players({players.data(), &player}, slot);
+    return false;
+  }
+  return true;
+}
+
+}  // namespace muster::matching
