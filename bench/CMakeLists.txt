@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+
+add_executable(muster-bench
+  yardstick.cpp
+  burst.cpp
+  running.cpp
+  heap_meter.cpp
+  judge.cpp
+  main.cpp
+  workload.cpp)
+muster_use_mimalloc(muster-bench)
+target_link_libraries(muster-bench PRIVATE Muster::engine benchmark::benchmark)
+muster_target_defaults(muster-bench)

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include <benchmark/benchmark.h>
+
+namespace muster::bench {
+
+/// The wall-clock seconds that `work()` takes.
+template <class Work>
+[[nodiscard]] double seconds_of(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
+}
+
+/// Reports the times that a case gives to `SetIterationTime`, in milliseconds.
+void timed_by_hand(benchmark::internal::Benchmark* benchmark);
+
+/// Fails the case, and makes the program exit with 1.
+void fail(benchmark::State& state, const std::string& fault);
+
+}  // namespace muster::bench

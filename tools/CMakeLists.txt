@@ -1,0 +1,33 @@
+find_package(absl REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(utf8cpp REQUIRED)
+find_library(MUSTER_CSV_LIBRARY csv REQUIRED)
+
+add_executable(muster
+  muster/input/columns.cpp
+  muster/input/csv.cpp
+  muster/input/input_error.cpp
+  muster/input/sample.cpp
+  muster/input/text_file.cpp
+  muster/input/ticket_file.cpp
+  muster/input/ticket_rows.cpp
+  muster/input/values.cpp
+  muster/main.cpp
+  muster/simulate.cpp
+  muster/simulation/event_writer.cpp
+  muster/simulation/simulation.cpp
+  muster/simulation/summary.cpp)
+target_include_directories(muster PRIVATE muster)
+target_compile_definitions(muster PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
+muster_use_mimalloc(muster)
+target_link_libraries(muster PRIVATE
+  Muster::engine Muster::toml absl::flat_hash_map absl::strings absl::time CLI11::CLI11 fmt::fmt
+  nlohmann_json::nlohmann_json TBB::tbb utf8cpp ${MUSTER_CSV_LIBRARY})
+muster_target_defaults(muster)
+
+add_executable(muster-example-embed examples/embed.cpp)
+target_link_libraries(muster-example-embed PRIVATE Muster::engine)
+muster_target_defaults(muster-example-embed)

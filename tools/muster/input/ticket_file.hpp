@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "input/text_file.hpp"
+#include "input/ticket_rows.hpp"
+#include "input/traffic.hpp"
+#include "muster/rules.hpp"
+
+namespace muster::cli {
+
+struct TicketFile {
+  Traffic traffic;
+  std::vector<std::string> unused_columns;
+};
+
+/// Reads the format of docs/simulate.md. Throws InputError if it cannot be understood. Whether a
+/// ticket is allowed is left to the matchmaker.
+[[nodiscard]] TicketFile read_ticket_file(const TextFile& file, const Rules& rules,
+                                          const OnLine& on_line);
+
+}  // namespace muster::cli

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "input/interner.hpp"
+#include "input/text_file.hpp"
+#include "muster/rules.hpp"
+#include "muster/ticket.hpp"
+
+namespace muster::cli {
+
+/// One player's row of a ticket file. Its numbers refer to the interners of TicketRows.
+struct TicketRow {
+  std::size_t line = 0;
+  PlayerId player{};
+  double rating = 0;
+  std::optional<std::chrono::microseconds> time{};
+  std::optional<std::chrono::microseconds> cancel{};
+  std::size_t mode = 0;
+  std::optional<std::size_t> party{};
+  std::size_t attributes = 0;
+  bool ranked = true;
+  bool ignore_window = false;
+};
+
+struct TicketRows {
+  std::vector<TicketRow> rows;
+  bool has_timestamps = false;  ///< If so, times count from 1970.
+  Interner<std::string> players;
+  Interner<std::string> modes;  ///< Those of the rules come first.
+  Interner<std::string> parties;
+  Interner<std::vector<std::string>> attributes;
+  std::vector<std::string> unused_columns;
+};
+
+/// Told the number of each row's line, to show progress.
+using OnLine = std::function<void(std::size_t line)>;
+
+/// Reads each row by itself. Throws InputError at the first that cannot be understood.
+[[nodiscard]] TicketRows read_ticket_rows(const TextFile& file, const Rules& rules,
+                                          const OnLine& on_line);
+
+}  // namespace muster::cli

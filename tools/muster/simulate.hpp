@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+namespace muster::cli {
+
+struct SimulateArguments {
+  std::string tickets;
+  std::size_t sample = 0;  ///< If not 0, this many made-up tickets stand in for the file.
+  std::optional<std::string> config;
+  std::size_t threads = 0;
+  std::optional<std::string> events;
+};
+
+/// `muster simulate`. Throws InputError for bad input.
+void simulate(const SimulateArguments& arguments);
+
+}  // namespace muster::cli

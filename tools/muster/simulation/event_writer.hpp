@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include <fmt/format.h>
+
+#include "input/traffic.hpp"
+#include "muster/events.hpp"
+
+namespace muster::cli {
+
+/// Writes the endings of tickets as JSON Lines. Throws `std::system_error` if the output fails.
+class EventWriter {
+ public:
+  /// "-" is standard output.
+  EventWriter(std::string path, const Traffic& traffic);
+
+  void match(const Match& match);
+  void failed(Time time, const Arrival& arrival, Code cause);
+  void rejected(Time time, const Arrival& arrival, Code code, std::string_view reason);
+
+  /// Events are only certain to have been written once this has returned.
+  void finish();
+
+ private:
+  void begin(std::string_view type, Time time);
+  void end();
+  void players(const Arrival& arrival);
+  void name(PlayerId player);
+  void string(std::string_view text);
+  void raw(std::string_view json) { buffer_.append(json); }
+  void flush();
+  [[noreturn]] void fail() const;
+
+  const std::string path_;
+  const Traffic& traffic_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  fmt::memory_buffer buffer_;
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "input/traffic.hpp"
+#include "muster/matchmaker.hpp"
+#include "simulation/event_writer.hpp"
+#include "simulation/progress.hpp"
+#include "simulation/summary.hpp"
+
+namespace muster::cli {
+
+/// Plays traffic through a matchmaker on virtual time, skipping the ticks in which nothing is due.
+class Simulation : private Listener {
+ public:
+  /// `events` may be null.
+  Simulation(const Rules& rules, const Traffic& traffic, std::size_t threads, EventWriter* events);
+
+  /// Returns when every ticket has ended.
+  [[nodiscard]] const Summary& run(Progress& progress);
+
+ private:
+  struct Step {
+    Time time;
+    std::size_t arrival;
+    bool is_cancel;
+  };
+
+  [[nodiscard]] static std::vector<Step> steps_of(const Traffic& traffic);
+  [[nodiscard]] std::optional<Time> next_tick() const;
+  void enqueue(std::size_t index);
+  void cancel(std::size_t index);
+  template <class Submit>
+  auto with_room(const Submit& submit);
+  void refuse(const Arrival& arrival, Code code, std::string_view reason);
+  void reject(const Arrival& arrival, Code code, std::string_view reason);
+  [[nodiscard]] const Arrival& arrival_of(const Ticket& ticket) const;
+
+  void on_rejected(const Rejected& event) override;
+  void on_match_found(const Match& match) override;
+  void on_match_failed(const MatchFailed& event) override;
+
+  const Traffic& traffic_;
+  EventWriter* const events_;
+  Matchmaker matchmaker_;
+  Summary summary_;
+  const std::vector<Step> steps_;
+  std::size_t next_step_ = 0;
+  std::vector<TicketId> ticket_ids_;  // By arrival. 0 if it was refused.
+  std::vector<Attribute> attributes_;
+  Time now_;
+  Time earliest_tick_;
+};
+
+}  // namespace muster::cli

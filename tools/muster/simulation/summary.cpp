@@ -1,0 +1,99 @@
+#include "simulation/summary.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+#include <string_view>
+
+#include <fmt/format.h>
+
+namespace muster::cli {
+namespace {
+
+double seconds_of(Duration duration) {
+  return std::chrono::duration<double>{duration}.count();
+}
+
+template <class Items, class Rating>
+double range_of(const Items& items, const Rating& rating) {
+  const auto [lowest, highest] = std::ranges::minmax(items | std::views::transform(rating));
+  return highest - lowest;
+}
+
+std::string distribution_row(std::string_view label, std::vector<double> samples) {
+  if (samples.empty()) return {};
+  std::ranges::sort(samples);
+  const auto count = static_cast<double>(samples.size());
+  const auto at = [&](double share) { return samples[static_cast<std::size_t>(share * count)]; };
+  return fmt::format("  {:<16}{:>10.2f} {:>9.2f} {:>9.2f} {:>9.2f} {:>9.2f}\n", label,
+                     std::accumulate(samples.begin(), samples.end(), 0.0) / count, at(0.5), at(0.9),
+                     at(0.99), samples.back());
+}
+
+}  // namespace
+
+Summary::Summary(const Rules& rules) {
+  for (const ModeRules& mode : rules.modes) modes_.push_back({.name = mode.name});
+  modes_.push_back({.name = "(unknown modes)"});
+}
+
+void Summary::arrived(std::size_t mode) {
+  ++of(mode).tickets;
+}
+
+void Summary::matched(const Match& match) {
+  Figures& figures = of(static_cast<std::size_t>(match.mode));
+  figures.matched += match.tickets.size();
+  for (const Ticket& ticket : match.tickets) {
+    figures.waits_s.push_back(seconds_of(match.time - ticket.queued_at()));
+  }
+  figures.spreads.push_back(range_of(match.tickets, &Ticket::rating));
+  figures.team_gaps.push_back(range_of(match.teams, &Team::rating));
+}
+
+void Summary::failed(std::size_t mode, Code cause) {
+  ++(cause == Code::cancelled ? of(mode).cancelled : of(mode).timed_out);
+}
+
+void Summary::rejected(std::size_t mode) {
+  ++of(mode).rejected;
+}
+
+void Summary::ticked(Time now, std::chrono::duration<double, std::milli> took) {
+  now_ = now;
+  for (Figures& figures : modes_) {
+    if (figures.tickets > figures.ended_before_this_tick) figures.ticks_ms.push_back(took.count());
+    figures.ended_before_this_tick = figures.ended();
+  }
+}
+
+std::size_t Summary::ended() const {
+  std::size_t count = 0;
+  for (const Figures& figures : modes_) count += figures.ended();
+  return count;
+}
+
+std::string Summary::render() const {
+  std::string text = fmt::format("Simulated {} tickets over {} s.\n", ended(),
+                                 seconds_of(now_.time_since_epoch()));
+  for (const Figures& mode : modes_) {
+    if (mode.tickets == 0) continue;
+    text += fmt::format(
+        "\n{}: {} tickets, {} matches\n  matched {}, timed out {}, cancelled {}, rejected {}\n",
+        mode.name, mode.tickets, mode.spreads.size(), mode.matched, mode.timed_out, mode.cancelled,
+        mode.rejected);
+    if (mode.rejected == mode.tickets) continue;
+    text += fmt::format("{:>28}{:>10}{:>10}{:>10}{:>10}\n", "mean", "p50", "p90", "p99", "max");
+    text += distribution_row("wait (s)", mode.waits_s);
+    text += distribution_row("rating spread", mode.spreads);
+    text += distribution_row("team gap", mode.team_gaps);
+    text += distribution_row("tick time (ms)", mode.ticks_ms);
+  }
+  return text;
+}
+
+Summary::Figures& Summary::of(std::size_t mode) {
+  return modes_[std::min(mode, modes_.size() - 1)];
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "muster/events.hpp"
+#include "muster/rules.hpp"
+
+namespace muster::cli {
+
+/// The figures of a simulation, by mode. A `mode` past those of the rules is an unknown one.
+class Summary {
+ public:
+  explicit Summary(const Rules& rules);
+
+  void arrived(std::size_t mode);
+  void matched(const Match& match);
+  void failed(std::size_t mode, Code cause);
+  void rejected(std::size_t mode);
+
+  /// Modes share a tick, so its whole time counts for each mode that had tickets in it.
+  void ticked(Time now, std::chrono::duration<double, std::milli> took);
+
+  [[nodiscard]] std::size_t ended() const;
+  [[nodiscard]] std::string render() const;
+
+ private:
+  struct Figures {
+    std::string name;
+    std::size_t tickets = 0;
+    std::size_t matched = 0;
+    std::size_t timed_out = 0;
+    std::size_t cancelled = 0;
+    std::size_t rejected = 0;
+    std::size_t ended_before_this_tick = 0;
+    std::vector<double> waits_s{};
+    std::vector<double> spreads{};
+    std::vector<double> team_gaps{};
+    std::vector<double> ticks_ms{};
+
+    [[nodiscard]] std::size_t ended() const { return matched + timed_out + cancelled + rejected; }
+  };
+
+  [[nodiscard]] Figures& of(std::size_t mode);
+
+  std::vector<Figures> modes_;  // The last is for unknown modes.
+  Time now_;
+};
+
+}  // namespace muster::cli
