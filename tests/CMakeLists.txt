@@ -1,0 +1,74 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(TBB REQUIRED)
+include(GoogleTest)
+
+add_library(muster_test_support OBJECT support/host.cpp support/main.cpp)
+target_include_directories(muster_test_support PUBLIC .)
+target_link_libraries(muster_test_support PUBLIC muster_engine_internals GTest::gmock GTest::gtest)
+muster_target_defaults(muster_test_support)
+
+set(tsan_options "TSAN_OPTIONS=halt_on_error=1 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan/suppressions.txt")
+
+function(muster_add_tests target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES")
+  add_executable(${target} ${arg_SOURCES})
+  target_link_libraries(${target} PRIVATE muster_test_support ${arg_LIBRARIES})
+  muster_target_defaults(${target})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES LABELS ${arg_LABEL} TIMEOUT 600 ENVIRONMENT "${tsan_options}")
+endfunction()
+
+muster_add_tests(muster-concurrent-tests LABEL concurrent LIBRARIES TBB::tbb SOURCES
+  buckets/claims_test.cpp
+  engine/matching/concurrency_test.cpp
+  engine/matching/ingress_test.cpp)
+
+if(MUSTER_SANITIZE STREQUAL "thread")
+  add_executable(muster-planted-race tsan/planted_race.cpp)
+  target_link_libraries(muster-planted-race PRIVATE muster_engine_internals)
+  muster_target_defaults(muster-planted-race)
+  add_test(NAME ThreadSanitizer.CatchesAPlantedRace COMMAND muster-planted-race)
+  set_tests_properties(ThreadSanitizer.CatchesAPlantedRace PROPERTIES
+    ENVIRONMENT "${tsan_options}" PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
+  return()
+endif()
+
+muster_add_tests(muster-tests LABEL engine LIBRARIES Muster::toml rapidcheck TBB::tbb SOURCES
+  buckets/index_test.cpp
+  buckets/queue_test.cpp
+  engine/config/rules_toml_test.cpp
+  engine/matching/admission_test.cpp
+  engine/matching/events_test.cpp
+  engine/matching/matching_test.cpp
+  engine/matching/model_test.cpp
+  engine/matching/recovery_test.cpp
+  engine/matching/search/balance_test.cpp
+  engine/matching/search/packer_test.cpp
+  engine/matching/tasks_test.cpp
+  support/model.cpp)
+
+# Apart from the others, because the meter replaces operator new.
+muster_add_tests(muster-memory-tests LABEL engine SOURCES
+  engine/matching/memory_test.cpp
+  ${PROJECT_SOURCE_DIR}/bench/heap_meter.cpp)
+target_include_directories(muster-memory-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
+
+if(MUSTER_BUILD_TOOLS)
+  find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+  foreach(suite IN ITEMS simulate ticket_file)
+    add_test(NAME tools.${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
+      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
+    set_tests_properties(tools.${suite} PROPERTIES
+      LABELS tools TIMEOUT 600 ENVIRONMENT MUSTER=$<TARGET_FILE:muster>)
+  endforeach()
+  add_test(NAME tools.example COMMAND muster-example-embed)
+  set_tests_properties(tools.example PROPERTIES LABELS tools PASS_REGULAR_EXPRESSION "^1500 plays 1540\n$")
+endif()
+
+if(MUSTER_BUILD_BENCH)
+  # For the benchmarks' own checks of their matches. No time is judged.
+  add_test(NAME bench.checks COMMAND muster-bench --benchmark_min_time=0.01
+    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/")
+  set_tests_properties(bench.checks PROPERTIES LABELS bench TIMEOUT 600)
+endif()

@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "buckets/hash_index.hpp"
+#include "buckets/id_index.hpp"
+#include "buckets/record_store.hpp"
+#include "support/property.hpp"
+
+namespace muster::test {
+namespace {
+
+using buckets::HashIndex;
+using buckets::Slot;
+
+RC_GTEST_PROP(HashIndex, BehavesLikeASetEvenWhenHashesCollide, ()) {
+  // Few hashes, some at the very end of the table, so that runs are long and wrap around.
+  const auto hash_of = [](std::uint32_t key) { return ~(key % 7 * 0x1F00'0000U); };
+  HashIndex index;
+  std::set<std::uint32_t> model;
+  for (int step = 0; step < 60; ++step) {
+    const auto key = between<std::uint32_t>(0, 30);
+    const auto is_key = [key](HashIndex::Value value) { return value == key; };
+    RC_ASSERT(index.find(hash_of(key), is_key) == (model.contains(key) ? key : HashIndex::none));
+    RC_ASSERT(index.try_insert(hash_of(key), key, is_key) == model.insert(key).second);
+    if (one_in(3)) {
+      index.erase(hash_of(key), key);
+      model.erase(key);
+    }
+    RC_ASSERT(index.size() == model.size());
+  }
+}
+
+TEST(HashKey, SpreadsSequentialKeysAndKeysThatShareTheirLowBits) {
+  for (const unsigned shift : {0U, 12U, 32U, 48U}) {
+    std::vector<int> counts(256);
+    for (std::uint64_t key = 0; key < 25'600; ++key)
+      ++counts[buckets::hash_key(key << shift) >> 24U];
+    EXPECT_LT(std::ranges::max(counts), 150) << shift;
+  }
+}
+
+TEST(IdIndex, FindsIdsThatCameOutOfOrderUntilTheyAreSwept) {
+  buckets::IdIndex index;
+  for (const Slot id : {2U, 7U, 9U, 4U, 1U}) index.insert(id, 100 + id);
+  EXPECT_EQ(index.find(4), 104);
+  EXPECT_EQ(index.find(1), 101);
+  EXPECT_EQ(index.find(5), buckets::no_slot);
+  index.sweep([](buckets::IdIndex::Entry entry) { return entry.id == 4; });
+  EXPECT_EQ(index.find(4), buckets::no_slot);
+  EXPECT_EQ(index.find(9), 109);
+}
+
+RC_GTEST_PROP(RecordStore, NeverLetsRecordsOverlap, ()) {
+  buckets::RecordStore store;
+  std::map<Slot, std::vector<std::byte>> model;
+  for (int step = 0; step < 30; ++step) {
+    if (!model.empty() && one_in(2)) {
+      store.release(model.begin()->first);
+      RC_ASSERT_FALSE(store.holds(model.begin()->first));
+      model.erase(model.begin());
+      continue;
+    }
+    const std::vector record(one_of<std::size_t>({1, 64, 65, 129, 700}),
+                             static_cast<std::byte>(step));
+    const Slot slot = store.allocate(record.size());
+    RC_ASSERT(model.emplace(slot, record).second);
+    std::ranges::copy(record, store.at(slot));
+  }
+  RC_ASSERT(store.size() == model.size());
+  for (const auto& entry : model) {
+    RC_ASSERT(store.holds(entry.first));
+    RC_ASSERT(std::equal(entry.second.begin(), entry.second.end(), store.at(entry.first)));
+  }
+}
+
+}  // namespace
+}  // namespace muster::test

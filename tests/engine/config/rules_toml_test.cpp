@@ -1,0 +1,137 @@
+#include "muster/rules_toml.hpp"
+
+#include <chrono>
+#include <string>
+
+#include <gmock/gmock.h>
+
+namespace muster {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST(RulesFile, SetsEveryKey) {
+  const Rules rules = parse_rules(R"(
+    tick_seconds = 0.1
+    [modes.all]
+    team_size = 3
+    team_count = 4
+    band_width = 2.5
+    base_window = 50
+    window_growth_per_second = 5
+    max_window = 400
+    window_rule = "oldest"
+    allow_window_override = true
+    max_wait_seconds = 90
+    priority_after_seconds = 2.5
+    party_rating = "weighted"
+    casual_party_rating = "max"
+    party_max_weight = 0.75
+    party_max_spread = 600
+    full_party_only_vs_full_party = true
+    same = ["region", "map"]
+  )")
+                          .value();
+  EXPECT_EQ(rules.tick_interval, 100ms);
+  const ModeRules& mode = rules.modes.at(0);
+  EXPECT_EQ(mode.name, "all");
+  EXPECT_EQ(mode.team_size, 3);
+  EXPECT_EQ(mode.team_count, 4);
+  EXPECT_EQ(mode.band_width, 2.5);
+  EXPECT_EQ(mode.base_window, 50);
+  EXPECT_EQ(mode.window_growth_per_second, 5);
+  EXPECT_EQ(mode.max_window, 400);
+  EXPECT_EQ(mode.window_rule, WindowRule::oldest);
+  EXPECT_TRUE(mode.allow_window_override);
+  EXPECT_EQ(mode.max_wait, 90s);
+  EXPECT_EQ(mode.priority_after, 2500ms);
+  EXPECT_EQ(mode.party_rating, PartyRating::weighted);
+  EXPECT_EQ(mode.casual_party_rating, PartyRating::max);
+  EXPECT_EQ(mode.party_max_weight, 0.75);
+  EXPECT_EQ(mode.party_max_spread, 600);
+  EXPECT_TRUE(mode.full_party_only_vs_full_party);
+  EXPECT_THAT(mode.same, testing::ElementsAre("region", "map"));
+}
+
+TEST(RulesFile, KeepsModesInFileOrderAndStartsThemFromTheDefaults) {
+  const Rules rules = parse_rules(R"(
+    [modes.zeta]
+    same = []
+    [modes.alpha]
+    [defaults]
+    base_window = 7
+    same = ["region"]
+  )")
+                          .value();
+  ASSERT_EQ(rules.modes.size(), 2);
+  EXPECT_EQ(rules.modes[0].name, "zeta");
+  EXPECT_EQ(rules.modes[0].base_window, 7);
+  EXPECT_THAT(rules.modes[0].same, testing::IsEmpty());
+  EXPECT_THAT(rules.modes[1].same, testing::ElementsAre("region"));
+}
+
+void expect_error(const std::string& text, std::uint32_t line, const std::string& words) {
+  const auto result = parse_rules(text);
+  ASSERT_FALSE(result) << text;
+  EXPECT_EQ(result.error().line, line) << text;
+  EXPECT_THAT(result.error().message, testing::HasSubstr(words)) << text;
+}
+
+TEST(RulesFile, NamesTheLineAndKeyOfAnImpossibleValue) {
+  for (const std::string setting : {"team_size = 0",
+                                    "team_size = 2.5",
+                                    "team_size = \"5\"",
+                                    "team_size = 513",
+                                    "team_size = 99999999999999",
+                                    "team_count = -1",
+                                    "band_width = 0",
+                                    "base_window = -1",
+                                    "base_window = nan",
+                                    "base_window = inf",
+                                    "base_window = true",
+                                    "window_growth_per_second = -1",
+                                    "max_window = 99",
+                                    "window_rule = \"newest\"",
+                                    "allow_window_override = 1",
+                                    "max_wait_seconds = -1",
+                                    "max_wait_seconds = 1e300",
+                                    "priority_after_seconds = -0.5",
+                                    "party_rating = \"min\"",
+                                    "casual_party_rating = 3",
+                                    "party_max_weight = 1.5",
+                                    "party_max_spread = -1",
+                                    "same = \"region\"",
+                                    "same = [1]",
+                                    "same = [\"\"]",
+                                    R"(same = ["a", "a"])"}) {
+    const std::string key = setting.substr(0, setting.find(' '));
+    expect_error("[modes.a]\n[modes.b]\n" + setting, 3, key + " must");
+    expect_error("\n[defaults]\n" + setting + "\n[modes.a]", 3, key + " must");
+  }
+}
+
+TEST(RulesFile, NamesTheLineOfOtherMistakes) {
+  expect_error("[modes.a]\nteam_sise = 5", 2, R"(unknown key "team_sise")");
+  expect_error("\nteam_size = 5\n[modes.a]", 2, R"(unknown key "team_size")");
+  expect_error("[modes.a]\n\"\\u001b[2J\" = 5", 2, R"("?[2J")");
+  expect_error("\ntick_seconds = 0\n[modes.a]", 2, "tick_seconds must");
+  expect_error("\n\nmodes = 3", 3, "must be a table");
+  expect_error("[modes.a]\n[modes.\"\"]", 2, "name");
+  expect_error("[modes.a]\n[modes.a]", 2, "redefine");
+  expect_error("[modes.a]\nteam_size = = 1", 2, "parsing");
+  expect_error("", 1, "[modes.NAME]");
+  expect_error(std::string(2'000'000, ' '), 1, "1 MiB");
+}
+
+TEST(RulesFile, RefusesDeepNestingWithoutOverflowingTheStack) {
+  for (const int depth : {9'999, 400'000}) {
+    std::string dotted = "a";
+    for (int part = 0; part < depth; ++part) dotted += ".a";
+    EXPECT_FALSE(parse_rules("[modes.a]\n" + dotted + " = 1"));
+    EXPECT_FALSE(parse_rules("[" + dotted + "]"));
+  }
+  EXPECT_FALSE(parse_rules("[modes.a]\nsame = " + std::string(500'000, '[')));
+}
+
+}  // namespace
+}  // namespace muster
