@@ -19,7 +19,7 @@ void* BlockCache::do_allocate(std::size_t bytes, [[maybe_unused]] std::size_t al
 }
 
 void BlockCache::do_deallocate(void* block, std::size_t bytes, std::size_t /*alignment*/) {
-  const std::less<const void*> is_before;
+  const std::less<> is_before;
   if (is_before(block, prepared_.data()) || !is_before(block, prepared_.data() + used_bytes_)) {
     ::operator delete(block);
   } else {

@@ -10,7 +10,6 @@
 #include <concurrentqueue/concurrentqueue.h>
 
 namespace muster::matching {
-namespace {
 
 constexpr std::size_t batch_cells = 512;
 
@@ -32,8 +31,6 @@ struct LaneTraits : moodycamel::ConcurrentQueueDefaultTraits {
   static void free(void* memory) noexcept { buckets::free_large(memory); }
 };
 // NOLINTEND(readability-identifier-naming)
-
-}  // namespace
 
 struct Ingress::Lanes {
   static_assert(sizeof(Cell) == buckets::cache_line_bytes);

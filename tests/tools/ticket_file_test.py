@@ -93,7 +93,7 @@ class Refusing(CommandTest):
         self.check(f"{header}a,1,5,\nb,1,2025-05-01T00:00Z,\n", 3, "first time in the file")
         self.check(f"{header}a,1,2025-05-01T00:00,2025-05-01T00:01Z\n", 2, "without a time zone")
         self.check(f"{header}a,1,,2025-05-01T00:00Z\n", 2, "no ticket has a time")
-        self.check(f"{header}a,1,0001-01-01T00:00,\nb,1,9999-01-01T00:00,\n", 3, "from the earliest")
+        self.check(f"{header}a,1,0001-01-01T00:00,\nb,1,9999-01-01T00:00,\n", 3, "earliest")
 
     def test_parties_that_disagree(self):
         for column, value in (

@@ -62,6 +62,7 @@ TEST(Events, AMatchDescribesItself) {
 
 TEST(Events, TheLargestTicketComesBackWholeFromItsEnqueueToItsEnding) {
   std::vector<std::string> texts;
+  texts.reserve(128);
   for (int index = 0; index < 128; ++index)
     texts.push_back(std::to_string(index + 100) + std::string(252, '\0'));
   const auto text = [&](std::size_t index, std::size_t bytes) {
@@ -150,6 +151,7 @@ TEST(Events, EveryCancelGetsOneDefiniteAnswer) {
   host.tick(1s);
 
   std::vector<std::pair<RequestId, std::optional<TicketId>>> answers;
+  answers.reserve(host.answers.size());
   for (const CancelAnswered& answer : host.answers)
     answers.emplace_back(answer.request, answer.cancelled);
   using testing::Pair;

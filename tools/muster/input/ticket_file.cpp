@@ -27,6 +27,7 @@ class TicketBuilder {
 
   void build(Traffic& traffic) {
     std::vector<std::size_t> ticket_of_row;
+    ticket_of_row.reserve(table_.rows.size());
     for (const TicketRow& row : table_.rows) ticket_of_row.push_back(add(row));
 
     // Players are laid out ticket by ticket, each party in the order of its rows.
