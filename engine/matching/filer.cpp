@@ -16,8 +16,10 @@ void Filer::hand_over() {
 }
 
 void Filer::put_away(std::vector<Item>& items) {
-  for (const Item& item : items) {
-    (*item.bands)[item.band].push(item.party_size, item.entry, queue_memory_);
+  for (const auto& [ticket, bands, slot] : items) {
+    const Mode& mode = modes_[static_cast<std::size_t>(ticket->mode)];
+    buckets::Band& band = (*bands)[mode.band_of(ticket->rating, ticket->ignores_window)];
+    band.push(ticket->party_size, {ticket->seniority(), ticket->rating, slot}, queue_memory_);
   }
   items.clear();
 }

@@ -9,7 +9,7 @@ WaitingRoom::WaitingRoom(const Rules& rules, const Options& options, const Tasks
       hash_seed_{options.hash_seed},
       // A queue that doubles needs room for twice its tickets.
       queue_memory_{2 * options.expected_players * sizeof(buckets::Entry)},
-      filer_{tasks, queue_memory_},
+      filer_{tasks, modes_, queue_memory_},
       head_count_{rules.modes.size()} {
   records_.reserve(options.expected_players);
   by_id_.reserve(options.expected_players);

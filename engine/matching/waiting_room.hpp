@@ -117,19 +117,18 @@ class WaitingRoom {
 
 [[gnu::always_inline]] inline bool WaitingRoom::add(const TicketRecord& ticket, buckets::Pool* pool,
                                                     const buckets::PoolKey& key) {
+  if (records_.may_move(ticket.bytes)) finish_filing();
   const Slot slot = records_.allocate(ticket.bytes);
   if (!index_players(ticket.players(), slot)) [[unlikely]] {
     records_.release(slot);
     return false;
   }
   if (pool == nullptr) pool = &pools_.add(key);
-  ticket.copy_to(records_.at(slot)).pool = pool->id;
+  TicketRecord& record = ticket.copy_to(records_.at(slot));
+  record.pool = pool->id;
   by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
   pools_.count_in(*pool, ticket.party_size);
-  filer_.file({.bands = &pool->bands,
-               .entry = {ticket.seniority(), ticket.rating, slot},
-               .band = mode_of(ticket).band_of(ticket.rating, ticket.ignores_window),
-               .party_size = ticket.party_size});
+  filer_.file(record, slot, pool->bands);
   head_count_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
   if (journal_) report_added(ticket, journal_);
   return true;

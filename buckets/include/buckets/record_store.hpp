@@ -29,6 +29,11 @@ class RecordStore {
   /// Makes room for `lines` cache lines now, so that filling them takes no page fault.
   void reserve(std::size_t lines);
 
+  /// False only if allocating `bytes` is sure to leave all records where they are.
+  [[nodiscard]] bool may_move(std::size_t bytes) const {
+    return used_lines_ + 2 * (bytes / cache_line_bytes) + 1 > lines_;
+  }
+
   [[nodiscard]] Slot allocate(std::size_t bytes) {
     assert(bytes > 0 && bytes <= max_record_bytes);
     const auto size_class = static_cast<Slot>(std::bit_width((bytes - 1) / cache_line_bytes));
