@@ -47,7 +47,8 @@ void Contest::enter(const Board& board, const Query& query) {
 template <class Visit>
 void Contest::in_runs(const Visit& visit) {
   const std::size_t count = candidates_.size();
-  const std::size_t runs = std::clamp<std::size_t>(count / least_anchors_in_a_run, 1, most_runs_of_anchors);
+  const std::size_t runs =
+      std::clamp<std::size_t>(count / least_anchors_in_a_run, 1, most_runs_of_anchors);
   if (finders_.size() < runs) finders_.resize(runs);
   tasks_.for_each(runs, [&](std::size_t run) {
     for (std::size_t index = count * run / runs; index < count * (run + 1) / runs; ++index) {
