@@ -98,9 +98,7 @@ std::optional<Ingress::Stamp> Ingress::push(std::span<const std::byte> command, 
 }
 
 std::optional<Ingress::Stamp> Ingress::reserve(std::size_t cells, Access access) {
-  const std::int64_t limit = access == Access::ordinary  ? capacity_cells_ - capacity_cells_ / 16
-                             : access == Access::reserve ? capacity_cells_
-                                                         : std::numeric_limits<std::int64_t>::max();
+  const std::int64_t limit = limit_for(access);
   Stamp stamp = next_stamp_.load(std::memory_order_relaxed);
   do {
     // Acquire: the blocks of retired cells are free again. Signed: `stamp` may be out of date.
@@ -109,10 +107,21 @@ std::optional<Ingress::Stamp> Ingress::reserve(std::size_t cells, Access access)
     // Release: invariant 1. Whoever reads this stamp, or a later one, sees all earlier pushes.
   } while (!next_stamp_.compare_exchange_weak(stamp, stamp + cells, std::memory_order_release,
                                               std::memory_order_relaxed));
+  if (access == Access::exempt) {
+    exempt_cells_.fetch_add(static_cast<std::int64_t>(cells), std::memory_order_release);
+  }
   return stamp;
 }
 
+std::int64_t Ingress::limit_for(Access access) const {
+  if (access == Access::ordinary) return capacity_cells_ - capacity_cells_ / 16;
+  if (access == Access::exempt) return std::numeric_limits<std::int64_t>::max();
+  return capacity_cells_ + exempt_cells_.load(std::memory_order_acquire);
+}
+
 void Ingress::drain(const Apply& apply) {
+  // Acquire, and before the horizon: all of these cells are below it.
+  const std::int64_t exempt_cells = exempt_cells_.load(std::memory_order_acquire);
   const Stamp horizon = next_stamp_.load(std::memory_order_acquire);
   while (const std::size_t count =
              lanes_->queue.try_dequeue_bulk(lanes_->consumer, batch_.data(), batch_.size())) {
@@ -132,6 +141,7 @@ void Ingress::drain(const Apply& apply) {
     if (!held().empty()) ++window_head_;
   }
   retired_below_.fetch_add(std::exchange(applied_cells_, 0), std::memory_order_release);
+  exempt_cells_.fetch_sub(exempt_cells, std::memory_order_release);
 }
 
 void Ingress::skip_to(Stamp stamp) {

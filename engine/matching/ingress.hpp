@@ -77,6 +77,7 @@ class Ingress {
   struct Lanes;
 
   [[nodiscard]] std::optional<Stamp> reserve(std::size_t cells, Access access);
+  [[nodiscard]] std::int64_t limit_for(Access access) const;
   void hold(std::span<const Cell> cells);
   [[nodiscard]] std::span<Cell> held() { return std::span{window_}.subspan(window_head_); }
   void apply_stragglers(const Apply& apply);
@@ -88,6 +89,7 @@ class Ingress {
   const std::unique_ptr<Lanes> lanes_;
   alignas(buckets::cache_line_bytes) std::atomic<Stamp> next_stamp_{1};
   alignas(buckets::cache_line_bytes) std::atomic<Stamp> retired_below_{1};
+  std::atomic<std::int64_t> exempt_cells_{0};  // Not yet retired. They take no room from cancels.
 
   // The owner's. window_[window_head_ + n] is the place of the cell stamped frontier_ + n.
   alignas(buckets::cache_line_bytes) Stamp frontier_ = 1;

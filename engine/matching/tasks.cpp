@@ -17,6 +17,20 @@ namespace {
 // So that cancelling a task group of the host's cannot cut a tick short.
 constexpr auto isolated = tbb::task_group_context::isolated;
 
+/// Marks the thread as running a task, for as long as it lives.
+class Inside {
+ public:
+  static inline thread_local const Tasks* tasks = nullptr;
+
+  explicit Inside(const Tasks* owner) : outer_{std::exchange(tasks, owner)} {}
+  ~Inside() { tasks = outer_; }
+  Inside(const Inside&) = delete;
+  Inside& operator=(const Inside&) = delete;
+
+ private:
+  const Tasks* outer_;
+};
+
 }  // namespace
 
 /// With neither, work runs in whichever arena the caller is in.
@@ -45,10 +59,16 @@ Tasks::Tasks(const Options& options)
 Tasks::~Tasks() = default;
 
 void Tasks::in_parallel(std::size_t count, const std::function<void(std::size_t)>& body) const {
-  arena_->execute([&] {
+  const auto task = [&](std::size_t index) {
+    const Inside inside{this};
+    body(index);
+  };
+  const auto run_all = [&] {
     tbb::task_group_context context{isolated};
-    tbb::parallel_for(std::size_t{0}, count, body, tbb::simple_partitioner{}, context);
-  });
+    tbb::parallel_for(std::size_t{0}, count, task, tbb::simple_partitioner{}, context);
+  };
+  // A task is in the arena already, and the host's way in is the owner's alone.
+  Inside::tasks == this ? run_all() : arena_->execute(run_all);
 }
 
 struct Tasks::Helper::Job {

@@ -7,6 +7,10 @@ from command import MUSTER, CommandTest
 
 
 class Events(CommandTest):
+    def test_an_attribute_without_a_column_gets_a_notice(self):
+        result = self.simulate("player,rating\na,1\n", '[modes.d]\nsame = ["regoin"]\n')
+        self.assertIn('the rules name "regoin", but there is no such column', result.stderr)
+
     def test_each_kind_of_ending(self):
         events = self.events(
             "player,rating,mode,party,cancel\n"

@@ -38,6 +38,12 @@ Traffic load_traffic(const SimulateArguments& arguments, const Rules& rules, Pro
     fmt::print(stderr, "muster: {}: no rule uses the column {}\n", arguments.tickets,
                in_quotes(column));
   }
+  // The default modes name attributes that most files do without.
+  for (const std::string& column :
+       arguments.config ? file.missing_columns : decltype(file.missing_columns){}) {
+    fmt::print(stderr, "muster: {}: the rules name {}, but there is no such column\n",
+               arguments.tickets, in_quotes(column));
+  }
   return std::move(file.traffic);
 }
 

@@ -14,7 +14,8 @@ struct Options {
   std::size_t threads = 0;
 
   /// Runs a tick's parallel work in the host's own arena, in place of `threads`:
-  /// `[&arena](const auto& work) { arena.execute(work); }`. The listener is called outside it.
+  /// `[&arena](const auto& work) { arena.execute(work); }`. The owner calls it, one call at a
+  /// time. The listener is called outside it.
   std::function<void(const std::function<void()>& work)> run_in_arena{};
 
   /// Room for commands that await admission, from 64 KiB to 1,000 MiB, allocated at once. A cancel

@@ -8,7 +8,8 @@ namespace muster {
 using Duration = std::chrono::nanoseconds;
 
 /// Muster reads no clock. Pass `std::chrono::steady_clock::now()`, or virtual time such as
-/// `Time{} + 3s`. Times must lie within `max_time_offset` of `Time{}`.
+/// `Time{} + 3s`. Times must lie within `max_time_offset` of `Time{}`. They mean something only on
+/// the clock that they came from: a host that stores them must make its time go on from there.
 using Time = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 inline constexpr Duration max_time_offset = std::chrono::seconds{4'000'000'000};
 

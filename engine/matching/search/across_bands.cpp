@@ -61,7 +61,7 @@ void AcrossBandsPhase::retry_doubtful(const Query& query, std::size_t& bookmark,
                     board.contenders()[anchor])) {
       commit(board, finder.members(), *patient.mode, matches);
     }
-    retreats_left_ -= patient.retreats - finder.retreats_left();
+    retreats_left_ -= finder.retreats_used();
     bookmark = anchor + 1;
   }
 }

@@ -21,10 +21,9 @@ Contender::Contender(const Scope& scope, buckets::Band& band, std::size_t party_
 
 // Take any valid match, and replace each such ticket by a stand-in: in the match's lowest band one
 // at the upper edge, and elsewhere one at the lower. The match gets no wider (or stays within one
-// band), so the others still accept it. A stand-in is at most the queue's span from the ticket that
+// band), so the others still accept it. A stand-in is at most `span` from the ticket that
 // it replaces, and its window is wider by that much.
-Contender Contender::stand_in(Rating edge, std::uint64_t serial) const {
-  const Points span = Points{queue->highest_rating()} - queue->lowest_rating();
+Contender Contender::stand_in(Rating edge, Points span, std::uint64_t serial) const {
   Contender copy = *this;
   copy.seniority.id = ~serial;  // No ticket's id is this large.
   copy.window = std::min(window + span, unlimited);
@@ -62,9 +61,10 @@ void Board::load_queue(const Scope& scope, buckets::Band& band, std::size_t size
 
   complete_ = false;
   const Contender first_hidden{scope, band, size, oldest.back()};
+  const Points span = Points{queue.highest_rating()} - queue.lowest_rating();
   for (stand_ins = std::min(stand_ins, queue.size() - shown); stand_ins > 0; --stand_ins) {
     for (const Rating edge : {queue.lowest_rating(), queue.highest_rating()}) {
-      contenders_.push_back(first_hidden.stand_in(edge, contenders_.size() + 1));
+      contenders_.push_back(first_hidden.stand_in(edge, span, contenders_.size() + 1));
     }
   }
 }

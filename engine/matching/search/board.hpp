@@ -19,9 +19,9 @@ struct Contender {
   Contender(const Scope& scope, buckets::Band& band, std::size_t party_size,
             const buckets::Entry& entry);
 
-  /// A contender that can be in every match that this ticket, or a younger one of its queue, can be
-  /// in: at one `edge` of the queue's ratings or the other.
-  [[nodiscard]] Contender stand_in(Rating edge, std::uint64_t serial) const;
+  /// Take a range of ratings within its queue's, `span` wide. At one `edge` of it or the other,
+  /// this can be in every match that a ticket of the queue in that range, and no older, can be in.
+  [[nodiscard]] Contender stand_in(Rating edge, Points span, std::uint64_t serial) const;
 
   buckets::Seniority seniority;
   buckets::Queue* queue;

@@ -23,6 +23,8 @@ bool Finder::find(const Board& board, const Query& query, const Contender& ancho
   query_ = &query;
   anchor_ = &anchor;
   spread_ = no_match;
+  gave_up_ = false;
+  allowed_ = query.scope.retreats;
   packer_.allow(query.scope.retreats);
   if (hands_.size() < board.lanes().size()) hands_.resize(board.lanes().size());
 
@@ -65,9 +67,12 @@ void Finder::sweep(Points low) {
   Points high = roams(*anchor_) ? low : anchor_->party.rating;
 
   deal(low);
-  while (!try_to_fill()) {
+  while (players_ < players_to_try_ || !try_to_fill()) {
     Hand* const hand = next_hand(low, high, limit);
-    if (hand == nullptr) return;
+    if (hand == nullptr) {
+      if (players_ < players_to_try_ && players_ > players_given_up_) try_to_fill();
+      return;
+    }
     const Contender& contender = board_->contenders()[hand->cursor++];
     hold(*hand, contender);
     high = std::max<Points>(high, contender.party.rating);
@@ -80,6 +85,8 @@ void Finder::deal(Points low) {
   counts_.assign(query_->shape.most.size(), 0);
   counts_[anchor_->party.size] = 1;
   players_ = anchor_->party.size;
+  players_to_try_ = query_->scope.mode->seats();
+  players_given_up_ = players_to_try_ - 1;
   ceiling_ = highest_rating;
 
   for (std::size_t index = 0; const Board::Lane& lane : board_->lanes()) {
@@ -150,9 +157,11 @@ void Finder::drop_those_below(Points high) {
 // True if those held make a match. It replaces the best so far if it is tighter.
 bool Finder::try_to_fill() {
   const Mode& mode = *query_->scope.mode;
-  if (players_ < mode.seats()) return false;
   const auto lineup = packer_.fill(mode, query_->shape, counts_, anchor_->party.size);
-  if (lineup.empty()) return false;
+  if (lineup.empty()) {
+    if (packer_.gave_up()) renew_ration();
+    return false;
+  }
 
   // The sweep is over, so counts_ can turn into where each size's next party is.
   for (Hand& hand : hands()) counts_[hand.lane->party_size] = 0;
@@ -173,6 +182,16 @@ bool Finder::try_to_fill() {
     std::swap(members_, drafted_);
   }
   return true;
+}
+
+// A packing that is hard with few parties can be easy with more. So the sweep goes on with a new
+// ration, but tries again only with a quarter more players, and at its end.
+void Finder::renew_ration() {
+  gave_up_ = true;
+  allowed_ += query_->scope.retreats;
+  packer_.allow(query_->scope.retreats);
+  players_given_up_ = players_;
+  players_to_try_ = players_ + players_ / 4;
 }
 
 }  // namespace muster::matching

@@ -41,9 +41,9 @@ class Finder {
   [[nodiscard]] std::span<const Contender* const> members() const { return members_; }
   [[nodiscard]] Points spread() const { return spread_; }
 
-  /// Whether the last `find` may have missed a match, and how many retreats it did not use.
-  [[nodiscard]] bool gave_up() const { return packer_.gave_up(); }
-  [[nodiscard]] std::int64_t retreats_left() const { return packer_.retreats_left(); }
+  /// Whether the last `find` may have missed a match, and how many retreats it used.
+  [[nodiscard]] bool gave_up() const { return gave_up_; }
+  [[nodiscard]] std::int64_t retreats_used() const { return allowed_ - packer_.retreats_left(); }
 
  private:
   /// The contenders of one lane that cover the interval: never more than a match can use.
@@ -60,7 +60,8 @@ class Finder {
   [[nodiscard]] Hand* next_hand(Points low, Points high, Points limit);
   void hold(Hand& hand, const Contender& contender);
   void drop_those_below(Points high);
-  [[nodiscard]] bool try_to_fill();
+  bool try_to_fill();
+  void renew_ration();
 
   [[nodiscard]] bool roams(const Contender& contender) const {
     return contender.ignores_window && query_->roamers == Roamers::anywhere;
@@ -78,6 +79,10 @@ class Finder {
   std::vector<Hand> hands_;  // One for each lane, and spares that keep their memory.
   PartyCounts counts_;       // Of those held, and the anchor.
   std::size_t players_ = 0;
+  std::size_t players_to_try_ = 0;
+  std::size_t players_given_up_ = 0;
+  std::int64_t allowed_ = 0;  // Retreats, in all rations of this `find`.
+  bool gave_up_ = false;
   Points ceiling_ = 0;  // All who are held accept the upper end rising this far.
 
   std::vector<const Contender*> drafted_;

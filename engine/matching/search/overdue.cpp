@@ -9,6 +9,10 @@ namespace {
 /// In a shorter queue, trying each ticket costs less than asking about all at once.
 constexpr std::size_t long_queue = 8;
 
+/// In a large mode, the phase leaves the rest to the later ones after this many anchors for which
+/// the packer gave up.
+constexpr int most_doubts = 16;
+
 }  // namespace
 
 void OverduePhase::run(const Scope& pool, MatchList& matches) {
@@ -16,23 +20,43 @@ void OverduePhase::run(const Scope& pool, MatchList& matches) {
   if (turns_.empty() || !survey_.may_match(pool)) return;
   has_roamers_ = std::ranges::any_of(pool.bands, Mode::ignores_window);
   pool.count(in_pool_);
+  hopeless_.clear();
+  doubts_ = 0;
+  failures_since_match_ = 0;
 
-  while (!turns_.empty()) {
+  while (!turns_.empty() && doubts_ < most_doubts) {
     std::ranges::pop_heap(turns_, std::greater{}, &Turn::seniority);
-    const auto [seniority, band, party_size] = turns_.back();
+    const Turn turn = turns_.back();
     turns_.pop_back();
-
-    // An older ticket may have taken this one since it lined up.
-    buckets::Queue& queue = band->queue(party_size);
-    const buckets::Entry* entry = queue.first_after({seniority.queued_at_ns, seniority.id - 1});
-    if (entry != nullptr && entry->seniority == seniority) {
-      const Contender anchor{pool, *band, party_size, *entry};
-      const bool served = serve(pool, *band, anchor, matches);
-      if (!served && queue.size() >= long_queue && is_hopeless_from(pool, anchor)) continue;
-      entry = queue.first_after(seniority);
-    }
-    line_up(entry, *band, party_size);
+    take_turn(pool, turn, matches);
   }
+}
+
+void OverduePhase::take_turn(const Scope& pool, const Turn& turn, MatchList& matches) {
+  const auto [seniority, band, party_size] = turn;
+  buckets::Queue& queue = band->queue(party_size);
+  // An older ticket may have taken this one since it lined up.
+  const buckets::Entry* entry = queue.first_after({seniority.queued_at_ns, seniority.id - 1});
+  if (entry == nullptr || entry->seniority != seniority) return line_up(entry, *band, party_size);
+
+  const Contender anchor{pool, *band, party_size, *entry};
+  if (!is_ruled_out(anchor)) {
+    if (serve(pool, *band, anchor, matches)) {
+      failures_since_match_ = 0;
+    } else if (is_exhausted(pool)) {
+      return turns_.clear();
+    } else if (queue.size() >= long_queue && rule_out_around(pool, anchor)) {
+      return;
+    }
+  }
+  line_up(queue.first_after(seniority), *band, party_size);
+}
+
+// In a large mode, a few anchors that fail cost as much as a look at the whole pool.
+bool OverduePhase::is_exhausted(const Scope& pool) {
+  if (!pool.mode->shapes().front().is_open()) return false;
+  if (survey_.finder().gave_up()) ++doubts_;
+  return ++failures_since_match_ == 8 && !survey_.may_match(pool);
 }
 
 void OverduePhase::line_up(const Scope& pool) {
@@ -118,16 +142,37 @@ bool OverduePhase::has_enough(const Scope& scope, const Shape& shape, const Cont
   return packer_.may_fill(*scope.mode, shape, nearby_, anchor.party.size);
 }
 
-// Whether no ticket of its queue, from `oldest` on, can be matched. This keeps a long queue that
-// cannot match from costing a search for each ticket.
-bool OverduePhase::is_hopeless_from(const Scope& pool, const Contender& oldest) {
+// Rules out the younger tickets of its queue in as wide a range of ratings as it can, so that a
+// long queue which cannot match does not cost a search for each ticket. True if that is all of
+// them.
+bool OverduePhase::rule_out_around(const Scope& pool, const Contender& failed) {
+  const Range all{failed.queue->lowest_rating(), failed.queue->highest_rating()};
+  if (is_hopeless(pool, failed, all)) return true;
+  const Rating rating = failed.party.rating;
+  for (Rating radius = (all.highest - all.lowest) / 4;; radius /= 4) {
+    const Range near{std::max(all.lowest, rating - radius), std::min(all.highest, rating + radius)};
+    if (radius > 0 && !is_hopeless(pool, failed, near)) continue;
+    hopeless_[{failed.queue, near.lowest}] = near.highest;
+    return false;
+  }
+}
+
+bool OverduePhase::is_hopeless(const Scope& pool, const Contender& oldest, Range ratings) {
   for (const Shape& shape : pool.mode->shapes()) {
     if (!packer_.may_fill(*pool.mode, shape, in_pool_, oldest.party.size)) continue;
-    for (const Rating edge : {oldest.queue->lowest_rating(), oldest.queue->highest_rating()}) {
-      if (find(pool, shape, oldest.stand_in(edge, 0))) return false;
+    for (const Rating edge : {ratings.lowest, ratings.highest}) {
+      if (find(pool, shape, oldest.stand_in(edge, ratings.highest - ratings.lowest, 0)))
+        return false;
     }
   }
   return true;
+}
+
+bool OverduePhase::is_ruled_out(const Contender& ticket) const {
+  auto range = hopeless_.upper_bound({ticket.queue, ticket.party.rating});
+  if (range == hopeless_.begin()) return false;
+  --range;
+  return range->first.first == ticket.queue && ticket.party.rating <= range->second;
 }
 
 }  // namespace muster::matching

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <utility>
 #include <vector>
 
 #include "matching/search/match_list.hpp"
@@ -24,6 +26,13 @@ class OverduePhase {
     std::size_t party_size;
   };
 
+  struct Range {
+    Rating lowest;
+    Rating highest;
+  };
+
+  void take_turn(const Scope& pool, const Turn& turn, MatchList& matches);
+  [[nodiscard]] bool is_exhausted(const Scope& pool);
   void line_up(const Scope& pool);
   void line_up(const buckets::Entry* entry, buckets::Band& band, std::size_t party_size);
   [[nodiscard]] bool serve(const Scope& pool, buckets::Band& band, const Contender& anchor,
@@ -33,7 +42,9 @@ class OverduePhase {
   [[nodiscard]] bool find(const Scope& pool, const Shape& shape, const Contender& anchor);
   [[nodiscard]] bool find_near(const Scope& pool, const Shape& shape, const Contender& anchor);
   [[nodiscard]] bool has_enough(const Scope& scope, const Shape& shape, const Contender& anchor);
-  [[nodiscard]] bool is_hopeless_from(const Scope& pool, const Contender& oldest);
+  [[nodiscard]] bool rule_out_around(const Scope& pool, const Contender& failed);
+  [[nodiscard]] bool is_hopeless(const Scope& pool, const Contender& oldest, Range ratings);
+  [[nodiscard]] bool is_ruled_out(const Contender& ticket) const;
 
   Survey survey_;
   Packer packer_;
@@ -42,6 +53,10 @@ class OverduePhase {
   bool has_roamers_ = false;
   PartyCounts in_pool_;
   PartyCounts nearby_;
+  // From a queue and a rating, to the rating up to which the rest of that queue has no match.
+  std::map<std::pair<const buckets::Queue*, Rating>, Rating> hopeless_;
+  int doubts_ = 0;
+  int failures_since_match_ = 0;
 };
 
 }  // namespace muster::matching

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "matching/search/scope.hpp"
 
@@ -32,7 +33,11 @@ bool Packer::may_fill(const Mode& mode, const Shape& shape, const PartyCounts& a
 }
 
 bool Packer::pack(std::size_t team_count, std::size_t required_size) {
-  if (!has_players_for(team_count)) return false;
+  std::size_t divisor = 0;  // Even parties make no odd team, and so on.
+  for (std::size_t size = 1; size < left_.size() && divisor != 1; ++size) {
+    if (left_[size] > 0) divisor = std::gcd(divisor, size);
+  }
+  if (!has_players_for(team_count) || team_size_ % divisor != 0) return false;
   if (required_size != 0) take(required_size, 1);
   const Draft first{
       .teams_left = team_count, .begin = 0, .previous = 0, .once = required_size != 0};

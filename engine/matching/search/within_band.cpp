@@ -9,14 +9,19 @@
 namespace muster::matching {
 namespace {
 
-// A counting sort into 64 slices of the queue's ratings. It costs a few nanoseconds a ticket, and
+// A counting sort into 64 slices of the entries' ratings. It costs a few nanoseconds a ticket, and
 // in a 10-point band is right to a quarter of a point.
-void sort_by_rating(std::span<const buckets::Entry> entries, const buckets::Queue& queue,
-                    std::uint8_t party_size, std::span<Party> sorted) {
+void sort_by_rating(std::span<const buckets::Entry> entries, std::uint8_t party_size,
+                    std::span<Party> sorted) {
   constexpr std::uint32_t slices = 64;
-  const Rating lowest = queue.lowest_rating();
+  Rating lowest = entries.front().rating;
+  Rating highest = lowest;
+  for (const buckets::Entry& entry : entries) {
+    lowest = std::min(lowest, entry.rating);
+    highest = std::max(highest, entry.rating);
+  }
   const auto offset_of = [&](Rating rating) { return static_cast<std::uint32_t>(rating - lowest); };
-  const auto shift = std::bit_width(offset_of(queue.highest_rating()) / slices);
+  const auto shift = std::bit_width(offset_of(highest) / slices);
 
   std::array<std::uint32_t, slices> places{};
   for (const buckets::Entry& entry : entries) ++places[offset_of(entry.rating) >> shift];
@@ -62,7 +67,7 @@ void WithinBandPhase::make_all(const Scope& scope, std::span<const std::uint8_t>
       if (needed_[size] == 0) continue;
       next_[size] = first;
       const auto oldest = band.queue(size).oldest(count * needed_[size]);
-      sort_by_rating(oldest.subspan(made * needed_[size], now * needed_[size]), band.queue(size),
+      sort_by_rating(oldest.subspan(made * needed_[size], now * needed_[size]),
                      static_cast<std::uint8_t>(size), std::span{taken_}.subspan(first));
     }
     seat(lineup, now, *scope.mode, matches);

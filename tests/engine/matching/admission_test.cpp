@@ -230,5 +230,13 @@ TEST(Construction, ThrowsForBadRulesOrOptions) {
               ThrowsMessage<std::invalid_argument>(HasSubstr("queue_bytes")));
 }
 
+TEST(Admission, RequeuesLeaveTheRoomForCancels) {
+  Host host{mode(1, 2)};
+  for (std::uint64_t player = 0; player < 5000; ++player) {
+    ASSERT_TRUE(host.matchmaker.requeue({.players = std::array{Player{PlayerId{player}}}}));
+  }
+  EXPECT_TRUE(host.matchmaker.cancel(PlayerId{1}));
+}
+
 }  // namespace
 }  // namespace muster::test

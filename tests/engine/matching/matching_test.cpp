@@ -271,6 +271,23 @@ INSTANTIATE_TEST_SUITE_P(Modes, AnySize,
                                                                              {512, 2},
                                                                              {1, 1024}}));
 
+TEST(LargeModes, FindAPackingThatOnlyTheWidestIntervalHolds) {
+  Host host{mode(5, 20)};
+  int step = 0;
+  for (const auto& [size, count] : {std::pair{4U, 50}, {3U, 10}, {2U, 50}, {1U, 10}}) {
+    for (int party = 0; party < count; ++party) host.parties({size}, 1500 + ++step * 37 % 90);
+  }
+  host.tick(0s);
+  EXPECT_EQ(host.games.size(), 1);
+}
+
+TEST(Sleep, EvenPartiesInOddTeamsSleepUntilTheirFirstTimeout) {
+  Host host{mode(25, 2)};
+  for (int round = 0; round < 50; ++round) host.parties({2, 4, 6, 8});
+  host.tick(0s);
+  EXPECT_EQ(host.matchmaker.next_due(), Time{180s});
+}
+
 TEST(Sleep, APoolWhosePartiesCannotFillTeamsSleepsUntilItsFirstTimeout) {
   Host host{mode(5, 2)};
   EXPECT_EQ(host.matchmaker.next_due(), std::nullopt);

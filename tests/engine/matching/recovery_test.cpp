@@ -68,6 +68,22 @@ TEST(Recovery, ASnapshotGoesOnExactlyAsTheOriginalEvenPastTheNewLimits) {
   expect_same_future(original, restored);
 }
 
+TEST(Recovery, ACancelledTicketLeavesNoTraceInThePairing) {
+  Host original{mode(1, 2)};
+  const TicketId outlier = original.solo(1509.9);
+  for (const double rating : {1500.10, 1500.0, 1500.11, 1500.01}) original.solo(rating);
+  ASSERT_TRUE(original.matchmaker.cancel(outlier));
+  original.admit(0s);
+  Host restored{mode(1, 2)};
+  Engine::of(original.matchmaker).snapshot([&](const Change& change) {
+    Engine::of(restored.matchmaker).restore(change);
+  });
+  original.transcript.clear();
+  original.tick(0s);
+  restored.tick(0s);
+  EXPECT_EQ(restored.transcript, original.transcript);
+}
+
 TEST(Recovery, RefusesRecordsThatDoNotFit) {
   Host host{mode(1, 2)};
   Engine& engine = Engine::of(host.matchmaker);

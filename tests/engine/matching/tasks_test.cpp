@@ -41,6 +41,20 @@ TEST(Tasks, RunInTheHostsArenaWhileTheListenerStaysOutside) {
   EXPECT_EQ(host.games.size(), crowd / 2);
 }
 
+TEST(Tasks, EnterTheHostsArenaOnlyFromTheOwnerAndNeverTwice) {
+  std::atomic<int> depth = 0;
+  Host host{Rules::defaults(), {.run_in_arena = [&](const auto& work) {
+              EXPECT_EQ(++depth, 1);
+              work();
+              --depth;
+            }}};
+  for (int ticket = 0; ticket < 5000; ++ticket) {
+    for (const ModeId sparse : {ModeId{0}, ModeId{4}}) host.solo(11 * ticket, {.mode = sparse});
+  }
+  host.tick(0s);
+  EXPECT_GT(host.games.size(), 3000);
+}
+
 TEST(Tasks, AreNotCancelledWithATaskGroupOfTheHosts) {
   Host host{mode(1, 2), {}};
   enqueue_crowd(host);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
 #include "input/input_error.hpp"
@@ -50,11 +51,16 @@ Columns::Columns(std::span<const std::string> header, const Rules& rules, std::s
   block = find("block");
   for (const ModeRules& each : rules.modes) {
     std::ranges::transform(each.same, std::back_inserter(same.emplace_back()), find);
+    for (const std::string& name : each.same) {
+      if (!find(name) && std::ranges::count(missing, name) == 0) missing.push_back(name);
+    }
   }
 
   if (!player || !rating) {
-    throw InputError{file, line,
-                     fmt::format(R"(the header has no "{}" column)", player ? "rating" : "player")};
+    throw InputError{
+        file, line,
+        fmt::format(R"(the header has no "{}" column: it reads {})", player ? "rating" : "player",
+                    in_quotes(absl::StrJoin(header, ",")))};
   }
   for (std::size_t at = 0; at < count; ++at) {
     if (!used[at] && !header[at].empty()) unused.push_back(header[at]);

@@ -26,6 +26,8 @@ struct Columns {
   std::vector<std::vector<Column>> same;
   /// The names of the columns that nothing reads.
   std::vector<std::string> unused;
+  /// The attributes that the rules name, but that have no column.
+  std::vector<std::string> missing;
 };
 
 }  // namespace muster::cli

@@ -93,10 +93,10 @@ class TicketBuilder {
   }
 
   void check_agreement(const TicketRow& first, const TicketRow& row) const {
-    const auto disagree = [&](std::string_view column) {
-      fail(row, fmt::format("party {} disagrees on {} with its member on line {}",
+    const auto disagree = [&](std::string_view column, std::string_view values = {}) {
+      fail(row, fmt::format("party {} disagrees on {} with its member on line {}{}",
                             in_quotes(table_.parties.values()[row.party.value_or(0)]), column,
-                            first.line));
+                            first.line, values));
     };
     if (row.mode != first.mode) disagree("mode");
     if (row.ranked != first.ranked) disagree("ranked");
@@ -104,7 +104,10 @@ class TicketBuilder {
     const std::vector<std::string>& ours = table_.attributes.values()[row.attributes];
     const std::vector<std::string>& theirs = table_.attributes.values()[first.attributes];
     for (std::size_t at = 0; at < ours.size(); ++at) {
-      if (ours[at] != theirs[at]) disagree(rules_.modes[row.mode].same[at]);
+      if (ours[at] != theirs[at]) {
+        disagree(rules_.modes[row.mode].same[at],
+                 fmt::format(": {} against {}", in_quotes(ours[at]), in_quotes(theirs[at])));
+      }
     }
   }
 
@@ -130,7 +133,7 @@ TicketFile read_ticket_file(const TextFile& file, const Rules& rules, const OnLi
   traffic.player_names = std::move(table.players).values();
   traffic.mode_names = std::move(table.modes).values();
   traffic.attribute_values = std::move(table.attributes).values();
-  return {std::move(traffic), std::move(table.unused_columns)};
+  return {std::move(traffic), std::move(table.unused_columns), std::move(table.missing_columns)};
 }
 
 }  // namespace muster::cli

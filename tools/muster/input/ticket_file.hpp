@@ -13,6 +13,7 @@ namespace muster::cli {
 struct TicketFile {
   Traffic traffic;
   std::vector<std::string> unused_columns;
+  std::vector<std::string> missing_columns;
 };
 
 /// Reads the format of docs/simulate.md. Throws InputError if it cannot be understood. Whether a

@@ -18,6 +18,7 @@ class RowReader {
   RowReader(const std::string& path, Columns columns, TicketRows& table)
       : path_{path}, columns_{std::move(columns)}, table_{table} {
     table_.unused_columns = columns_.unused;
+    table_.missing_columns = columns_.missing;
   }
 
   TicketRow read(std::size_t line, std::span<const std::string> fields) {

@@ -36,6 +36,7 @@ struct TicketRows {
   Interner<std::string> parties;
   Interner<std::vector<std::string>> attributes;
   std::vector<std::string> unused_columns;
+  std::vector<std::string> missing_columns;
 };
 
 /// Told the number of each row's line, to show progress.
