@@ -4,6 +4,8 @@ add_executable(muster-bench
   yardstick.cpp
   burst.cpp
   running.cpp
+  standing.cpp
+  hopeless.cpp
   heap_meter.cpp
   judge.cpp
   main.cpp

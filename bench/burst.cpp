@@ -25,8 +25,8 @@ enum class Memory : std::uint8_t { prepared, grown };
 
 /// One tick over tickets that all arrived at once, on a new matchmaker.
 void run_burst(benchmark::State& state, const Workload& workload, Memory memory) {
-  const auto tickets = static_cast<std::size_t>(state.range(0));
-  const Population population{workload, tickets};
+  const Population population{workload, static_cast<std::size_t>(state.range(0))};
+  const std::size_t tickets = population.tickets();
   Options options = population.options(tickets, static_cast<std::size_t>(state.range(1)));
   if (memory == Memory::grown) options.expected_players = 0;
   Judge judge{workload, population};
@@ -75,6 +75,9 @@ BENCHMARK_CAPTURE(burst, squads, squads())
     ->Apply(sized_and_threaded)
     ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
 BENCHMARK_CAPTURE(burst, royale, royale())
+    ->Apply(sized_and_threaded)
+    ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
+BENCHMARK_CAPTURE(burst, roles, roles())
     ->Apply(sized_and_threaded)
     ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
 BENCHMARK_CAPTURE(unannounced, duel, duel())->Apply(sized_and_threaded)->Args({1'000'000, 2});

@@ -2,16 +2,27 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <limits>
 #include <utility>
 
 namespace muster::bench {
+namespace {
+
+double in_seconds(Duration duration) {
+  return std::chrono::duration<double>{duration}.count();
+}
+
+}  // namespace
 
 Judge::Judge(const Workload& workload, const Population& population)
     : rules_{workload.rules().modes.front()},
       population_{population},
       notes_(3 * population.tickets()),
-      seated_(population.tickets()) {}
+      seats_(rules_.roles.empty() ? 0 : population.tickets()),
+      seated_(population.tickets()) {
+  seats_.clear();
+}
 
 void Judge::on_match_found(const Match& match) {
   if (notes_.size() - noted_ <= match.tickets.size() + match.teams.size()) {
@@ -25,28 +36,85 @@ void Judge::on_match_found(const Match& match) {
   }
   *note++ = end_of_match;
   noted_ = static_cast<std::size_t>(note - notes_.data());
+  if (!rules_.roles.empty()) note_seats(match);
+}
+
+void Judge::note_seats(const Match& match) {
+  for (std::uint8_t number = 0; const Team& team : match.teams) {
+    for (auto role = team.roles.begin(); const Ticket& ticket : team.tickets) {
+      Seat& seat = seats_.emplace_back(
+          Seat{static_cast<std::uint32_t>(ticket.trace()), number, match.datacenter.value()});
+      seat.wait = match.time - ticket.queued_at();
+      role = std::ranges::copy_n(role, std::ssize(ticket.players()), seat.roles.begin()).in;
+    }
+    ++number;
+  }
 }
 
 Judge::Verdict Judge::verdict(Duration wait) {
-  const double window = rules_.base_window + rules_.window_growth_per_second *
-                                                 std::chrono::duration<double>{wait}.count();
+  const double window = rules_.base_window + rules_.window_growth_per_second * in_seconds(wait);
   Verdict verdict{.fault = std::exchange(fault_, std::nullopt)};
   const std::span<const std::uint32_t> notes = std::span{notes_}.first(std::exchange(noted_, 0));
 
   std::size_t matches = 0;
+  std::span<const Seat> seats = seats_;
   for (auto begin = notes.begin(); begin != notes.end(); ++matches) {
     const auto end = std::find(begin, notes.end(), end_of_match);
     const double spread = judge_match({begin, end}, verdict);
     if (spread > window) verdict.fault = "a match is wider than the window";
     verdict.mean_spread += spread;
+    if (!seats.empty()) {
+      const auto tickets = static_cast<std::size_t>(end - begin - rules_.team_count);
+      judge_seats(seats.first(tickets), verdict);
+      seats = seats.subspan(tickets);
+    }
     begin = end + 1;
   }
   verdict.mean_spread /= static_cast<double>(std::max<std::size_t>(matches, 1));
 
+  seats_.clear();
   for (const std::uint32_t note : notes) {
     if (note < end_of_team) seated_[note] = false;
   }
   return verdict;
+}
+
+void Judge::judge_seats(std::span<const Seat> seats, Verdict& verdict) const {
+  std::array<std::array<int, 3>, 2> cast{};
+  for (const Seat& seat : seats) {
+    const double grown = *rules_.base_ping + rules_.ping_growth_per_second * in_seconds(seat.wait);
+    const std::chrono::duration<double, std::milli> limit{std::min(grown, *rules_.max_ping) +
+                                                          0.001};
+    for (std::size_t at = 0; const Population::Wishes& player : population_.wishes(seat.ticket)) {
+      const RoleId role = seat.roles.at(at++);
+      if (std::ranges::count(player.roles(), role) == 0) verdict.fault = "a role was not asked for";
+      if (++cast.at(seat.team).at(static_cast<std::size_t>(role)) >
+          rules_.roles[static_cast<std::size_t>(role)].seats) {
+        verdict.fault = "a team has too many of one role";
+      }
+      if (player.pings.at(static_cast<std::size_t>(seat.datacenter)).time > limit)
+        verdict.fault = "a ping is too high";
+    }
+    for (const Seat& other : seats) {
+      if (const std::string_view fault = fault_between(seat, other); !fault.empty())
+        verdict.fault = fault;
+    }
+  }
+}
+
+std::string_view Judge::fault_between(const Seat& seat, const Seat& other) const {
+  const std::span<const Population::Member> theirs = population_.party(other.ticket);
+  const double distance =
+      std::abs(population_.party(seat.ticket).front().rating - theirs.front().rating);
+  if (distance >
+      rules_.base_window + rules_.window_growth_per_second * in_seconds(seat.wait) + 0.001)
+    return "a ticket is outside a window";
+  const Population::Avoided avoided = population_.avoided(seat.ticket);
+  if (avoided.player != theirs.front().id) return {};
+  if (avoided.is_blocked) return "a blocked player is in the match";
+  return seat.team != other.team && seat.wait < rules_.recent_opponent_time
+             ? "recent opponents meet"
+             : "";
 }
 
 // Returns the match's rating spread.
@@ -63,7 +131,7 @@ double Judge::judge_match(std::span<const std::uint32_t> notes, Verdict& verdict
     }
     if (seated_[note]) verdict.fault = "a ticket was seated twice";
     seated_[note] = true;
-    const std::span<const Player> party = population_.party(note);
+    const std::span<const Population::Member> party = population_.party(note);
     players += party.size();
     lowest = std::min(lowest, party.front().rating);
     highest = std::max(highest, party.front().rating);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "muster/events.hpp"
@@ -35,12 +37,25 @@ class Judge : public Listener {
   static constexpr std::uint32_t end_of_team = UINT32_MAX - 1;
   static constexpr std::uint32_t end_of_match = UINT32_MAX;
 
+  /// What a match with roles adds to the notes, for each of its tickets.
+  struct Seat {
+    std::uint32_t ticket = 0;
+    std::uint8_t team = 0;
+    DatacenterId datacenter{};
+    std::array<RoleId, 5> roles{};
+    Duration wait{};
+  };
+
+  void note_seats(const Match& match);
+  void judge_seats(std::span<const Seat> seats, Verdict& verdict) const;
+  [[nodiscard]] std::string_view fault_between(const Seat& seat, const Seat& other) const;
   [[nodiscard]] double judge_match(std::span<const std::uint32_t> notes, Verdict& verdict);
 
   const ModeRules rules_;
   const Population& population_;
   std::vector<std::uint32_t> notes_;  // Ticket numbers, and the two marks above.
   std::size_t noted_ = 0;
+  std::vector<Seat> seats_;
   std::vector<bool> seated_;
   std::optional<std::string> fault_;
 };

@@ -40,8 +40,8 @@ void backlog(benchmark::State& state) {
   constexpr std::size_t ticks = 100;
   const auto waiting = static_cast<std::size_t>(state.range(0));
   const auto arriving = static_cast<std::size_t>(state.range(1));
-  const Population trios{{"trios", 5, 2, {0, 0, 1}}, waiting};
-  const Population duos{{"duos", 5, 2, {0, 1}}, ticks * arriving, 2};
+  const Population trios{{{"trios", 5, 2}, {0, 0, 1}}, waiting};
+  const Population duos{{{"duos", 5, 2}, {0, 1}}, ticks * arriving, 2};
 
   Listener nobody;
   Matchmaker matchmaker{squads().rules(), trios.options(waiting, 0)};

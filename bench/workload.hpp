@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <random>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,31 +14,60 @@
 namespace muster::bench {
 
 struct Workload {
-  std::string name;
-  int team_size = 1;
-  int team_count = 2;
-  std::vector<double> party_weights;  ///< For parties of 1, 2, 3 ...
+  ModeRules mode;
+  std::vector<double>
+      party_weights{};  ///< For parties of 1, 2, 3 ... Empty if matches are planted.
 
-  [[nodiscard]] Rules rules() const {
-    return {.modes = {{.name = name, .team_size = team_size, .team_count = team_count}}};
-  }
+  [[nodiscard]] Rules rules() const;
 };
 
 [[nodiscard]] Workload duel();
 [[nodiscard]] Workload squads();
 [[nodiscard]] Workload royale();
+/// 5v5 with a tank, two damage and two support players a team, in seven data centres.
+[[nodiscard]] Workload roles();
+
+inline constexpr RoleId tank{0};
+inline constexpr RoleId damage{1};
+inline constexpr RoleId support{2};
+inline constexpr std::size_t datacenters = 7;
 
 /// Tickets with whole ratings from a normal distribution (1500, 300), cut to 100..3500. A party's
 /// first player has that rating, and the others are up to 80 below. Player ids are random.
 class Population {
  public:
+  struct Member {
+    PlayerId id{};
+    double rating = 0;
+  };
+  /// Only in a workload with roles.
+  struct Wishes {
+    std::array<RoleId, 2> role_ids{};
+    std::size_t role_count = 1;
+    std::array<Ping, datacenters> pings{};
+
+    [[nodiscard]] std::span<const RoleId> roles() const { return {role_ids.data(), role_count}; }
+  };
+  struct Avoided {
+    std::optional<PlayerId> player{};
+    bool is_blocked = false;  ///< Or else a recent opponent.
+  };
+
+  /// Without party weights: whole valid matches, shuffled, so there may be a few tickets more.
   Population(const Workload& workload, std::size_t tickets, std::uint64_t seed = 1);
+  /// Solos with one role each, which they take from `pattern` in turn.
+  void add_solos(std::size_t count, std::span<const RoleId> pattern);
 
   [[nodiscard]] std::size_t tickets() const { return first_players_.size() - 1; }
   [[nodiscard]] std::size_t players() const { return players_.size(); }
-  [[nodiscard]] std::span<const Player> party(std::size_t ticket) const {
-    return std::span{players_}.subspan(first_players_[ticket],
-                                       first_players_[ticket + 1] - first_players_[ticket]);
+  [[nodiscard]] std::span<const Member> party(std::size_t ticket) const {
+    return of(players_, ticket);
+  }
+  [[nodiscard]] std::span<const Wishes> wishes(std::size_t ticket) const {
+    return of(wishes_, ticket);
+  }
+  [[nodiscard]] Avoided avoided(std::size_t ticket) const {
+    return ticket < avoided_.size() ? avoided_[ticket] : Avoided{};
   }
 
   /// Options with which a matchmaker takes `tickets` of these between two ticks.
@@ -43,11 +75,31 @@ class Population {
 
   /// Enqueues `count` tickets from `first` on, each with its number as its trace id. False if one
   /// is refused.
-  [[nodiscard]] bool submit(Matchmaker& matchmaker, std::size_t first, std::size_t count) const;
+  [[nodiscard]] bool submit(Matchmaker& matchmaker, std::size_t first, std::size_t count,
+                            std::optional<Time> queued_at = {}) const;
 
  private:
-  std::vector<Player> players_;
-  std::vector<std::uint32_t> first_players_;
+  using RoundTrips = std::array<int, datacenters>;
+
+  template <class Value>
+  [[nodiscard]] std::span<const Value> of(const std::vector<Value>& by_player,
+                                          std::size_t ticket) const {
+    return std::span{by_player}.subspan(first_players_[ticket],
+                                        first_players_[ticket + 1] - first_players_[ticket]);
+  }
+  [[nodiscard]] double rating();
+  void add_party(std::size_t size, double best);
+  void add_wishes(RoleId role, RoleId second, const RoundTrips& origin);
+  [[nodiscard]] const RoundTrips& origin_near(std::size_t datacenter);
+  void plant_match();
+  void shuffle_and_avoid(std::vector<std::size_t> match_of);
+
+  std::mt19937_64 random_;
+  std::vector<RoundTrips> origins_;
+  std::vector<Member> players_;
+  std::vector<Wishes> wishes_;
+  std::vector<Avoided> avoided_;
+  std::vector<std::uint32_t> first_players_{0};
 };
 
 }  // namespace muster::bench

@@ -2,6 +2,16 @@
 
 namespace muster::buckets {
 
+void Band::shelve(Shelf::Kind kind, const Entry& entry, std::pmr::memory_resource& memory) {
+  auto shelf = first_shelf_from(kind);
+  if (shelf == shelves_.end() || shelf->kind != kind) {
+    std::erase_if(shelves_, [](const Shelf& each) { return each.queue.empty(); });
+    shelf = shelves_.insert(first_shelf_from(kind), {kind, Queue{memory}});
+  }
+  shelf->queue.push(entry);
+  has_arrivals_ = true;
+}
+
 void Bands::tidy() {
   const std::size_t dropped = std::erase_if(bands_, [](const Band& band) { return band.empty(); });
   if (dropped == 0 && std::ranges::is_sorted(bands_, {}, &Band::key)) return;

@@ -1,6 +1,7 @@
 #include "buckets/queue.hpp"
 
 #include <cassert>
+#include <tuple>
 #include <utility>
 
 namespace muster::buckets {
@@ -34,6 +35,13 @@ std::span<const Entry> Queue::oldest(std::size_t count) {
   }
   head_ += begin;
   return entries.subspan(begin, count);
+}
+
+std::span<const Entry> Queue::all() {
+  // Or a ticket that stays at the front would keep a trail of erased entries behind it.
+  constexpr std::size_t swept_tickets = 32;
+  std::ignore = oldest(swept_tickets);
+  return in_order();
 }
 
 void Queue::pop(std::size_t count) {

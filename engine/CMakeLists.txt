@@ -3,27 +3,63 @@ find_path(MUSTER_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
 
 add_library(muster_engine STATIC
   matching/admission.cpp
+  matching/answers/explainer.cpp
+  matching/answers/neighbourhood.cpp
+  matching/answers/wait_estimator.cpp
+  matching/answers/wording.cpp
+  matching/bedtime.cpp
+  matching/changes.cpp
   matching/delivery.cpp
+  matching/draft/arranger.cpp
+  matching/draft/card.cpp
+  matching/draft/casting.cpp
+  matching/draft/criteria.cpp
+  matching/draft/datacenters.cpp
+  matching/draft/draft_list.cpp
+  matching/draft/draft_phases.cpp
+  matching/draft/drafter.cpp
+  matching/draft/evenness.cpp
+  matching/draft/group.cpp
+  matching/draft/plugin_calls.cpp
+  matching/draft/rounds.cpp
+  matching/draft/scout.cpp
+  matching/draft/shortlist.cpp
+  matching/draft/supply.cpp
+  matching/draft/table.cpp
+  matching/draft/team_sheet.cpp
+  matching/draft/turns.cpp
+  matching/drafted_match.cpp
+  matching/encoded_ticket.cpp
   matching/engine.cpp
   matching/filer.cpp
+  matching/gates.cpp
   matching/ingress.cpp
+  matching/matcher.cpp
   matching/matchmaker.cpp
-  matching/mode.cpp
+  matching/offers.cpp
+  matching/pool_worker.cpp
+  matching/ration.cpp
   matching/recovery.cpp
-  matching/rules.cpp
+  matching/rulebook.cpp
+  matching/rules/catalog.cpp
+  matching/rules/formations.cpp
+  matching/rules/layout.cpp
+  matching/rules/mode.cpp
+  matching/rules/roles.cpp
+  matching/rules/shapes.cpp
+  matching/rules/validate.cpp
+  matching/running_match.cpp
   matching/search/across_bands.cpp
   matching/search/balance.cpp
-  matching/search/bedtime.cpp
   matching/search/board.cpp
   matching/search/contest.cpp
   matching/search/finder.cpp
-  matching/search/matcher.cpp
   matching/search/overdue.cpp
   matching/search/packer.cpp
   matching/search/scope.cpp
   matching/search/survey.cpp
   matching/search/within_band.cpp
-  matching/shapes.cpp
+  matching/self_test.cpp
   matching/ticket.cpp
   matching/ticket_record.cpp
   matching/waiting_room.cpp)
@@ -48,7 +84,7 @@ target_link_libraries(muster_engine_internals INTERFACE muster_engine muster_buc
 if(MUSTER_BUILD_TOML OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_TESTS)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
-  add_library(muster_toml STATIC config/rules_toml.cpp)
+  add_library(muster_toml STATIC config/mode_keys.cpp config/rules_toml.cpp config/setting.cpp)
   add_library(Muster::toml ALIAS muster_toml)
   target_link_libraries(muster_toml PUBLIC muster_engine PRIVATE PkgConfig::tomlplusplus)
   muster_target_defaults(muster_toml)

@@ -39,6 +39,7 @@ muster_add_tests(muster-tests LABEL engine LIBRARIES Muster::toml rapidcheck TBB
   buckets/queue_test.cpp
   engine/config/rules_toml_test.cpp
   engine/matching/admission_test.cpp
+  engine/matching/draft/rule_model_test.cpp
   engine/matching/events_test.cpp
   engine/matching/matching_test.cpp
   engine/matching/model_test.cpp
@@ -46,7 +47,8 @@ muster_add_tests(muster-tests LABEL engine LIBRARIES Muster::toml rapidcheck TBB
   engine/matching/search/balance_test.cpp
   engine/matching/search/packer_test.cpp
   engine/matching/tasks_test.cpp
-  support/model.cpp)
+  support/model.cpp
+  support/rule_model.cpp)
 
 # Apart from the others, because the meter replaces operator new.
 muster_add_tests(muster-memory-tests LABEL engine SOURCES
@@ -69,6 +71,6 @@ endif()
 if(MUSTER_BUILD_BENCH)
   # For the benchmarks' own checks of their matches. No time is judged.
   add_test(NAME bench.checks COMMAND muster-bench --benchmark_min_time=0.01
-    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/")
+    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless")
   set_tests_properties(bench.checks PROPERTIES LABELS bench TIMEOUT 600)
 endif()

@@ -10,24 +10,40 @@ add_executable(muster
   muster/input/columns.cpp
   muster/input/csv.cpp
   muster/input/input_error.cpp
+  muster/input/rules_file.cpp
   muster/input/sample.cpp
+  muster/input/script.cpp
   muster/input/text_file.cpp
   muster/input/ticket_file.cpp
   muster/input/ticket_rows.cpp
   muster/input/values.cpp
+  muster/input/vocabulary.cpp
   muster/main.cpp
+  muster/selftest.cpp
   muster/simulate.cpp
+  muster/simulation/director.cpp
   muster/simulation/event_writer.cpp
+  muster/simulation/games.cpp
   muster/simulation/simulation.cpp
+  muster/simulation/submission.cpp
   muster/simulation/summary.cpp)
+# Plug-ins call the engine that is in the command.
+set_target_properties(muster PROPERTIES ENABLE_EXPORTS ON)
 target_include_directories(muster PRIVATE muster)
 target_compile_definitions(muster PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 muster_use_mimalloc(muster)
 target_link_libraries(muster PRIVATE
   Muster::engine Muster::toml absl::flat_hash_map absl::strings absl::time CLI11::CLI11 fmt::fmt
-  nlohmann_json::nlohmann_json TBB::tbb utf8cpp ${MUSTER_CSV_LIBRARY})
+  nlohmann_json::nlohmann_json TBB::tbb utf8cpp ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
 muster_target_defaults(muster)
 
 add_executable(muster-example-embed examples/embed.cpp)
 target_link_libraries(muster-example-embed PRIVATE Muster::engine)
 muster_target_defaults(muster-example-embed)
+
+foreach(plugin IN ITEMS clan_dimension patient_policy)
+  add_library(${plugin} MODULE examples/${plugin}.cpp)
+  target_include_directories(${plugin} PRIVATE ${PROJECT_SOURCE_DIR}/engine/include)
+  set_target_properties(${plugin} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  muster_target_defaults(${plugin})
+endforeach()

@@ -23,13 +23,46 @@ class Delivery::Reader {
   std::span<const Slot> rest_;
 };
 
+void Delivery::deliver(std::span<const Offers::Filled> backfills, Time now, Reporter& reporter) {
+  for (const Offers::Filled& filled : backfills) {
+    reporter.report(&Listener::on_backfill_found, {describe(filled.newcomers, filled.match, now),
+                                                   filled.revision, filled.open_seats});
+  }
+}
+
 void Delivery::deliver(const Outcome& outcome, Time now, Reporter& reporter) {
-  for (const MatchList* matches : outcome.matches) deliver(*matches, now, reporter);
-  for (const std::span<const Slot> slots : outcome.expired) {
-    for (Reader tickets{room_, slots}; !tickets.empty();) {
-      reporter.report(&Listener::on_match_failed,
-                      {now, tickets.next().view(), Code::match_timeout});
+  for (const MatchList* matches : outcome.counted) deliver(*matches, now, reporter);
+  for (const DraftList* matches : outcome.drafted) {
+    Reader records{room_, matches->slots()};
+    for (std::size_t match = 0; match < matches->size(); ++match) {
+      const DraftList::View draft = (*matches)[match];
+      for (std::size_t ticket = 0; ticket < draft.slots.size(); ++ticket) records.next();
+      reporter.report(&Listener::on_match_found, describe(draft, MatchId{next_match_++}, now));
     }
+  }
+  for (const std::span<const Slot> slots : outcome.expired) time_out(slots, now, reporter);
+  for (const auto& [mode, reason] : outcome.faults)
+    reporter.report(&Listener::on_plugin_failed, {now, mode, reason});
+}
+
+Match Delivery::describe(const DraftList::View& draft, MatchId id, Time now) {
+  Match match = drafted_.describe(draft);
+  match.time = now;
+  match.id = id;
+  match.rules_version = rulebook_.rules().version;
+  return match;
+}
+
+void Delivery::time_out(std::span<const Slot> slots, Time now, Reporter& reporter) {
+  if (slots.empty()) return;
+  explainer_.start_timeouts(slots, now);
+  Reader tickets{room_, slots};
+  for (std::size_t at = 0; !tickets.empty(); ++at) {
+    reporter.report(&Listener::on_match_failed,
+                    {.time = now,
+                     .ticket = tickets.next().view(),
+                     .cause = Code::match_timeout,
+                     .explain = [this, at] { return explainer_.explain_timeout(at); }});
   }
 }
 
@@ -37,7 +70,7 @@ void Delivery::deliver(const MatchList& matches, Time now, Reporter& reporter) {
   Reader records{room_, matches.slots()};
   if (!records.empty() && tickets_.empty()) {
     tickets_.resize(limits::seats, records.peek().view());
-    teams_.resize(limits::seats);
+    while (teams_.size() < limits::seats) teams_.push_back({.faction = teams_.size()});
   }
   while (!records.empty()) {
     const TicketRecord& first = records.peek();
@@ -54,14 +87,14 @@ void Delivery::deliver(const MatchList& matches, Time now, Reporter& reporter) {
         players += record.party_size;
         strength += Points{record.rating} * record.party_size;
       }
-      team = {.tickets = {team_begin, ticket},
-              .rating = static_cast<double>(strength) / static_cast<double>(one_point * team_size)};
+      team.tickets = {team_begin, ticket};
+      team.rating = static_cast<double>(strength) / static_cast<double>(one_point * team_size);
     }
     reporter.report(&Listener::on_match_found, {.time = now,
                                                 .id = MatchId{next_match_++},
                                                 .mode = first.mode,
                                                 .ranked = first.ranked,
-                                                .rules_version = rules_version_,
+                                                .rules_version = rulebook_.rules().version,
                                                 .teams = teams,
                                                 .tickets = {tickets_.begin(), ticket}});
   }

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "matching/encoded_ticket.hpp"
+
 namespace muster::matching {
 namespace {
 
@@ -12,13 +14,15 @@ constexpr Refusal busy{Code::busy, "the queue is full: try again after the next 
 }  // namespace
 
 Engine::Engine(Rules rules, const Options& options)
-    : ingress_{options.queue_bytes, options.submitting_threads},
-      rules_{std::move(rules)},
+    : rulebook_{std::move(rules)},
+      ingress_{options.queue_bytes, options.submitting_threads},
       tasks_{options},
-      room_{rules_, options, tasks_},
+      room_{rulebook_, options, tasks_},
       admission_{room_, options},
-      matcher_{tasks_},
-      delivery_{room_, rules_.version} {}
+      matcher_{tasks_, room_},
+      offers_{room_, rulebook_, tasks_, options.max_offers},
+      explainer_{room_, rulebook_},
+      delivery_{room_, rulebook_, explainer_} {}
 
 Result<TicketId> Engine::submit(const TicketRequest& request, CommandKind kind) {
   if (const auto refusal = check_request(request)) return *refusal;
@@ -46,6 +50,8 @@ void Engine::run(Step step, Time now, Listener& listener) {
   now_ = std::max(now_, now);
   Reporter reporter{listener};
 
+  review(reporter);
+  offers_.keep_time(now_, reporter);
   ingress_.drain([&](std::span<std::byte* const> commands) { apply(commands, reporter); });
   room_.finish_filing();
   if (step == Step::tick) match(reporter);
@@ -113,9 +119,20 @@ void Engine::cancel(Slot slot, RequestId request, Reporter& reporter) {
 }
 
 void Engine::match(Reporter& reporter) {
-  const Outcome& outcome = matcher_.run(room_.pools(), room_.modes(), now_);
+  std::vector<Outcome::Fault> faults;
+  const std::span<const Offers::Filled> backfills = offers_.fill(now_, faults);
+  const Outcome& outcome = matcher_.run(now_, std::move(faults));
   room_.settle(outcome);
+  waits_.observe(outcome, room_, now_);
+  delivery_.deliver(backfills, now_, reporter);
   delivery_.deliver(outcome, now_, reporter);
+}
+
+std::optional<Time> Engine::next_due() const {
+  if (offers_.has_work() || rulebook_.has_proposal() || has_closure_ || has_opening_) return now_;
+  const auto alarm_ns = room_.pools().next_alarm_ns();
+  if (!alarm_ns) return std::nullopt;
+  return std::max(from_ns(*alarm_ns), now_);
 }
 
 }  // namespace muster::matching

@@ -4,11 +4,12 @@
 #include <span>
 
 #include "matching/admission.hpp"
+#include "matching/answers/wait_estimator.hpp"
 #include "matching/delivery.hpp"
 #include "matching/ingress.hpp"
 #include "matching/journal.hpp"
+#include "matching/matcher.hpp"
 #include "matching/reporter.hpp"
-#include "matching/search/matcher.hpp"
 #include "matching/waiting_room.hpp"
 #include "muster/matchmaker.hpp"
 
@@ -19,7 +20,7 @@ class Engine {
  public:
   enum class Step : std::uint8_t { admit, tick };
 
-  /// Rules and options must be valid.
+  /// The options must be valid. Throws `std::invalid_argument` unless the rules are.
   Engine(Rules rules, const Options& options);
 
   /// The way in for code that is shipped with the engine, such as its storage.
@@ -29,16 +30,25 @@ class Engine {
   [[nodiscard]] Result<RequestId> submit(const Request& request);
   void run(Step step, Time now, Listener& listener);
 
-  [[nodiscard]] Time now() const { return now_; }
-  [[nodiscard]] const Rules& rules() const { return rules_; }
+  [[nodiscard]] Result<std::uint64_t> offer(const Offer& offer) { return offers_.accept(offer); }
+  [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules) {
+    return rulebook_.propose(std::move(rules));
+  }
+  void set_availability(ModeId mode, const Availability& availability);
+  void set_availability(DatacenterId datacenter, const Availability& availability);
+
+  [[nodiscard]] std::optional<Time> next_due() const;
+  [[nodiscard]] Explanation explain(Slot slot) { return explainer_.explain(slot, now_); }
+  [[nodiscard]] const WaitEstimator& waits() const { return waits_; }
+  [[nodiscard]] const Rulebook& rulebook() const { return rulebook_; }
   [[nodiscard]] const WaitingRoom& room() const { return room_; }
 
   /// From now on, `journal` gets every change. An empty one stops that.
   void set_journal(Journal journal) { room_.set_journal(std::move(journal)); }
   /// Reports the changes that lead from nothing to the present state.
   void snapshot(const Journal& journal) const;
-  /// Repeats a change that an engine with the same rules reported, before anything is submitted to
-  /// this one. Throws `std::invalid_argument` if it does not fit the state.
+  /// Repeats a change that an engine which started with the same rules reported, before anything is
+  /// submitted to this one. Throws `std::invalid_argument` if it does not fit the state.
   void restore(const Change& change);
 
  private:
@@ -49,20 +59,39 @@ class Engine {
   void cancel(Slot slot, RequestId request, Reporter& reporter);
   void match(Reporter& reporter);
 
+  // In changes.cpp: what follows new rules or a closure.
+  template <class Id>
+  void change_gate(Id id, const Availability& availability);
+  void review(Reporter& reporter);
+  void enact_rules(Reporter& reporter);
+  void withdraw_stranded(Reporter& reporter);
+
+  // In recovery.cpp.
   void restore_one(const TicketAdded& added);
   void restore_one(const TicketRemoved& removed);
+  void restore_one(const RulesReplaced& replaced);
+  void restore_one(const AvailabilitySet& set);
+  void restore_one(const OfferChanged& changed) { offers_.restore(changed); }
+  void restore_one(const OfferForgotten& forgotten) { offers_.restore(forgotten); }
+  void report_rules(const Journal& journal) const;
   void restore_one(const Progress& progress);
   [[nodiscard]] Progress progress() const;
 
+  Rulebook rulebook_;
   Ingress ingress_;
-  const Rules rules_;
   const Tasks tasks_;
   WaitingRoom room_;
   Admission admission_;
   Matcher matcher_;
+  Offers offers_;
+  Explainer explainer_;
+  WaitEstimator waits_;
   Delivery delivery_;
   Time now_{-max_time_offset};
   bool running_ = false;
+  // Since the last review.
+  bool has_closure_ = false;
+  bool has_opening_ = false;
 };
 
 }  // namespace muster::matching

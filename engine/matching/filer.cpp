@@ -17,9 +17,8 @@ void Filer::hand_over() {
 
 void Filer::put_away(std::vector<Item>& items) {
   for (const auto& [ticket, bands, slot] : items) {
-    const Mode& mode = modes_[static_cast<std::size_t>(ticket->mode)];
-    buckets::Band& band = (*bands)[mode.band_of(ticket->rating, ticket->ignores_window)];
-    band.push(ticket->party_size, {ticket->seniority(), ticket->rating, slot}, queue_memory_);
+    put_in_queue(modes_[static_cast<std::size_t>(ticket->mode)], *ticket, slot, *bands,
+                 queue_memory_);
   }
   items.clear();
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "muster/limits.hpp"
 #include "muster/types.hpp"
 
 namespace muster::matching {
@@ -16,14 +17,14 @@ namespace muster::matching {
 /// word publishes nothing else, so a relaxed load and store do without a locked instruction.
 class HeadCount {
  public:
-  explicit HeadCount(std::size_t modes) : modes_(modes) {}
-
   void add(ModeId mode, QueueCounts counts) { shift(mode, pack(counts)); }
   void remove(ModeId mode, QueueCounts counts) { shift(mode, -pack(counts)); }
 
-  [[nodiscard]] QueueCounts total() const {
+  /// Over the modes numbered below `modes`.
+  [[nodiscard]] QueueCounts total(std::size_t modes) const {
     std::uint64_t sum = 0;
-    for (const PerMode& mode : modes_) sum += mode.word.load(std::memory_order_relaxed);
+    for (std::size_t mode = 0; mode < modes; ++mode)
+      sum += modes_[mode].word.load(std::memory_order_relaxed);
     return unpack(sum);
   }
 
@@ -69,7 +70,7 @@ class HeadCount {
     changed_.push_back(mode);
   }
 
-  std::vector<PerMode> modes_;
+  std::vector<PerMode> modes_{limits::modes};
   std::vector<ModeId> changed_;
 };
 

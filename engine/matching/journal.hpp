@@ -2,17 +2,23 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
+#include <string_view>
 #include <variant>
 
+#include "muster/availability.hpp"
+#include "muster/backfill.hpp"
+#include "muster/rules.hpp"
 #include "muster/ticket.hpp"
 #include "muster/types.hpp"
 
 // The matchmaker's state as records, for storage and replication. They hold outcomes, so applying
-// them never runs a search, and they say nothing of how tickets lie in memory.
+// them never runs a search, and they say nothing of how tickets lie in memory. Their views live
+// only while the journal is being called.
 
 namespace muster::matching {
 
-/// The request has its `queued_at`. Its views live only while the journal is being called.
+/// The request has its `queued_at`.
 struct TicketAdded {
   TicketId id{};
   TicketRequest request{};
@@ -22,6 +28,30 @@ struct TicketRemoved {
   TicketId id{};
 };
 
+/// Before this, the tickets of the modes that it changes are removed. After it, those that still
+/// fit are added again.
+struct RulesReplaced {
+  const Rules* rules = nullptr;
+  /// Every name that has a number, in the order of those.
+  std::span<const std::string_view> modes{}, roles{}, datacenters{};
+};
+
+struct AvailabilitySet {
+  std::variant<ModeId, DatacenterId> subject{};
+  Availability availability{};
+};
+
+/// The state of a match's offer. It has no teams once it has ended, and only its revision is kept.
+struct OfferChanged {
+  Offer offer{};
+  Time since{};
+  Time deadline{};
+};
+
+struct OfferForgotten {
+  MatchId match{};
+};
+
 /// Closes a `tick`, an `admit` or a snapshot. State is consistent at these records only.
 struct Progress {
   Time now{};
@@ -29,7 +59,8 @@ struct Progress {
   MatchId next_match{};
 };
 
-using Change = std::variant<TicketAdded, TicketRemoved, Progress>;
+using Change = std::variant<TicketAdded, TicketRemoved, RulesReplaced, AvailabilitySet,
+                            OfferChanged, OfferForgotten, Progress>;
 
 /// Called on the owner's thread. It must not throw.
 using Journal = std::function<void(const Change&)>;

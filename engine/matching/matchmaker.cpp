@@ -20,7 +20,6 @@ void require_range(const char* option, std::size_t value, std::size_t least, std
 }
 
 std::unique_ptr<Engine> make_engine(Rules rules, const Options& options) {
-  if (const auto error = validate(rules)) throw std::invalid_argument{error->message};
   constexpr std::size_t most_tickets = 30'000'000;
   require_range("threads", options.threads, 0, 1024);
   require_range("queue_bytes", options.queue_bytes, matching::Ingress::least_bytes,
@@ -29,7 +28,14 @@ std::unique_ptr<Engine> make_engine(Rules rules, const Options& options) {
   require_range("max_tickets", options.max_tickets, 1, most_tickets);
   require_range("max_pools", options.max_pools, 1, most_tickets);
   require_range("expected_players", options.expected_players, 0, most_tickets);
+  require_range("max_offers", options.max_offers, 0, most_tickets);
   return std::make_unique<Engine>(std::move(rules), options);
+}
+
+template <class Id>
+std::optional<Id> find_in(const matching::NameTable& names, std::string_view name) {
+  const std::optional<std::size_t> number = names.find(name);
+  return number ? std::optional{static_cast<Id>(*number)} : std::nullopt;
 }
 
 }  // namespace
@@ -62,7 +68,7 @@ Result<RequestId> Matchmaker::ask(std::uint64_t tag) {
 }
 
 QueueCounts Matchmaker::counts() const {
-  return engine_->room().head_count().total();
+  return engine_->room().head_count().total(engine_->rulebook().catalog().modes.size());
 }
 
 QueueCounts Matchmaker::counts(ModeId mode) const {
@@ -70,10 +76,27 @@ QueueCounts Matchmaker::counts(ModeId mode) const {
 }
 
 std::optional<ModeId> Matchmaker::find_mode(std::string_view name) const {
-  const std::vector<ModeRules>& modes = rules().modes;
-  const auto mode = std::ranges::find(modes, name, &ModeRules::name);
-  if (mode == modes.end()) return std::nullopt;
-  return static_cast<ModeId>(mode - modes.begin());
+  return find_in<ModeId>(engine_->rulebook().catalog().modes, name);
+}
+
+std::optional<RoleId> Matchmaker::find_role(std::string_view name) const {
+  return find_in<RoleId>(engine_->rulebook().catalog().roles, name);
+}
+
+std::optional<DatacenterId> Matchmaker::find_datacenter(std::string_view name) const {
+  return find_in<DatacenterId>(engine_->rulebook().catalog().datacenters, name);
+}
+
+std::string_view Matchmaker::name_of(ModeId mode) const {
+  return engine_->rulebook().catalog().modes[static_cast<std::size_t>(mode)];
+}
+
+std::string_view Matchmaker::name_of(RoleId role) const {
+  return engine_->rulebook().catalog().roles[static_cast<std::size_t>(role)];
+}
+
+std::string_view Matchmaker::name_of(DatacenterId datacenter) const {
+  return engine_->rulebook().catalog().datacenters[static_cast<std::size_t>(datacenter)];
 }
 
 void Matchmaker::tick(Time now, Listener& listener) {
@@ -85,9 +108,7 @@ void Matchmaker::admit(Time now, Listener& listener) {
 }
 
 std::optional<Time> Matchmaker::next_due() const {
-  const auto alarm_ns = engine_->room().pools().next_alarm_ns();
-  if (!alarm_ns) return std::nullopt;
-  return std::max(matching::from_ns(*alarm_ns), engine_->now());
+  return engine_->next_due();
 }
 
 std::optional<Ticket> Matchmaker::find_ticket(PlayerId player) const {
@@ -96,8 +117,38 @@ std::optional<Ticket> Matchmaker::find_ticket(PlayerId player) const {
   return engine_->room()[slot].view();
 }
 
+std::optional<Explanation> Matchmaker::explain(PlayerId player) const {
+  const matching::Slot slot = engine_->room().find(player);
+  if (slot == matching::no_slot) return std::nullopt;
+  return engine_->explain(slot);
+}
+
+std::optional<WaitEstimate> Matchmaker::estimate_wait(const WaitQuery& query) const {
+  return engine_->waits().estimate(query);
+}
+
+Result<std::uint64_t> Matchmaker::offer(const Offer& offer) {
+  return engine_->offer(offer);
+}
+
+std::optional<RulesError> Matchmaker::replace_rules(Rules rules) {
+  return engine_->replace_rules(std::move(rules));
+}
+
+void Matchmaker::set_availability(ModeId mode, const Availability& availability) {
+  engine_->set_availability(mode, availability);
+}
+
+void Matchmaker::set_availability(DatacenterId datacenter, const Availability& availability) {
+  engine_->set_availability(datacenter, availability);
+}
+
 const Rules& Matchmaker::rules() const {
-  return engine_->rules();
+  return engine_->rulebook().rules();
+}
+
+const ModeRules& Matchmaker::rules(ModeId mode) const {
+  return engine_->rulebook().modes().at(static_cast<std::size_t>(mode)).rules();
 }
 
 }  // namespace muster

@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <string>
 
+#include "matching/encoded_ticket.hpp"
 #include "matching/engine.hpp"
 
 namespace muster::matching {
@@ -16,8 +18,25 @@ namespace {
 }  // namespace
 
 void Engine::snapshot(const Journal& journal) const {
+  report_rules(journal);
   room_.snapshot(journal);
+  offers_.snapshot(journal);
+  // After the tickets, some of which a closure may have yet to withdraw.
+  const auto report = [&](auto id) {
+    if (const Availability& state = rulebook_.gates().of(id); state != Availability{})
+      journal(AvailabilitySet{id, state});
+  };
+  for (std::size_t mode = 0; mode < rulebook_.modes().size(); ++mode)
+    report(static_cast<ModeId>(mode));
+  for (std::size_t place = 0; place < limits::datacenters; ++place)
+    report(static_cast<DatacenterId>(place));
   journal(progress());
+}
+
+void Engine::report_rules(const Journal& journal) const {
+  const Catalog& names = rulebook_.catalog();
+  journal(RulesReplaced{&rulebook_.rules(), names.modes.all(), names.roles.all(),
+                        names.datacenters.all()});
 }
 
 void Engine::restore(const Change& change) {
@@ -41,6 +60,30 @@ void Engine::restore_one(const TicketRemoved& removed) {
   const Slot slot = room_.find(removed.id);
   if (slot == no_slot) cannot_restore(removed.id, "it is removed but was never added");
   room_.withdraw(slot);
+}
+
+void Engine::restore_one(const RulesReplaced& replaced) {
+  const auto renumber = [](NameTable& table, std::span<const std::string_view> names) {
+    const std::vector<std::string_view> known = table.all();
+    if (known.size() > names.size() || !std::ranges::equal(known, names.first(known.size())) ||
+        !table.has_room_for(names)) {
+      throw std::invalid_argument{
+          "cannot restore rules: this engine did not start with the original's"};
+    }
+    table.use(names);
+  };
+  room_.finish_filing();
+  renumber(rulebook_.catalog().modes, replaced.modes);
+  renumber(rulebook_.catalog().roles, replaced.roles);
+  renumber(rulebook_.catalog().datacenters, replaced.datacenters);
+  if (const auto error = rulebook_.propose(*replaced.rules))
+    throw std::invalid_argument{error->message};
+  rulebook_.enact();
+  has_closure_ = true;
+}
+
+void Engine::restore_one(const AvailabilitySet& set) {
+  std::visit([&](auto id) { set_availability(id, set.availability); }, set.subject);
 }
 
 void Engine::restore_one(const Progress& progress) {

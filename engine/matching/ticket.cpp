@@ -30,6 +30,10 @@ bool Ticket::ignores_window() const {
   return record_->ignores_window;
 }
 
+bool Ticket::no_fill() const {
+  return record_->no_fill;
+}
+
 Time Ticket::queued_at() const {
   return record_->queued_at;
 }
@@ -51,8 +55,60 @@ std::string_view Ticket::attribute(std::string_view name) const {
   return record_->attribute(name);
 }
 
+std::string_view Ticket::attribute(std::string_view name, std::size_t player) const {
+  return record_->attribute(name, player);
+}
+
+std::vector<Attribute> Ticket::attributes() const {
+  return record_->attributes();
+}
+
+std::span<const PlayerId> Ticket::recent() const {
+  return record_->recent();
+}
+
+std::span<const PlayerId> Ticket::blocked() const {
+  return record_->blocked();
+}
+
 std::string_view Ticket::payload() const {
   return record_->payload();
+}
+
+struct SavedTicket::Contents {
+  explicit Contents(const matching::TicketRecord& original)
+      : record{original}, attributes{(*record).attributes()} {
+    const Ticket ticket = (*record).view();
+    for (std::size_t at = 0; at < original.party_size; ++at) players.push_back(ticket.player(at));
+    request = {.mode = ticket.mode(),
+               .players = players,
+               .attributes = attributes,
+               .ranked = ticket.ranked(),
+               .ignore_window = ticket.ignores_window(),
+               .queued_at = ticket.queued_at(),
+               .party = ticket.party(),
+               .trace = ticket.trace(),
+               .payload = ticket.payload(),
+               .recent = ticket.recent(),
+               .blocked = ticket.blocked(),
+               .no_fill = ticket.no_fill()};
+  }
+
+  matching::RecordCopy record;
+  std::vector<Attribute> attributes;
+  std::vector<Player> players;
+  TicketRequest request;
+};
+
+SavedTicket::SavedTicket(const Ticket& ticket)
+    : contents_{std::make_shared<Contents>(*ticket.record_)} {}
+
+Ticket SavedTicket::view() const {
+  return (*contents_->record).view();
+}
+
+const TicketRequest& SavedTicket::request() const {
+  return contents_->request;
 }
 
 }  // namespace muster

@@ -19,15 +19,29 @@
 
 namespace muster::matching {
 
+/// What only some modes read of a player.
+struct PlayerDetails {
+  std::int16_t streak;
+  std::uint8_t ping_count;
+  std::uint8_t role_count;
+  std::array<RoleId, limits::roles> role_ids;
+
+  [[nodiscard]] std::span<const RoleId> roles() const { return {role_ids.data(), role_count}; }
+};
+
 /// The head of a ticket's bytes, which are the same in the ingress and in the store:
 ///
-///     TicketRecord | player ids | player ratings | payloads, if any | attributes
+///     TicketRecord | player ids | player ratings | details | pings | avoid lists | strings
 ///
-/// Payloads (the ticket's, then each player's) and attributes (name, value, name, ...) are strings
-/// behind a 16-bit length. A plain solo ticket fits one cache line, and a party of six two.
+/// The last four are there only if they are used. The avoid lists are two 32-bit counts and then
+/// the ids. The strings, each behind a 16-bit length, are the payloads (the ticket's, then each
+/// player's) and the attributes (a byte for the owner, the name, the value). A plain solo ticket
+/// fits one cache line, and a party of six or a solo with seven pings two.
 struct TicketRecord {
   /// In `queued_at`, until admission: the wait begins then.
   static constexpr Time on_admission = Time::max();
+  /// The owner of an attribute that is no one player's.
+  static constexpr std::uint8_t whole_ticket = 255;
 
   TicketId id;
   CommandKind kind;
@@ -38,6 +52,9 @@ struct TicketRecord {
   bool ignores_window : 1;
   bool has_trace : 1;
   bool has_payloads : 1;
+  bool has_details : 1;
+  bool has_avoid_lists : 1;  ///< Only with details, which bring the ids into alignment.
+  bool no_fill : 1;
   Rating rating;         ///< Set by admission.
   buckets::PoolId pool;  ///< Set by admission.
   Time queued_at;
@@ -74,36 +91,51 @@ struct TicketRecord {
     return {reinterpret_cast<const Rating*>(players().data() + party_size), party_size};
   }
 
+  /// Empty, or one for each player.
+  [[nodiscard]] std::span<const PlayerDetails> details() const {
+    return {reinterpret_cast<const PlayerDetails*>(player_ratings().data() + party_size),
+            has_details ? party_size : 0U};
+  }
+  [[nodiscard]] std::span<const RoleId> roles_of(std::size_t player) const {
+    return has_details ? details()[player].roles() : std::span<const RoleId>{};
+  }
+  /// Those of all players, player by player.
+  [[nodiscard]] std::span<const Ping> pings() const {
+    std::size_t count = 0;
+    for (const PlayerDetails& player : details()) count += player.ping_count;
+    return {reinterpret_cast<const Ping*>(details().data() + details().size()), count};
+  }
+  [[nodiscard]] std::span<const PlayerId> recent() const;
+  [[nodiscard]] std::span<const PlayerId> blocked() const;
+
   [[nodiscard]] Player player(std::size_t index) const;
   [[nodiscard]] std::string_view payload() const;
-  [[nodiscard]] std::string_view attribute(std::string_view name) const;
+  /// The player's own if `player` is given and has one, or else the ticket's.
+  [[nodiscard]] std::string_view attribute(std::string_view name,
+                                           std::optional<std::size_t> player = {}) const;
   [[nodiscard]] std::vector<Attribute> attributes() const;
 };
 
 static_assert(offsetof(TicketRecord, kind) == offsetof(Request, kind));
 static_assert(sizeof(TicketRecord) + sizeof(PlayerId) + sizeof(Rating) <= 64);
 
-/// What is wrong with `request` under any rules and whoever else waits.
-[[nodiscard]] std::optional<Refusal> check_request(const TicketRequest& request);
-
-/// A request as a record, on the stack.
-class EncodedTicket {
+/// A record outside the store.
+class RecordCopy {
  public:
-  static constexpr std::size_t max_bytes =
-      sizeof(TicketRecord) + 2 + limits::ticket_payload_bytes +
-      limits::party_size * (sizeof(PlayerId) + sizeof(Rating) + 2 + limits::player_payload_bytes) +
-      limits::attributes * (2 + limits::name_bytes + 2 + limits::attribute_value_bytes);
-  static_assert(max_bytes <= buckets::RecordStore::max_record_bytes);
+  explicit RecordCopy(const TicketRecord& record)
+      : lines_((record.bytes + sizeof(Line) - 1) / sizeof(Line)) {
+    std::memcpy(lines_.data(), &record, record.bytes);
+  }
 
-  /// `request` must have passed `check_request`.
-  EncodedTicket(const TicketRequest& request, CommandKind kind);
-
-  [[nodiscard]] TicketRecord& record() { return TicketRecord::at(buffer_.data()); }
-  [[nodiscard]] std::span<std::byte> bytes() { return {buffer_.data(), record().bytes}; }
+  [[nodiscard]] TicketRecord& operator*() { return TicketRecord::at(lines_.front().data()); }
+  [[nodiscard]] const TicketRecord& operator*() const {
+    return TicketRecord::at(lines_.front().data());
+  }
 
  private:
-  // Left uninitialised: most tickets use its first 60 bytes. The ingress reads on to a whole cell.
-  alignas(TicketRecord) std::array<std::byte, max_bytes + buckets::cache_line_bytes> buffer_;
+  struct alignas(TicketRecord) Line : std::array<std::byte, buckets::cache_line_bytes> {};
+
+  std::vector<Line> lines_;
 };
 
 }  // namespace muster::matching

@@ -4,13 +4,13 @@
 
 namespace muster::matching {
 
-WaitingRoom::WaitingRoom(const Rules& rules, const Options& options, const Tasks& tasks)
-    : modes_(rules.modes.begin(), rules.modes.end()),
+WaitingRoom::WaitingRoom(const Rulebook& rulebook, const Options& options, const Tasks& tasks)
+    : modes_{rulebook.modes()},
+      gates_{rulebook.gates()},
       hash_seed_{options.hash_seed},
       // A queue that doubles needs room for twice its tickets.
       queue_memory_{2 * options.expected_players * sizeof(buckets::Entry)},
-      filer_{tasks, modes_, queue_memory_},
-      head_count_{rules.modes.size()} {
+      filer_{tasks, modes_, queue_memory_} {
   records_.reserve(options.expected_players);
   by_id_.reserve(options.expected_players);
   by_player_.reserve(options.expected_players);
@@ -20,12 +20,19 @@ void WaitingRoom::withdraw(Slot slot) {
   finish_filing();
   const TicketRecord& ticket = (*this)[slot];
   buckets::Pool& pool = pools_[ticket.pool];
-  const buckets::BandKey band = mode_of(ticket).band_of(ticket.rating, ticket.ignores_window);
-  pool.bands[band].queue(ticket.party_size).erase(ticket.seniority());
+  const Mode& mode = mode_of(ticket);
+  buckets::Band& band = pool.bands[mode.band_of(ticket.rating, ticket.ignores_window)];
+  (mode.drafts(ticket) ? band.shelf(mode.kind_of(ticket).key()) : band.queue(ticket.party_size))
+      .erase(ticket.seniority());
   pools_.mark_changed(pool);
   count_out(pool, {.tickets = 1, .players = ticket.party_size});
   erase_players(ticket.players(), slot);
   release({&slot, 1});
+}
+
+void WaitingRoom::put_back(Slot slot) {
+  const TicketRecord& ticket = (*this)[slot];
+  put_in_queue(mode_of(ticket), ticket, slot, pools_[ticket.pool].bands, queue_memory_);
 }
 
 void WaitingRoom::settle(const Outcome& outcome) {
@@ -66,9 +73,7 @@ WaitingRoom::IndexSizes WaitingRoom::index_sizes() const {
 }
 
 void WaitingRoom::snapshot(const Journal& journal) const {
-  for (const auto [id, slot] : by_id_.entries()) {
-    if (holds(id, slot)) report_added((*this)[slot], journal);
-  }
+  for_each([&](Slot slot) { report_added((*this)[slot], journal); });
 }
 
 bool WaitingRoom::holds(std::uint64_t id, Slot slot) const {
@@ -97,10 +102,9 @@ void WaitingRoom::erase_players(std::span<const Slot> slots) {
 void WaitingRoom::rebuild_player_index() {
   tidy();
   by_player_.clear();
-  for (const auto [id, slot] : by_id_.entries()) {
-    if (!holds(id, slot)) continue;
+  for_each([this](Slot slot) {
     for (const PlayerId player : (*this)[slot].players()) by_player_.insert(hash_of(player), slot);
-  }
+  });
 }
 
 void WaitingRoom::release(std::span<const Slot> slots) {
@@ -110,27 +114,12 @@ void WaitingRoom::release(std::span<const Slot> slots) {
 }
 
 void WaitingRoom::count_out(buckets::Pool& pool, QueueCounts counts) {
-  head_count_.remove(static_cast<ModeId>(Mode::index_of(pool)), counts);
+  head_count_.remove(Mode::id_of(pool), counts);
   pools_.count_out(pool, counts.tickets, counts.players);
 }
 
 void WaitingRoom::report_added(const TicketRecord& ticket, const Journal& journal) {
-  std::vector<Player> players;
-  players.reserve(ticket.party_size);
-  for (std::size_t index = 0; index < ticket.party_size; ++index) {
-    players.push_back(ticket.player(index));
-  }
-  const std::vector<Attribute> attributes = ticket.attributes();
-  journal(TicketAdded{.id = ticket.id,
-                      .request = {.mode = ticket.mode,
-                                  .players = players,
-                                  .attributes = attributes,
-                                  .ranked = ticket.ranked,
-                                  .ignore_window = ticket.ignores_window,
-                                  .queued_at = ticket.queued_at,
-                                  .party = ticket.party,
-                                  .trace = ticket.view().trace(),
-                                  .payload = ticket.payload()}});
+  journal(TicketAdded{ticket.id, SavedTicket{ticket.view()}.request()});
 }
 
 }  // namespace muster::matching

@@ -14,8 +14,8 @@
 #include "matching/filer.hpp"
 #include "matching/head_count.hpp"
 #include "matching/journal.hpp"
-#include "matching/mode.hpp"
-#include "matching/search/outcome.hpp"
+#include "matching/outcome.hpp"
+#include "matching/rulebook.hpp"
 #include "matching/ticket_record.hpp"
 #include "muster/options.hpp"
 
@@ -41,7 +41,7 @@ class WaitingRoom {
     bool operator==(const IndexSizes&) const = default;
   };
 
-  WaitingRoom(const Rules& rules, const Options& options, const Tasks& tasks);
+  WaitingRoom(const Rulebook& rulebook, const Options& options, const Tasks& tasks);
 
   /// Copies a ticket that admission has completed into `pool`, or into a new one if that is null.
   /// False, with nothing changed, if one of its players is here already.
@@ -54,6 +54,8 @@ class WaitingRoom {
 
   /// Takes a ticket out of its queue, and releases it.
   void withdraw(Slot slot);
+  /// Returns a ticket to the queue that this tick's search took it out of.
+  void put_back(Slot slot);
   /// Releases the tickets that a tick took out of their queues, and puts its pools to sleep.
   void settle(const Outcome& outcome);
   /// Drops stale entries of the id index, once they outnumber the tickets.
@@ -65,6 +67,14 @@ class WaitingRoom {
     return TicketRecord::at(records_.at(slot));
   }
 
+  /// Calls `visit(slot)` for every ticket, in the order of ids. It may withdraw tickets.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const auto [id, slot] : by_id_.entries()) {
+      if (holds(id, slot)) visit(Slot{slot});
+    }
+  }
+
   void prefetch_record(Slot slot) const { buckets::prefetch(records_.at(slot)); }
   void prefetch_players(const TicketRecord& ticket) const {
     for (const PlayerId player : ticket.players()) by_player_.prefetch(hash_of(player));
@@ -74,6 +84,8 @@ class WaitingRoom {
   [[nodiscard]] const Mode& mode_of(const TicketRecord& ticket) const {
     return modes_[static_cast<std::size_t>(ticket.mode)];
   }
+  [[nodiscard]] const Gates& gates() const { return gates_; }
+  [[nodiscard]] const buckets::RecordStore& records() const { return records_; }
   [[nodiscard]] buckets::PoolTable& pools() { return pools_; }
   [[nodiscard]] const buckets::PoolTable& pools() const { return pools_; }
   [[nodiscard]] HeadCount& head_count() { return head_count_; }
@@ -101,7 +113,8 @@ class WaitingRoom {
   void count_out(buckets::Pool& pool, QueueCounts counts);
   static void report_added(const TicketRecord& ticket, const Journal& journal);
 
-  const std::vector<Mode> modes_;
+  const std::vector<Mode>& modes_;
+  const Gates& gates_;
   const std::uint64_t hash_seed_;
   buckets::RecordStore records_;
   buckets::IdIndex by_id_;

@@ -25,7 +25,8 @@ class Events(CommandTest):
             dict(type="rejected", time=0, players=["g", "h", "i"], code=6002, reason=reason),
             dict(type="match", time=3, mode="2v2", teams=teams, ranked=True, id=1),
             dict(type="cancelled", time=7, players=["ed", "flo"]),
-            dict(type="timeout", time=180, players=["di"], code=6001),
+            dict(type="timeout", time=180, players=["di"], code=6001, pool="1v1, ranked",
+                 reason="nobody else in 1v1, ranked", candidates=0, removed={}),
         ])
 
     def test_refused_tickets_are_rejected_in_order_and_the_run_goes_on(self):

@@ -82,8 +82,7 @@ class Refusing(CommandTest):
             self.check(f"player,rating\na,{rating}\n", 2, "is not a number")
         self.check("player,rating\na,\x1b[2J\n", 2, r'"\x1b[2J"')
         self.check("player,rating,ranked\na,1,maybe\n", 2, "neither true nor false")
-        self.check("player,rating,block\na,1,b\n", 2, "block lists")
-        self.check("player,rating,recent\na,1,b\n", 2, "recent opponents")
+        self.check("player,rating,leave\na,1,soon\n", 2, 'leave "soon" is not a number')
 
     def test_times(self):
         header = "player,rating,time,cancel\n"

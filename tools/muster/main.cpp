@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 
 #include "input/input_error.hpp"
+#include "selftest.hpp"
 #include "simulate.hpp"
 
 namespace {
@@ -27,6 +28,15 @@ void add_simulate(CLI::App& app, SimulateArguments& arguments) {
       ->check(CLI::Range(1, 256));
   command.add_option("--events", arguments.events,
                      "Write each ticket's ending here as JSON Lines; - is standard output");
+  command
+      .add_option("--plugin", arguments.plugins, "A shared library that adds plug-ins to the rules")
+      ->allow_extra_args(false);
+  command
+      .add_option("--at", arguments.script,
+                  "At that time: rules=FILE, explain=PLAYER, or for a mode or data centre "
+                  "open=NAME, pause=NAME, close=NAME, cap=NAME:MATCHES")
+      ->type_name("SECONDS ACTION")
+      ->allow_extra_args(false);
   command.callback([&arguments] {
     if (arguments.tickets.empty() && arguments.sample == 0) {
       throw InputError{"simulate needs a TICKETS file, or --sample N"};
@@ -35,11 +45,19 @@ void add_simulate(CLI::App& app, SimulateArguments& arguments) {
   });
 }
 
+void add_selftest(CLI::App& app, std::vector<std::string>& plugins) {
+  CLI::App& command = *app.add_subcommand("selftest", "Check that a policy is fit to be used");
+  command.add_option("--plugin", plugins, "A shared library with a policy (default: the built-in)");
+  command.callback([&plugins] { muster::cli::selftest(plugins); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app{"Muster: a matchmaking engine for games", "muster"};
   app.set_version_flag("--version", "muster " MUSTER_VERSION);
   SimulateArguments simulate;
   add_simulate(app, simulate);
+  std::vector<std::string> plugins_to_test;
+  add_selftest(app, plugins_to_test);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -8,31 +8,36 @@
 #include <oneapi/tbb/global_control.h>
 
 #include "input/input_error.hpp"
+#include "input/rules_file.hpp"
 #include "input/sample.hpp"
 #include "input/ticket_file.hpp"
-#include "muster/rules_toml.hpp"
 #include "simulation/simulation.hpp"
 
 namespace muster::cli {
 namespace {
 
-constexpr std::size_t most_rules_mebibytes = 1;
 constexpr std::size_t most_tickets_mebibytes = 2048;
 
-Rules load_rules(const std::optional<std::string>& path) {
-  if (!path) return Rules::defaults();
-  auto rules = parse_rules(read_text_file(*path, most_rules_mebibytes).text);
-  if (!rules) throw InputError{*path, rules.error().line, rules.error().message};
-  return std::move(rules).value();
+/// The first, and then those that the script puts in force.
+std::vector<Rules> load_all_rules(const SimulateArguments& arguments,
+                                  std::span<const Action> script) {
+  std::vector<Rules> all{load_rules(arguments.config, arguments.plugins)};
+  for (const Action& action : script) {
+    if (action.verb != Action::Verb::rules) continue;
+    all.push_back(load_rules(action.subject, arguments.plugins));
+    all.back().version = all.size();
+  }
+  return all;
 }
 
-Traffic load_traffic(const SimulateArguments& arguments, const Rules& rules, Progress& progress) {
-  if (arguments.sample > 0) return sample_traffic(rules, arguments.sample);
+Traffic load_traffic(const SimulateArguments& arguments, const Vocabulary& vocabulary,
+                     Progress& progress) {
+  if (arguments.sample > 0) return sample_traffic(vocabulary, arguments.sample);
   const auto on_line = [&](std::size_t line) {
     progress.update([&] { return fmt::format("reading line {}", line); });
   };
-  TicketFile file =
-      read_ticket_file(read_text_file(arguments.tickets, most_tickets_mebibytes), rules, on_line);
+  TicketFile file = read_ticket_file(read_text_file(arguments.tickets, most_tickets_mebibytes),
+                                     vocabulary, on_line);
   progress.wipe();
   for (const std::string& column : file.unused_columns) {
     fmt::print(stderr, "muster: {}: no rule uses the column {}\n", arguments.tickets,
@@ -47,8 +52,14 @@ Traffic load_traffic(const SimulateArguments& arguments, const Rules& rules, Pro
   return std::move(file.traffic);
 }
 
-void check_events_path(const std::string& events, const SimulateArguments& arguments) {
-  for (const std::string& input : {arguments.tickets, arguments.config.value_or("")}) {
+void check_events_path(const std::string& events, const SimulateArguments& arguments,
+                       std::span<const Action> script) {
+  std::vector inputs = arguments.plugins;
+  inputs.insert(inputs.end(), {arguments.tickets, arguments.config.value_or("")});
+  for (const Action& action : script) {
+    if (action.verb == Action::Verb::rules) inputs.push_back(action.subject);
+  }
+  for (const std::string& input : inputs) {
     if (std::error_code missing; std::filesystem::is_regular_file(input, missing) &&
                                  std::filesystem::equivalent(events, input, missing)) {
       throw InputError{fmt::format("--events would overwrite the input file {}", input)};
@@ -59,11 +70,16 @@ void check_events_path(const std::string& events, const SimulateArguments& argum
 }  // namespace
 
 void simulate(const SimulateArguments& arguments) {
-  if (arguments.events) check_events_path(*arguments.events, arguments);
+  const std::vector<Action> script = parse_script(arguments.script);
+  if (arguments.events) check_events_path(*arguments.events, arguments, script);
   const bool events_on_stdout = arguments.events == "-";
   Progress progress{!events_on_stdout || isatty(STDOUT_FILENO) == 0};
-  const Rules rules = load_rules(arguments.config);
-  const Traffic traffic = load_traffic(arguments, rules, progress);
+  std::vector<Rules> all_rules = load_all_rules(arguments, script);
+  const Traffic traffic = load_traffic(arguments, Vocabulary{all_rules}, progress);
+  for (Rules& rules : all_rules) {
+    if (rules.datacenters.empty()) rules.datacenters = traffic.vocabulary.datacenters;
+  }
+  Director director{script, all_rules, traffic};
 
   // The process is ours, so --threads may go past oneTBB's limit of one for each core.
   std::optional<tbb::global_control> thread_limit;
@@ -73,8 +89,10 @@ void simulate(const SimulateArguments& arguments) {
   std::optional<EventWriter> events;
   if (arguments.events) events.emplace(*arguments.events, traffic);
 
-  Simulation simulation{rules, traffic, arguments.threads, events ? &*events : nullptr};
-  const std::string summary = simulation.run(progress).render();
+  Simulation simulation{all_rules.front(), traffic, director, arguments.threads,
+                        events ? &*events : nullptr};
+  std::string summary = simulation.run(progress).render();
+  summary.insert(0, director.answers());
   if (events) events->finish();
   progress.wipe();
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace muster::cli {
 
@@ -12,6 +14,8 @@ struct SimulateArguments {
   std::optional<std::string> config;
   std::size_t threads = 0;
   std::optional<std::string> events;
+  std::vector<std::string> plugins;
+  std::vector<std::pair<std::string, std::string>> script;
 };
 
 /// `muster simulate`. Throws InputError for bad input.

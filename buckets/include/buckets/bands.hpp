@@ -15,7 +15,16 @@ namespace muster::buckets {
 /// Names a band within its pool. Bands are kept in the order of their keys.
 using BandKey = std::uint32_t;
 
-/// Tickets of nearly one rating, in a queue for each party size.
+/// A queue of tickets that have more in common than their size. The caller says what.
+struct Shelf {
+  using Kind = std::uint32_t;
+
+  Kind kind;
+  Queue queue;
+};
+
+/// Tickets of nearly one rating, in a queue for each party size. Those that cannot be told apart by
+/// their size alone are on shelves instead, and `queue` and `count` know nothing of them.
 class Band {
  public:
   explicit Band(BandKey key) : key_{key} {}
@@ -28,6 +37,15 @@ class Band {
     has_arrivals_ = true;
   }
 
+  void shelve(Shelf::Kind kind, const Entry& entry, std::pmr::memory_resource& memory);
+  /// The shelf must exist.
+  [[nodiscard]] Queue& shelf(Shelf::Kind kind) { return first_shelf_from(kind)->queue; }
+  /// In the order of their kinds. Some may be empty.
+  [[nodiscard]] std::span<Shelf> shelves() { return shelves_; }
+  [[nodiscard]] bool has_shelved() const {
+    return std::ranges::any_of(shelves_, [](const Shelf& each) { return !each.queue.empty(); });
+  }
+
   /// `party_size` is from 1 to `largest_party()`.
   [[nodiscard]] Queue& queue(std::size_t party_size) { return queues_[party_size - 1]; }
   [[nodiscard]] std::span<Queue> queues() { return queues_; }
@@ -37,13 +55,20 @@ class Band {
   [[nodiscard]] std::size_t count(std::size_t party_size) const {
     return party_size <= largest_party_ ? queues_[party_size - 1].size() : 0;
   }
-  [[nodiscard]] bool empty() const { return std::ranges::all_of(queues_, &Queue::empty); }
+  [[nodiscard]] bool empty() const {
+    return std::ranges::all_of(queues_, &Queue::empty) && !has_shelved();
+  }
 
   [[nodiscard]] bool has_arrivals() const { return has_arrivals_; }
   void forget_arrivals() { has_arrivals_ = false; }
 
  private:
+  [[nodiscard]] std::vector<Shelf>::iterator first_shelf_from(Shelf::Kind kind) {
+    return std::ranges::lower_bound(shelves_, kind, {}, &Shelf::kind);
+  }
+
   std::vector<Queue> queues_;
+  std::vector<Shelf> shelves_;
   std::size_t largest_party_ = 0;
   BandKey key_;
   bool has_arrivals_ = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -26,6 +27,11 @@ class Claims {
 
   /// Starts a round. One thread only.
   void reset(std::size_t tickets) { words_.assign(tickets, unclaimed); }
+
+  /// For rounds that touch few of the words: makes room, and keeps the words that there are.
+  void grow(std::size_t tickets) { words_.resize(std::max(tickets, words_.size()), unclaimed); }
+  /// Then this ends the round, for each word that was bid on. One thread only.
+  void release(std::size_t ticket) { words_[ticket] = unclaimed; }
 
   /// An atomic minimum under `precedes`. Any thread. A retry means that another bid got through.
   template <class Precedes>

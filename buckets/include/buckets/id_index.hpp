@@ -21,11 +21,14 @@ class IdIndex {
 
   void reserve(std::size_t count) { prepare(entries_, count); }
 
+  /// It replaces a stale entry of the same id.
   void insert(std::uint64_t id, Slot slot) {
     if (entries_.empty() || entries_.back().id < id) [[likely]] {
       entries_.push_back({id, slot});
+    } else if (const auto entry = first_from(id); entry->id == id) {
+      entries_[static_cast<std::size_t>(entry - entries_.cbegin())].slot = slot;
     } else {
-      entries_.insert(first_from(id), {id, slot});
+      entries_.insert(entry, {id, slot});
     }
   }
 

@@ -3,6 +3,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <set>
@@ -38,8 +39,13 @@ struct Pool {
   bool changed = false;
   /// When a pool that has not changed wakes up.
   std::int64_t alarm_ns = 0;
-  /// Where a search that ran out of steps goes on. Its meaning is the search's.
-  std::size_t bookmark = 0;
+  /// What searches keep from tick to tick. Its meaning is theirs.
+  struct Notes {
+    std::size_t bookmark = 0;
+    std::size_t resume_at = 0;
+    std::int64_t searched_ns = std::numeric_limits<std::int64_t>::min();
+    std::int64_t stirred_ns = 0;
+  } notes;
 
   /// Apart from the rest, as one thread may fill the bands while another counts tickets in.
   alignas(cache_line_bytes) Bands bands;
@@ -70,6 +76,12 @@ class PoolTable {
 
   void mark_changed(Pool& pool) {
     if (!pool.changed) list_as_changed(pool);
+  }
+
+  void mark_all_changed() {
+    for (const std::unique_ptr<Pool>& pool : pools_) {
+      if (pool) mark_changed(*pool);
+    }
   }
 
   /// Accounts for tickets that have left the pool's queues, and frees it if they were the last.

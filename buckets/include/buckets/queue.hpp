@@ -71,6 +71,15 @@ class Queue {
   /// The oldest ticket that is younger than `seniority`, or null. Valid until the next call.
   [[nodiscard]] const Entry* first_after(Seniority seniority);
 
+  /// Every entry, oldest first, with erased ones among them. It stays valid through `strike`.
+  [[nodiscard]] std::span<const Entry> all();
+  /// Erases an entry of `all`, and moves no other. `tidy` must follow the last one.
+  void strike(const Entry& entry) {
+    entries_[static_cast<std::size_t>(&entry - entries_.data())].slot = no_slot;
+    --size_;
+  }
+  void tidy() { forget(0); }
+
   /// The queue must not be empty.
   [[nodiscard]] const Entry& front() { return oldest(1).front(); }
 

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
 
+#include "muster/answers.hpp"
 #include "muster/result.hpp"
 #include "muster/ticket.hpp"
 #include "muster/types.hpp"
@@ -13,7 +16,8 @@ namespace muster {
 
 // In every event, `time` is that of the `tick` or `admit` which reports it.
 
-/// The ticket waits in the queue. It will end in exactly one `Match` or one `MatchFailed`.
+/// The ticket waits in the queue. It will end in exactly one `Match`, `BackfillFound` or
+/// `MatchFailed`.
 struct Accepted {
   Time time;
   Ticket ticket;
@@ -27,9 +31,21 @@ struct Rejected {
   std::string_view reason;
 };
 
+struct Bot {
+  double rating = 0;             ///< A suggestion, which makes its team as strong as the others.
+  std::optional<RoleId> role{};  ///< If the mode has roles.
+};
+
 struct Team {
-  std::span<const Ticket> tickets;
-  double rating = 0;  ///< The mean of its tickets' ratings, weighted by their sizes.
+  std::span<const Ticket> tickets{};
+  /// The mean of its tickets' ratings, weighted by their sizes, or of its players' own if the mode
+  /// balances on those. With no human, that of the match.
+  double rating = 0;
+  /// A position in the mode's `factions`. If it has none, each team is a faction by itself.
+  std::size_t faction = 0;
+  /// If the mode has roles, one for each player, ticket by ticket.
+  std::span<const RoleId> roles{};
+  std::span<const Bot> bots{};
 };
 
 struct Match {
@@ -39,14 +55,43 @@ struct Match {
   bool ranked = true;
   std::uint64_t rules_version = 0;
   std::span<const Team> teams;
-  std::span<const Ticket> tickets;  ///< Those of all teams, team by team.
+  std::span<const Ticket> tickets;           ///< Those of all teams, team by team.
+  std::optional<DatacenterId> datacenter{};  ///< If the mode has `base_ping`.
+  /// For each `shared_item` dimension, an item that every player listed, if there is one.
+  std::span<const Attribute> shared_items{};
+};
+
+/// Waiting tickets took seats that a running match had offered.
+struct BackfillFound {
+  /// It has the id of the running match, and in its teams only the newcomers.
+  Match match;
+  std::uint64_t revision = 0;  ///< For the match's next offer.
+  std::size_t open_seats = 0;  ///< These stay on offer.
+};
+
+/// An offer ended with seats still open.
+struct OfferEnded {
+  Time time;
+  MatchId match{};
+  Code cause;  ///< `offer_expired`, `mode_closed` or `rules_changed`.
 };
 
 /// The ticket left the queue without a match.
 struct MatchFailed {
   Time time;
   Ticket ticket;
-  Code cause;  ///< Such as `match_timeout` or `cancelled`.
+  Code cause;                 ///< Such as `match_timeout` or `cancelled`.
+  std::string_view reason{};  ///< In words, if new rules or a closure withdrew it.
+  /// Set for a timeout: says why the ticket waited in vain. It does its work when it is called.
+  std::function<Explanation()> explain{};
+};
+
+/// A plug-in threw, or gave an answer that cannot be used. No ticket is lost by it. A tick reports
+/// the first such fault of each mode.
+struct PluginFailed {
+  Time time;
+  ModeId mode{};
+  std::string_view reason;
 };
 
 /// The one answer to a cancel. If it ended a ticket, that ticket's `MatchFailed` came just before.
@@ -78,8 +123,7 @@ struct Question {
 /// - A call may use any method of the matchmaker but `tick` and `admit`. What it submits is applied
 ///   by the next `tick` or `admit`.
 /// - The matchmaker is ahead of the events: all of a tick's matches and timeouts have left the
-/// queue
-///   before the first of them is reported.
+///   queue before the first of them is reported.
 /// - If a call throws, its event counts as delivered. The remaining events are delivered too, and
 ///   then `tick` or `admit` throws the first exception again. The matchmaker stays usable.
 class Listener {
@@ -93,6 +137,9 @@ class Listener {
   virtual void on_cancel_answered(const CancelAnswered& /*event*/) {}
   virtual void on_queue_changed(const QueueChanged& /*event*/) {}
   virtual void on_question(const Question& /*question*/) {}
+  virtual void on_backfill_found(const BackfillFound& /*event*/) {}
+  virtual void on_offer_ended(const OfferEnded& /*event*/) {}
+  virtual void on_plugin_failed(const PluginFailed& /*event*/) {}
 };
 
 }  // namespace muster

@@ -13,12 +13,27 @@ inline constexpr std::size_t seats = 1024;
 
 inline constexpr std::size_t ticket_payload_bytes = 1024;
 inline constexpr std::size_t player_payload_bytes = 128;
+/// Of a ticket itself, and of each of its players.
 inline constexpr std::size_t attributes = 16;
 inline constexpr std::size_t attribute_value_bytes = 255;
+/// A ticket's `recent` and `blocked` together.
+inline constexpr std::size_t avoided_players = 2048;
+/// All of a ticket. A player takes 24 bytes, a ping or an avoided player 8, and text its length.
+inline constexpr std::size_t ticket_bytes = 32768;
 
-/// For the names of modes and attributes.
+// In one mode.
+inline constexpr std::size_t roles = 8;
+inline constexpr std::size_t factions = 8;
+inline constexpr std::size_t dimensions = 16;
+inline constexpr std::size_t shapes = 256;
+
+/// For every name in the rules.
 inline constexpr std::size_t name_bytes = 64;
+// Different names, over all the rules that one matchmaker is ever given.
 inline constexpr std::size_t modes = 1024;
+inline constexpr std::size_t role_names = 255;
+inline constexpr std::size_t datacenters = 64;
+
 /// For every duration in the rules, and for how long a ticket can claim to have waited.
 inline constexpr std::chrono::seconds duration{1'000'000'000};
 

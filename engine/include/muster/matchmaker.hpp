@@ -5,6 +5,9 @@
 #include <optional>
 #include <string_view>
 
+#include "muster/answers.hpp"
+#include "muster/availability.hpp"
+#include "muster/backfill.hpp"
 #include "muster/events.hpp"
 #include "muster/limits.hpp"
 #include "muster/options.hpp"
@@ -59,7 +62,15 @@ class Matchmaker {
   [[nodiscard]] QueueCounts counts() const;
   [[nodiscard]] QueueCounts counts(ModeId mode) const;
 
+  /// Among the names in the latest rules.
   [[nodiscard]] std::optional<ModeId> find_mode(std::string_view name) const;
+  [[nodiscard]] std::optional<RoleId> find_role(std::string_view name) const;
+  [[nodiscard]] std::optional<DatacenterId> find_datacenter(std::string_view name) const;
+
+  /// Empty for an id that no rules have had. The text lives as long as the matchmaker.
+  [[nodiscard]] std::string_view name_of(ModeId mode) const;
+  [[nodiscard]] std::string_view name_of(RoleId role) const;
+  [[nodiscard]] std::string_view name_of(DatacenterId datacenter) const;
 
   // The owner's thread. A `now` earlier than the last one counts as the last one. `tick` and
   // `admit` throw `std::logic_error` if called from a listener, or if `now` is out of range.
@@ -70,14 +81,37 @@ class Matchmaker {
   /// Only applies the commands. Call it between ticks to acknowledge tickets sooner.
   void admit(Time now, Listener& listener);
 
-  /// Without new commands, a tick before this time would do nothing. Empty if nothing waits.
+  /// Without new commands, a tick before this time would do nothing. Empty if no ticket waits
+  /// and no offer is open.
   [[nodiscard]] std::optional<Time> next_due() const;
 
   /// The waiting ticket that holds `player`. The view lives until the next `tick` or `admit`, or,
   /// in a listener, until its call returns.
   [[nodiscard]] std::optional<Ticket> find_ticket(PlayerId player) const;
 
+  /// Why the ticket that holds `player` waits, as of the last `tick` or `admit`.
+  [[nodiscard]] std::optional<Explanation> explain(PlayerId player) const;
+
+  /// Empty until a ticket of that mode, size and role has been matched or has timed out.
+  [[nodiscard]] std::optional<WaitEstimate> estimate_wait(const WaitQuery& query) const;
+
+  /// Offers the open seats of a running match, in place of its last offer. Each tick fills offers,
+  /// oldest first, before it makes new matches. Returns the revision for the match's next offer.
+  Result<std::uint64_t> offer(const Offer& offer);
+
+  /// The next `tick` or `admit` begins by putting `rules` in force. Waiting tickets keep their age,
+  /// and those that no longer fit fail with `rules_changed`. After an error, nothing has changed.
+  [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules);
+
+  /// It holds from now on, also under later rules. The next `tick` or `admit` withdraws the tickets
+  /// that a closure strands. Throws `std::out_of_range` for an id that no rules have had.
+  void set_availability(ModeId mode, const Availability& availability);
+  void set_availability(DatacenterId datacenter, const Availability& availability);
+
+  /// Those in force. They live until the `tick` or `admit` that replaces them.
   [[nodiscard]] const Rules& rules() const;
+  /// The last that the mode had. Throws `std::out_of_range` for an id that is new to them.
+  [[nodiscard]] const ModeRules& rules(ModeId mode) const;
 
  private:
   friend class matching::Engine;

@@ -38,6 +38,9 @@ struct Options {
   /// Pass a secret random number if players can choose their ids, so that they cannot choose ids
   /// which collide in the player index.
   std::uint64_t hash_seed = 0;
+
+  /// Running matches that have an offer, or had one in the last five minutes: up to 30,000,000.
+  std::size_t max_offers = 100'000;
 };
 
 }  // namespace muster

@@ -25,6 +25,19 @@ enum class Code : std::uint16_t {
   too_many_tickets = 6014,
   too_many_pools = 6015,
   cancelled = 6016,
+  invalid_roles = 6017,
+  invalid_ping = 6018,
+  member_blocked = 6019,
+  ticket_too_large = 6020,
+  no_fill_not_allowed = 6021,
+  party_does_not_fit = 6022,
+  mode_closed = 6023,
+  datacenter_closed = 6024,
+  rules_changed = 6025,
+  stale_offer = 6026,
+  invalid_offer = 6027,
+  too_many_offers = 6028,
+  offer_expired = 6029,
 };
 
 /// A submission that was turned away at once. It changed nothing, and no event follows.

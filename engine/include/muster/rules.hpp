@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,64 @@ enum class WindowRule : std::uint8_t {
 
 /// How the ratings of a party's players become the rating of its ticket.
 enum class PartyRating : std::uint8_t { max, average, weighted };
+
+/// Whose ratings are evened out over the teams.
+enum class BalanceOn : std::uint8_t { parties, players };
+
+struct Role {
+  std::string name{};
+  int seats = 1;  ///< In each team.
+
+  bool operator==(const Role&) const = default;
+};
+
+/// A side of a match: one team, or several that are allies.
+struct Faction {
+  std::string name{};
+  std::optional<int> team_size{};  ///< If absent, the mode's.
+  int team_count = 1;
+
+  bool operator==(const Faction&) const = default;
+};
+
+/// One way to fill a match with parties.
+struct ShapeRule {
+  std::vector<std::vector<int>> teams{};  ///< The party sizes of each: {{4, 1}, {3, 2}}.
+  Duration after{};                       ///< One ticket of the match must have waited this long.
+
+  bool operator==(const ShapeRule&) const = default;
+};
+
+/// A built-in test of who may share a match.
+struct DimensionRule {
+  enum class Kind : std::uint8_t {
+    equal,        ///< The tickets agree on the attribute.
+    shared_item,  ///< One item is in every player's list, such as "dust|mirage". Empty is any.
+    distance,     ///< Tickets' numbers, each the mean of its players', lie near each other.
+    solos_apart,  ///< The match has only solos, or only parties. It takes no attribute.
+  };
+
+  Kind kind = Kind::equal;
+  std::string attribute{};
+  /// For `distance`: how far a ticket looks at first, and how fast that grows.
+  double within = 0;
+  double growth_per_second = 0;
+  /// A ticket that has waited this long no longer insists. The others in its match still may.
+  std::optional<Duration> relax_after{};
+
+  bool operator==(const DimensionRule&) const = default;
+};
+
+class Dimension;
+class Policy;
+
+/// The host's own code: see plugins.hpp.
+struct Plugins {
+  std::vector<std::shared_ptr<const Dimension>> dimensions{};  ///< They chain in this order.
+  std::shared_ptr<const Policy> policy{};  ///< If null, the greedy window policy.
+
+  bool operator==(const Plugins&) const = default;
+};
 
 /// The rules of one game mode. docs/rules.md describes each field.
 struct ModeRules {
@@ -42,6 +101,33 @@ struct ModeRules {
 
   /// Attributes on which all tickets of a match agree.
   std::vector<std::string> same{};
+  std::vector<DimensionRule> dimensions{};
+  Duration recent_opponent_time = std::chrono::seconds{30};
+
+  std::vector<Role> roles{};
+
+  // In milliseconds.
+  std::optional<double> base_ping{};
+  double ping_growth_per_second = 0;
+  std::optional<double> max_ping{};
+
+  double streak_shift = 0;
+  double max_streak_shift = 100;
+
+  std::vector<Faction> factions{};  ///< If there are any, they take the place of `team_count`.
+  std::vector<ShapeRule> shapes{};  ///< If there are any, they replace the usual table.
+  BalanceOn balance_on = BalanceOn::parties;
+  std::string team_mix{};
+
+  bool allow_no_fill = false;
+  std::optional<int> min_players{};
+  Duration short_handed_after = std::chrono::seconds{60};
+  std::optional<Duration> bot_fill_after{};
+  bool bot_fill_require_human_each_side = true;
+
+  Plugins plugins{};
+
+  bool operator==(const ModeRules&) const = default;
 };
 
 struct Rules {
@@ -50,6 +136,8 @@ struct Rules {
   std::vector<ModeRules> modes{};
   /// The host's own number for this set of rules. Every match carries it.
   std::uint64_t version = 1;
+  /// Where the matches of modes with `base_ping` can be played.
+  std::vector<std::string> datacenters{};
 
   /// 1v1, 2v2, 3v3, 5v5, FFA4 and 3T2, each split by `region` and `input`.
   [[nodiscard]] static Rules defaults();

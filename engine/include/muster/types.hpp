@@ -23,8 +23,14 @@ enum class TicketId : std::uint64_t {};
 enum class RequestId : std::uint64_t {};
 enum class MatchId : std::uint64_t {};
 
-/// A mode's position in the rules that the matchmaker was constructed with.
+// These number the names in the rules from 0, in the order of their first appearance. A name keeps
+// its number when the rules are replaced, and new names get the next ones.
 enum class ModeId : std::uint16_t {};
+enum class RoleId : std::uint8_t {};
+enum class DatacenterId : std::uint8_t {};
+
+/// A round-trip time. `30ms` converts to it.
+using Latency = std::chrono::duration<std::int32_t, std::micro>;
 
 struct QueueCounts {
   std::uint64_t tickets = 0;

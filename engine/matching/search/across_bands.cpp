@@ -10,7 +10,7 @@ constexpr std::int64_t retreats_per_tick = 100'000;
 
 }  // namespace
 
-void AcrossBandsPhase::run(const Scope& pool, std::size_t& bookmark, MatchList& matches) {
+void AcrossBandsPhase::run(const Scope& pool, MatchList& matches) {
   retreats_left_ = retreats_per_tick;
   pool.count(counts_);
   for (const Shape& shape : pool.mode->shapes()) {
@@ -20,7 +20,7 @@ void AcrossBandsPhase::run(const Scope& pool, std::size_t& bookmark, MatchList& 
         if (roamers == Roamers::anywhere && survey_.board().roamers().empty()) break;
         const Query query{pool, shape, roamers, true};
         clear_board(query, matches);
-        retry_doubtful(query, bookmark, matches);
+        retry_doubtful(query, pool.notes->bookmark, matches);
       }
       return false;
     };

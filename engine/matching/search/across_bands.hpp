@@ -15,8 +15,8 @@ class AcrossBandsPhase {
  public:
   explicit AcrossBandsPhase(const Tasks& tasks) : contest_{tasks} {}
 
-  /// `bookmark` is the pool's, and says where the last tick ran out of retreats.
-  void run(const Scope& pool, std::size_t& bookmark, MatchList& matches);
+  /// The pool's `bookmark` says where the last tick ran out of retreats.
+  void run(const Scope& pool, MatchList& matches);
 
  private:
   void clear_board(const Query& query, MatchList& matches);

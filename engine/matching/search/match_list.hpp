@@ -1,11 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include "buckets/record_store.hpp"
-#include "matching/mode.hpp"
+#include "matching/rules/mode.hpp"
 #include "matching/search/balance.hpp"
 
 namespace muster::matching {
@@ -28,6 +29,12 @@ class MatchList {
   }
 
   void clear() { slots_.clear(); }
+
+  /// Marks `count` of the slots for `sweep`, which removes them.
+  void drop(std::size_t first, std::size_t count) {
+    std::ranges::fill(std::span{slots_}.subspan(first, count), buckets::no_slot);
+  }
+  void sweep() { std::erase(slots_, buckets::no_slot); }
 
   /// Match by match, and within a match team by team. A team ends when it is full.
   [[nodiscard]] std::span<const buckets::Slot> slots() const { return slots_; }

@@ -15,7 +15,8 @@ constexpr int most_doubts = 16;
 
 }  // namespace
 
-void OverduePhase::run(const Scope& pool, MatchList& matches) {
+void OverduePhase::run(const Scope& pool, const Terms& terms, MatchList& matches) {
+  terms_ = &terms;
   line_up(pool);
   if (turns_.empty() || !survey_.may_match(pool)) return;
   has_roamers_ = std::ranges::any_of(pool.bands, Mode::ignores_window);
@@ -24,7 +25,7 @@ void OverduePhase::run(const Scope& pool, MatchList& matches) {
   doubts_ = 0;
   failures_since_match_ = 0;
 
-  while (!turns_.empty() && doubts_ < most_doubts) {
+  while (!turns_.empty() && doubts_ < most_doubts && !terms.allowance.is_spent()) {
     std::ranges::pop_heap(turns_, std::greater{}, &Turn::seniority);
     const Turn turn = turns_.back();
     turns_.pop_back();
@@ -40,27 +41,36 @@ void OverduePhase::take_turn(const Scope& pool, const Turn& turn, MatchList& mat
   if (entry == nullptr || entry->seniority != seniority) return line_up(entry, *band, party_size);
 
   const Contender anchor{pool, *band, party_size, *entry};
-  if (!is_ruled_out(anchor)) {
-    if (serve(pool, *band, anchor, matches)) {
-      failures_since_match_ = 0;
-    } else if (is_exhausted(pool)) {
-      return turns_.clear();
-    } else if (queue.size() >= long_queue && rule_out_around(pool, anchor)) {
-      return;
-    }
+  const Duration wait = pool.now - from_ns(seniority.queued_at_ns);
+  const bool is_worth_a_search = !is_ruled_out(anchor);
+  if (is_worth_a_search && serve(pool, *band, anchor, matches)) {
+    terms_->allowance.spend();
+    failures_since_match_ = 0;
+  } else if (wait >= pool.mode->rules().bot_fill_after.value_or(Duration::max())) {
+    add_bots(pool, anchor);
+    if (is_exhausted(pool)) return turns_.clear();
+  } else if (is_worth_a_search) {
+    if (pool.mode->shapes().front().is_open() && is_exhausted(pool)) return turns_.clear();
+    if (queue.size() >= long_queue && rule_out_around(pool, anchor)) return;
   }
   line_up(queue.first_after(seniority), *band, party_size);
 }
 
-// In a large mode, a few anchors that fail cost as much as a look at the whole pool.
+void OverduePhase::add_bots(const Scope& pool, const Contender& anchor) {
+  const Scope nearby = has_roamers_ ? pool : pool.around(anchor.party.rating, anchor.window);
+  if (!terms_->add_bots(nearby, anchor.seniority)) return;
+  terms_->allowance.spend();
+  pool.count(in_pool_);
+}
+
+// In a large mode or with bots, a few anchors that fail cost as much as a look at the whole pool.
 bool OverduePhase::is_exhausted(const Scope& pool) {
-  if (!pool.mode->shapes().front().is_open()) return false;
   if (survey_.finder().gave_up()) ++doubts_;
   return ++failures_since_match_ == 8 && !survey_.may_match(pool);
 }
 
 void OverduePhase::line_up(const Scope& pool) {
-  overdue_since_ns_ = to_ns(pool.now - pool.mode->rules().priority_after);
+  overdue_since_ns_ = to_ns(pool.now - terms_->least_wait);
   turns_.clear();
   for (buckets::Band& band : pool.bands) {
     for (std::size_t size = 1; size <= band.largest_party(); ++size) {

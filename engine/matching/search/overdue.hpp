@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <map>
 #include <utility>
 #include <vector>
 
+#include "matching/gates.hpp"
 #include "matching/search/match_list.hpp"
 #include "matching/search/survey.hpp"
 
@@ -16,7 +18,16 @@ namespace muster::matching {
 /// Tickets only leave during a tick, so one that finds no match is in none, and is not tried again.
 class OverduePhase {
  public:
-  void run(const Scope& pool, MatchList& matches);
+  struct Terms {
+    /// A ticket is overdue once it has waited this long.
+    Duration least_wait;
+    Allowance& allowance;
+    /// Gets a ticket that has no complete match, but is due for bots. True if it has matched it.
+    std::function<bool(const Scope& nearby, buckets::Seniority ticket)> add_bots;
+  };
+
+  /// It may end early if no complete match is left, and then leaves the bots to the caller.
+  void run(const Scope& pool, const Terms& terms, MatchList& matches);
 
  private:
   /// The next overdue ticket of one queue.
@@ -32,6 +43,7 @@ class OverduePhase {
   };
 
   void take_turn(const Scope& pool, const Turn& turn, MatchList& matches);
+  void add_bots(const Scope& pool, const Contender& anchor);
   [[nodiscard]] bool is_exhausted(const Scope& pool);
   void line_up(const Scope& pool);
   void line_up(const buckets::Entry* entry, buckets::Band& band, std::size_t party_size);
@@ -46,6 +58,7 @@ class OverduePhase {
   [[nodiscard]] bool is_hopeless(const Scope& pool, const Contender& oldest, Range ratings);
   [[nodiscard]] bool is_ruled_out(const Contender& ticket) const;
 
+  const Terms* terms_ = nullptr;
   Survey survey_;
   Packer packer_;
   std::vector<Turn> turns_;  // A heap, with the oldest on top.

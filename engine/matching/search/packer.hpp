@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "matching/mode.hpp"
-#include "matching/shapes.hpp"
+#include "matching/rules/mode.hpp"
+#include "matching/rules/shapes.hpp"
 
 namespace muster::matching {
 

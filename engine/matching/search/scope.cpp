@@ -25,7 +25,11 @@ void Scope::count(PartyCounts& counts) const {
 
 QueueCounts Scope::total() const {
   QueueCounts counts;
-  for (const buckets::Band& band : bands) {
+  for (buckets::Band& band : bands) {
+    for (const buckets::Shelf& shelf : band.shelves()) {
+      counts.tickets += shelf.queue.size();
+      counts.players += shelf.queue.size() * Kind::of(shelf).players;
+    }
     for (std::size_t size = 1; size <= band.largest_party(); ++size) {
       counts.tickets += band.count(size);
       counts.players += band.count(size) * size;

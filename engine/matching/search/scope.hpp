@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
@@ -7,9 +8,15 @@
 
 #include "buckets/bands.hpp"
 #include "buckets/pool_table.hpp"
-#include "matching/mode.hpp"
+#include "matching/rules/mode.hpp"
 
 namespace muster::matching {
+
+/// What all pools of a tick share.
+struct Venue {
+  const buckets::RecordStore* records = nullptr;
+  DatacenterSet open_datacenters = all_datacenters;
+};
 
 /// What a search looks at: some bands of one pool, at one time.
 struct Scope {
@@ -18,8 +25,10 @@ struct Scope {
   static constexpr std::int64_t quick_retreats = 64;
 
   /// All of `pool`, which must be tidy.
-  Scope(buckets::Pool& pool, const Mode& pool_mode, Time time)
+  Scope(buckets::Pool& pool, const Mode& pool_mode, const Venue& pool_venue, Time time)
       : mode{&pool_mode},
+        venue{&pool_venue},
+        notes{&pool.notes},
         bands{pool.bands.all()},
         now{time},
         retreats{pool.tickets <= small_pool_tickets ? std::numeric_limits<std::int64_t>::max()
@@ -38,11 +47,21 @@ struct Scope {
     return one;
   }
 
-  /// How many tickets of each size the bands hold.
+  [[nodiscard]] bool is_small() const {
+    return retreats == std::numeric_limits<std::int64_t>::max();
+  }
+  [[nodiscard]] bool has_shelved() const {
+    return std::ranges::any_of(bands, &buckets::Band::has_shelved);
+  }
+
+  /// How many tickets of each size the bands hold, shelves aside.
   void count(PartyCounts& counts) const;
+  /// Shelves included.
   [[nodiscard]] QueueCounts total() const;
 
   const Mode* mode;
+  const Venue* venue;
+  buckets::Pool::Notes* notes;
   std::span<buckets::Band> bands;
   Time now;
   /// How often the packer may undo a choice, for one anchor. Only the open shape needs that.

@@ -96,7 +96,7 @@ TEST(Events, TheLargestTicketComesBackWholeFromItsEnqueueToItsEnding) {
       EXPECT_EQ(ticket.player(index).rating, players[index].rating);
       EXPECT_EQ(ticket.player(index).payload, players[index].payload);
     }
-    for (const auto& [name, value] : attributes) EXPECT_EQ(ticket.attribute(name), value);
+    for (const auto& [name, value, owner] : attributes) EXPECT_EQ(ticket.attribute(name), value);
     EXPECT_EQ(ticket.attribute("absent"), "");
     EXPECT_THROW((void)ticket.player(128), std::out_of_range);
   };

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "muster/rules.hpp"
+#include "input/vocabulary.hpp"
 
 namespace muster::cli {
 
@@ -16,17 +16,24 @@ using Column = std::optional<std::size_t>;
 
 /// Where a ticket file keeps what. Names match in any case.
 struct Columns {
-  /// Throws InputError if a required column is missing, or a name stands twice.
-  Columns(std::span<const std::string> header, const Rules& rules, std::string_view file,
+  struct Attributes {
+    std::vector<Column> of_ticket;
+    std::vector<Column> of_player;
+  };
+
+  /// It completes `vocabulary` with what only the file can name: data centres, and attributes for
+  /// plug-ins. Throws InputError if a required column is missing, or a name stands twice.
+  Columns(std::span<const std::string> header, Vocabulary& vocabulary, std::string_view file,
           std::size_t line);
 
   std::size_t count = 0;
-  Column player, rating, time, mode, party, cancel, ranked, ignore_window, recent, block;
-  /// For each mode, the columns of its `same`.
-  std::vector<std::vector<Column>> same;
+  Column player, rating, time, mode, party, cancel, ranked, ignore_window, no_fill;
+  Column roles, recent, block, streak, leave;
+  std::vector<Column> pings;           ///< By data centre.
+  std::vector<Attributes> attributes;  ///< By mode.
   /// The names of the columns that nothing reads.
   std::vector<std::string> unused;
-  /// The attributes that the rules name, but that have no column.
+  /// The columns that the rules would read, but that the file lacks.
   std::vector<std::string> missing;
 };
 

@@ -12,4 +12,9 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("{:?}{}", text.substr(0, most_bytes), text.size() > most_bytes ? "..." : "");
 }
 
+std::string printable(std::string_view text) {
+  const std::string escaped = fmt::format("{:?}", text);
+  return escaped.substr(1, escaped.size() - 2);
+}
+
 }  // namespace muster::cli

@@ -16,5 +16,7 @@ class InputError : public std::runtime_error {
 
 /// A user's text for a message: quoted, shortened, and unable to steer a terminal.
 [[nodiscard]] std::string in_quotes(std::string_view text);
+/// Whole and without quotes, but as unable to steer a terminal.
+[[nodiscard]] std::string printable(std::string_view text);
 
 }  // namespace muster::cli

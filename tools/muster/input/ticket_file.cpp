@@ -17,8 +17,8 @@ using std::chrono::microseconds;
 /// Joins the rows of each party into one ticket.
 class TicketBuilder {
  public:
-  TicketBuilder(const std::string& path, const Rules& rules, const TicketRows& table)
-      : path_{path}, rules_{rules}, table_{table} {
+  TicketBuilder(const std::string& path, const Vocabulary& vocabulary, const TicketRows& table)
+      : path_{path}, vocabulary_{vocabulary}, table_{table} {
     if (!table.has_timestamps) return;
     for (const TicketRow& row : table.rows) {
       if (row.time) origin_ = std::min(origin_.value_or(*row.time), *row.time);
@@ -39,7 +39,8 @@ class TicketBuilder {
     traffic.players.resize(players);
     for (std::size_t index = 0; const TicketRow& row : table_.rows) {
       Arrival& arrival = arrivals_[ticket_of_row[index++]];
-      traffic.players[arrival.first_player + arrival.party_size++] = {row.player, row.rating};
+      traffic.players[arrival.first_player + arrival.party_size++] = {row.player, row.rating,
+                                                                      row.extras};
     }
     if (!std::ranges::is_sorted(arrivals_, {}, &Arrival::time)) {
       std::ranges::stable_sort(arrivals_, {}, &Arrival::time);
@@ -78,7 +79,8 @@ class TicketBuilder {
                          .mode = row.mode,
                          .attributes = row.attributes,
                          .ranked = row.ranked,
-                         .ignore_window = row.ignore_window});
+                         .ignore_window = row.ignore_window,
+                         .no_fill = row.no_fill});
     return arrivals_.size() - 1;
   }
 
@@ -101,11 +103,12 @@ class TicketBuilder {
     if (row.mode != first.mode) disagree("mode");
     if (row.ranked != first.ranked) disagree("ranked");
     if (row.ignore_window != first.ignore_window) disagree("ignore_window");
+    if (row.no_fill != first.no_fill) disagree("no_fill");
     const std::vector<std::string>& ours = table_.attributes.values()[row.attributes];
     const std::vector<std::string>& theirs = table_.attributes.values()[first.attributes];
     for (std::size_t at = 0; at < ours.size(); ++at) {
       if (ours[at] != theirs[at]) {
-        disagree(rules_.modes[row.mode].same[at],
+        disagree(vocabulary_.modes[row.mode].ticket_attributes[at],
                  fmt::format(": {} against {}", in_quotes(ours[at]), in_quotes(theirs[at])));
       }
     }
@@ -117,7 +120,7 @@ class TicketBuilder {
   };
 
   const std::string& path_;
-  const Rules& rules_;
+  const Vocabulary& vocabulary_;
   const TicketRows& table_;
   std::optional<microseconds> origin_;
   std::vector<Arrival> arrivals_;
@@ -126,10 +129,11 @@ class TicketBuilder {
 
 }  // namespace
 
-TicketFile read_ticket_file(const TextFile& file, const Rules& rules, const OnLine& on_line) {
-  TicketRows table = read_ticket_rows(file, rules, on_line);
-  Traffic traffic;
-  TicketBuilder{file.path, rules, table}.build(traffic);
+TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary, const OnLine& on_line) {
+  TicketRows table = read_ticket_rows(file, vocabulary, on_line);
+  Traffic traffic{std::move(vocabulary)};
+  TicketBuilder{file.path, traffic.vocabulary, table}.build(traffic);
+  traffic.extras = std::move(table.extras);
   traffic.player_names = std::move(table.players).values();
   traffic.mode_names = std::move(table.modes).values();
   traffic.attribute_values = std::move(table.attributes).values();

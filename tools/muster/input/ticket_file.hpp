@@ -6,7 +6,6 @@
 #include "input/text_file.hpp"
 #include "input/ticket_rows.hpp"
 #include "input/traffic.hpp"
-#include "muster/rules.hpp"
 
 namespace muster::cli {
 
@@ -18,7 +17,7 @@ struct TicketFile {
 
 /// Reads the format of docs/simulate.md. Throws InputError if it cannot be understood. Whether a
 /// ticket is allowed is left to the matchmaker.
-[[nodiscard]] TicketFile read_ticket_file(const TextFile& file, const Rules& rules,
+[[nodiscard]] TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary,
                                           const OnLine& on_line);
 
 }  // namespace muster::cli

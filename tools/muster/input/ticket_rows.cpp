@@ -1,8 +1,12 @@
 #include "input/ticket_rows.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <span>
 
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
 #include "input/columns.hpp"
@@ -15,8 +19,9 @@ namespace {
 
 class RowReader {
  public:
-  RowReader(const std::string& path, Columns columns, TicketRows& table)
-      : path_{path}, columns_{std::move(columns)}, table_{table} {
+  RowReader(const std::string& path, Columns columns, const Vocabulary& vocabulary,
+            TicketRows& table)
+      : path_{path}, vocabulary_{vocabulary}, columns_{std::move(columns)}, table_{table} {
     table_.unused_columns = columns_.unused;
     table_.missing_columns = columns_.missing;
   }
@@ -25,20 +30,18 @@ class RowReader {
     line_ = line;
     fields_ = fields;
     check_width();
-    // Leaving these out in silence would put players together who asked not to be.
-    if (!text(columns_.block).empty()) fail("block lists are not supported");
-    if (!text(columns_.recent).empty()) fail("lists of recent opponents are not supported");
-
     TicketRow row{.line = line,
                   .player = PlayerId{table_.players(required("player", columns_.player))},
                   .rating = rating(),
                   .time = moment("time", columns_.time),
                   .cancel = moment("cancel", columns_.cancel),
                   .ranked = flag("ranked", columns_.ranked).value_or(true),
-                  .ignore_window = flag("ignore_window", columns_.ignore_window).value_or(false)};
+                  .ignore_window = flag("ignore_window", columns_.ignore_window).value_or(false),
+                  .no_fill = flag("no_fill", columns_.no_fill).value_or(false)};
     if (const auto& mode = text(columns_.mode); !mode.empty()) row.mode = table_.modes(mode);
     if (const auto& party = text(columns_.party); !party.empty()) row.party = table_.parties(party);
     row.attributes = attributes(row.mode);
+    if (row.mode < vocabulary_.modes.size()) row.extras = extras(row);
     return row;
   }
 
@@ -96,13 +99,96 @@ class RowReader {
 
   std::size_t attributes(std::size_t mode) {
     values_.clear();
-    if (mode < columns_.same.size()) {
-      for (const Column column : columns_.same[mode]) values_.push_back(text(column));
+    if (mode < columns_.attributes.size()) {
+      for (const Column column : columns_.attributes[mode].of_ticket)
+        values_.push_back(text(column));
     }
     return table_.attributes(values_);
   }
 
+  std::size_t extras(const TicketRow& row) {
+    const Vocabulary::Mode& mode = vocabulary_.modes[row.mode];
+    const std::vector<Column>& attributes = columns_.attributes[row.mode].of_player;
+    const auto is_given = [this](Column column) { return !text(column).empty(); };
+    if (!mode.uses_ping && attributes.empty() &&
+        std::ranges::none_of(std::array{columns_.roles, columns_.recent, columns_.block,
+                                        columns_.streak, columns_.leave},
+                             is_given)) {
+      return 0;
+    }
+
+    Extras& extras = table_.extras.emplace_back();
+    extras.recent = others(columns_.recent, row.player);
+    extras.blocked = others(columns_.block, row.player);
+    for (const Column column : attributes)
+      extras.attributes.push_back(fmt::to_string(fmt::join(items(column), "|")));
+    if (!mode.roles.empty()) read_roles(extras);
+    if (mode.uses_ping) read_pings(extras);
+    if (const auto streak = number("streak", columns_.streak, -1e6, 1e6)) {
+      if (*streak != std::trunc(*streak)) fail("streak must be a whole number");
+      extras.streak = static_cast<int>(*streak);
+    }
+    if (const auto seconds = number("leave", columns_.leave, 0, 1e9)) {
+      extras.leave =
+          std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{*seconds});
+    }
+    return table_.extras.size() - 1;
+  }
+
+  void read_roles(Extras& extras) const {
+    for (const std::string_view name : items(columns_.roles)) {
+      const auto role = std::ranges::find(vocabulary_.roles, name);
+      const auto id = static_cast<RoleId>(role - vocabulary_.roles.begin());
+      if (role == vocabulary_.roles.end()) {
+        extras.unknown_role = name;
+      } else if (std::ranges::count(extras.roles, id) == 0) {
+        extras.roles.push_back(id);
+      }
+    }
+  }
+
+  void read_pings(Extras& extras) const {
+    extras.pings.reserve(columns_.pings.size());
+    for (std::size_t datacenter = 0; datacenter < columns_.pings.size(); ++datacenter) {
+      if (const auto ms = number("a ping of", columns_.pings[datacenter], 0, 1e6)) {
+        extras.pings.push_back(
+            {static_cast<DatacenterId>(datacenter),
+             std::chrono::round<Latency>(std::chrono::duration<double, std::milli>{*ms})});
+      }
+    }
+  }
+
+  // Whoever lists themselves means nothing by it.
+  std::vector<PlayerId> others(Column column, PlayerId self) {
+    std::vector<PlayerId> players;
+    for (const std::string_view name : items(column))
+      players.push_back(PlayerId{table_.players(std::string{name})});
+    std::erase(players, self);
+    return players;
+  }
+
+  [[nodiscard]] std::vector<std::string_view> items(Column column) const {
+    std::vector<std::string_view> all;
+    for (const absl::string_view item : absl::StrSplit(text(column), '|', absl::SkipWhitespace{})) {
+      const absl::string_view bare = absl::StripAsciiWhitespace(item);
+      all.emplace_back(bare.data(), bare.size());
+    }
+    return all;
+  }
+
+  [[nodiscard]] std::optional<double> number(std::string_view name, Column column, double least,
+                                             double most) const {
+    if (text(column).empty()) return std::nullopt;
+    const std::optional<double> value = parse_number(text(column));
+    if (!value || *value < least || *value > most) {
+      fail(fmt::format("{} {} is not a number from {:.0f} to {:.0f}", name, in_quotes(text(column)),
+                       least, most));
+    }
+    return value;
+  }
+
   const std::string& path_;
+  const Vocabulary& vocabulary_;
   const Columns columns_;
   TicketRows& table_;
   std::optional<Moment::Kind> time_kind_;
@@ -115,9 +201,9 @@ class RowReader {
 
 }  // namespace
 
-TicketRows read_ticket_rows(const TextFile& file, const Rules& rules, const OnLine& on_line) {
+TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const OnLine& on_line) {
   TicketRows table;
-  for (const ModeRules& mode : rules.modes) table.modes(mode.name);
+  for (const Vocabulary::Mode& mode : vocabulary.modes) table.modes(mode.name);
 
   std::optional<RowReader> reader;
   for_each_csv_row(file, [&](std::size_t line, std::span<const std::string> fields) {
@@ -125,7 +211,7 @@ TicketRows read_ticket_rows(const TextFile& file, const Rules& rules, const OnLi
     if (reader) {
       table.rows.push_back(reader->read(line, fields));
     } else {
-      reader.emplace(file.path, Columns{fields, rules, file.path, line}, table);
+      reader.emplace(file.path, Columns{fields, vocabulary, file.path, line}, vocabulary, table);
     }
   });
   if (!reader) {

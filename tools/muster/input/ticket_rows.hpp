@@ -9,8 +9,7 @@
 
 #include "input/interner.hpp"
 #include "input/text_file.hpp"
-#include "muster/rules.hpp"
-#include "muster/ticket.hpp"
+#include "input/traffic.hpp"
 
 namespace muster::cli {
 
@@ -24,15 +23,18 @@ struct TicketRow {
   std::size_t mode = 0;
   std::optional<std::size_t> party{};
   std::size_t attributes = 0;
+  std::size_t extras = 0;
   bool ranked = true;
   bool ignore_window = false;
+  bool no_fill = false;
 };
 
 struct TicketRows {
   std::vector<TicketRow> rows;
-  bool has_timestamps = false;  ///< If so, times count from 1970.
+  std::vector<Extras> extras{1};  ///< The first is empty.
+  bool has_timestamps = false;    ///< If so, times count from 1970.
   Interner<std::string> players;
-  Interner<std::string> modes;  ///< Those of the rules come first.
+  Interner<std::string> modes;  ///< Those of the vocabulary come first.
   Interner<std::string> parties;
   Interner<std::vector<std::string>> attributes;
   std::vector<std::string> unused_columns;
@@ -42,8 +44,9 @@ struct TicketRows {
 /// Told the number of each row's line, to show progress.
 using OnLine = std::function<void(std::size_t line)>;
 
-/// Reads each row by itself. Throws InputError at the first that cannot be understood.
-[[nodiscard]] TicketRows read_ticket_rows(const TextFile& file, const Rules& rules,
+/// Reads each row by itself, and completes `vocabulary` from the header. Throws InputError at the
+/// first that cannot be understood.
+[[nodiscard]] TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary,
                                           const OnLine& on_line);
 
 }  // namespace muster::cli

@@ -6,10 +6,29 @@
 #include <string>
 #include <vector>
 
+#include "input/vocabulary.hpp"
 #include "muster/ticket.hpp"
 #include "muster/types.hpp"
 
 namespace muster::cli {
+
+/// What most players of most simulations do without.
+struct Extras {
+  std::vector<RoleId> roles{};
+  std::string unknown_role{};
+  std::vector<Ping> pings{};
+  std::vector<PlayerId> recent{};
+  std::vector<PlayerId> blocked{};
+  std::vector<std::string> attributes{};  ///< Empty, or by the mode's `player_attributes`.
+  int streak = 0;
+  std::optional<Duration> leave{};  ///< How long after their match is found they leave it.
+};
+
+struct Person {
+  PlayerId id{};
+  double rating = 0;
+  std::size_t extras = 0;  ///< In `Traffic::extras`.
+};
 
 /// One ticket of a simulation.
 struct Arrival {
@@ -21,19 +40,22 @@ struct Arrival {
   std::size_t party_size = 0;
   bool ranked = true;
   bool ignore_window = false;
+  bool no_fill = false;
 };
 
 /// What a simulation plays, from a file or made up.
 struct Traffic {
-  std::vector<Arrival> arrivals;  ///< In time order.
-  std::vector<Player> players;
-  std::vector<std::string> player_names;  ///< By PlayerId.
-  /// The modes of the rules, in their order, and then any others that tickets ask for.
-  std::vector<std::string> mode_names;
-  /// Each has a value for every name in a mode's `same`.
-  std::vector<std::vector<std::string>> attribute_values;
+  Vocabulary vocabulary;
+  std::vector<Arrival> arrivals{};  ///< In time order.
+  std::vector<Person> players{};
+  std::vector<Extras> extras{1};            ///< The first is empty.
+  std::vector<std::string> player_names{};  ///< By PlayerId.
+  /// The modes of the vocabulary, and then any others that tickets ask for.
+  std::vector<std::string> mode_names{};
+  /// Each has a value for every one of a mode's `ticket_attributes`.
+  std::vector<std::vector<std::string>> attribute_values{};
 
-  [[nodiscard]] std::span<const Player> players_of(const Arrival& arrival) const {
+  [[nodiscard]] std::span<const Person> players_of(const Arrival& arrival) const {
     return std::span{players}.subspan(arrival.first_player, arrival.party_size);
   }
 };

@@ -18,32 +18,102 @@ EventWriter::EventWriter(std::string path, const Traffic& traffic)
   if (!file_) fail();
 }
 
-void EventWriter::match(const Match& match) {
+void EventWriter::match(const Match& match, const ModeRules& rules, bool is_backfill) {
   begin("match", match.time);
   raw(R"(,"mode":)");
-  string(traffic_.mode_names[static_cast<std::size_t>(match.mode)]);
-  raw(R"(,"teams":)");
-  for (std::string_view before_team = "[["; const Team& team : match.teams) {
+  string(rules.name);
+  teams(match);
+  fmt::format_to(fmt::appender{buffer_}, R"(,"ranked":{},"id":{})", match.ranked,
+                 fmt::underlying(match.id));
+  if (is_backfill) raw(R"(,"backfill":true)");
+  if (!rules.roles.empty()) roles(match);
+  if (match.datacenter) {
+    raw(R"(,"datacenter":)");
+    string(traffic_.vocabulary.datacenters[static_cast<std::size_t>(*match.datacenter)]);
+  }
+  if (!rules.factions.empty()) {
+    for (std::string_view before = R"(,"factions":[)"; const Team& team : match.teams) {
+      raw(std::exchange(before, ","));
+      string(rules.factions[team.faction].name);
+    }
+    raw("]");
+  }
+  if (!match.shared_items.empty()) {
+    nlohmann::ordered_json items;
+    for (const Attribute& item : match.shared_items) items[std::string{item.name}] = item.value;
+    raw(R"(,"shared":)" + items.dump());
+  }
+  if (std::ranges::any_of(match.teams, [](const Team& team) { return !team.bots.empty(); }))
+    bots(match);
+  end();
+}
+
+void EventWriter::teams(const Match& match) {
+  for (std::string_view before_team = R"(,"teams":[[)"; const Team& team : match.teams) {
     raw(std::exchange(before_team, "],["));
-    for (std::string_view before_player; const Ticket& ticket : team.tickets) {
+    std::string_view before_player;
+    for (const Ticket& ticket : team.tickets) {
       for (const PlayerId player : ticket.players()) {
         raw(std::exchange(before_player, ","));
         name(player);
       }
     }
+    for (std::size_t bot = 0; bot < team.bots.size(); ++bot) {
+      raw(std::exchange(before_player, ","));
+      raw("null");
+    }
   }
-  fmt::format_to(fmt::appender{buffer_}, R"(]],"ranked":{},"id":{})", match.ranked,
-                 fmt::underlying(match.id));
+  raw("]]");
+}
+
+void EventWriter::roles(const Match& match) {
+  for (std::string_view before = R"(,"roles":{)"; const Team& team : match.teams) {
+    for (auto role = team.roles.begin(); const Ticket& ticket : team.tickets) {
+      for (const PlayerId player : ticket.players()) {
+        raw(std::exchange(before, ","));
+        name(player);
+        raw(":");
+        string(traffic_.vocabulary.roles[static_cast<std::size_t>(*role++)]);
+      }
+    }
+  }
+  raw("}");
+}
+
+void EventWriter::bots(const Match& match) {
+  nlohmann::ordered_json all;
+  for (std::size_t team = 0; team < match.teams.size(); ++team) {
+    for (const Bot& bot : match.teams[team].bots) {
+      all.push_back({{"team", team}, {"rating", bot.rating}});
+      if (bot.role)
+        all.back()["role"] = traffic_.vocabulary.roles[static_cast<std::size_t>(*bot.role)];
+    }
+  }
+  raw(R"(,"bots":)" + all.dump());
+}
+
+void EventWriter::failed(const Arrival& arrival, const MatchFailed& event) {
+  begin(event.cause == Code::match_timeout ? "timeout" : "cancelled", event.time);
+  players(arrival);
+  if (event.cause != Code::cancelled) {
+    fmt::format_to(fmt::appender{buffer_}, R"(,"code":{},"reason":)", fmt::underlying(event.cause));
+    event.explain ? diagnosis(event.explain()) : string(event.reason);
+  }
   end();
 }
 
-void EventWriter::failed(Time time, const Arrival& arrival, Code cause) {
-  begin(cause == Code::cancelled ? "cancelled" : "timeout", time);
-  players(arrival);
-  if (cause != Code::cancelled) {
-    fmt::format_to(fmt::appender{buffer_}, R"(,"code":{})", fmt::underlying(cause));
+void EventWriter::diagnosis(const Explanation& explanation) {
+  string(explanation.summary);
+  raw(R"(,"pool":)");
+  string(explanation.pool);
+  fmt::format_to(fmt::appender{buffer_}, R"(,"candidates":{},"removed":{{)",
+                 explanation.candidates);
+  for (std::string_view before; const auto& [rule, tickets] : explanation.removed) {
+    raw(std::exchange(before, ","));
+    string(rule);
+    fmt::format_to(fmt::appender{buffer_}, ":{}", tickets);
   }
-  end();
+  raw("}");
 }
 
 void EventWriter::rejected(Time time, const Arrival& arrival, Code code, std::string_view reason) {
@@ -77,7 +147,7 @@ void EventWriter::end() {
 
 void EventWriter::players(const Arrival& arrival) {
   raw(R"(,"players":[)");
-  for (std::string_view before; const Player& player : traffic_.players_of(arrival)) {
+  for (std::string_view before; const Person& player : traffic_.players_of(arrival)) {
     raw(std::exchange(before, ","));
     name(player.id);
   }

@@ -19,8 +19,8 @@ class EventWriter {
   /// "-" is standard output.
   EventWriter(std::string path, const Traffic& traffic);
 
-  void match(const Match& match);
-  void failed(Time time, const Arrival& arrival, Code cause);
+  void match(const Match& match, const ModeRules& rules, bool is_backfill = false);
+  void failed(const Arrival& arrival, const MatchFailed& event);
   void rejected(Time time, const Arrival& arrival, Code code, std::string_view reason);
 
   /// Events are only certain to have been written once this has returned.
@@ -29,6 +29,10 @@ class EventWriter {
  private:
   void begin(std::string_view type, Time time);
   void end();
+  void teams(const Match& match);
+  void roles(const Match& match);
+  void bots(const Match& match);
+  void diagnosis(const Explanation& explanation);
   void players(const Arrival& arrival);
   void name(PlayerId player);
   void string(std::string_view text);

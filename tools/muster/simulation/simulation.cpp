@@ -9,15 +9,24 @@
 #include "input/input_error.hpp"
 
 namespace muster::cli {
+namespace {
 
-Simulation::Simulation(const Rules& rules, const Traffic& traffic, std::size_t threads,
-                       EventWriter* events)
+constexpr std::size_t most_estimates = 2048;
+
+}  // namespace
+
+Simulation::Simulation(const Rules& rules, const Traffic& traffic, Director& director,
+                       std::size_t threads, EventWriter* events)
     : traffic_{traffic},
+      director_{director},
       events_{events},
       matchmaker_{rules, {.threads = threads, .submitting_threads = 1}},
-      summary_{rules},
+      summary_{traffic.vocabulary},
       steps_{steps_of(traffic)},
-      ticket_ids_(traffic.arrivals.size()) {}
+      ticket_ids_(traffic.arrivals.size()),
+      games_{traffic},
+      estimate_stride_{1 + traffic.arrivals.size() / most_estimates},
+      estimates_(most_estimates) {}
 
 const Summary& Simulation::run(Progress& progress) {
   const auto describe = [this] {
@@ -28,6 +37,8 @@ const Summary& Simulation::run(Progress& progress) {
   while (const std::optional<Time> tick = next_tick()) {
     now_ = *tick;
     progress.update(describe);
+    director_.before_tick(now_, matchmaker_);
+    games_.offer_seats(now_, matchmaker_);
     for (; next_step_ < steps_.size() && steps_[next_step_].time <= now_; ++next_step_) {
       const Step& step = steps_[next_step_];
       step.is_cancel ? cancel(step.arrival) : enqueue(step.arrival);
@@ -35,7 +46,8 @@ const Summary& Simulation::run(Progress& progress) {
     const auto start = std::chrono::steady_clock::now();
     matchmaker_.tick(now_, *this);
     summary_.ticked(now_, std::chrono::steady_clock::now() - start);
-    earliest_tick_ = now_ + matchmaker_.rules().tick_interval;
+    director_.after_tick(now_, matchmaker_);
+    earliest_tick_ = now_ + Duration{1};
   }
   return summary_;
 }
@@ -55,9 +67,12 @@ std::vector<Simulation::Step> Simulation::steps_of(const Traffic& traffic) {
 }
 
 std::optional<Time> Simulation::next_tick() const {
-  if (summary_.ended() == traffic_.arrivals.size()) return std::nullopt;
-  Time due = matchmaker_.next_due().value_or(Time::max());
-  if (next_step_ < steps_.size()) due = std::min(due, steps_[next_step_].time);
+  if (summary_.ended() == traffic_.arrivals.size() && !director_.next_action()) return std::nullopt;
+  Time due = next_step_ < steps_.size() ? steps_[next_step_].time : Time::max();
+  for (const std::optional<Time> time :
+       {matchmaker_.next_due(), director_.next_action(), games_.next_leaver()}) {
+    due = std::min(due, time.value_or(due));
+  }
   const Duration interval = matchmaker_.rules().tick_interval;
   const Duration offset = std::max(due, earliest_tick_) - Time{};
   return Time{(offset + interval - Duration{1}) / interval * interval};
@@ -73,28 +88,39 @@ auto Simulation::with_room(const Submit& submit) {
 
 void Simulation::enqueue(std::size_t index) {
   const Arrival& arrival = traffic_.arrivals[index];
-  const std::vector<ModeRules>& modes = matchmaker_.rules().modes;
   summary_.arrived(arrival.mode);
-  if (arrival.mode >= modes.size()) {
-    return refuse(arrival, Code::unknown_mode,
-                  "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode]));
+  if (arrival.mode >= traffic_.vocabulary.modes.size())
+    return refuse(arrival, Code::unknown_mode, {});
+  for (const Person& person : traffic_.players_of(arrival)) {
+    const std::string& role = traffic_.extras[person.extras].unknown_role;
+    if (!role.empty())
+      return refuse(arrival, Code::invalid_roles, "the rules have no role " + in_quotes(role));
   }
 
-  attributes_.clear();
-  for (std::size_t at = 0; const std::string& name : modes[arrival.mode].same) {
-    attributes_.push_back({name, traffic_.attribute_values[arrival.attributes][at++]});
-  }
-  const Result<TicketId> ticket = with_room([&] {
-    return matchmaker_.enqueue({.mode = static_cast<ModeId>(arrival.mode),
-                                .players = traffic_.players_of(arrival),
-                                .attributes = attributes_,
-                                .ranked = arrival.ranked,
-                                .ignore_window = arrival.ignore_window,
-                                .queued_at = arrival.time,
-                                .trace = TraceId{index}});
-  });
+  const TicketRequest& request = submission_.of(traffic_, index);
+  if (index % estimate_stride_ == 0) estimate(request);
+  const Result<TicketId> ticket = with_room([&] { return matchmaker_.enqueue(request); });
   if (!ticket) return refuse(arrival, ticket.error().code, ticket.error().message);
   ticket_ids_[index] = ticket.value();
+}
+
+void Simulation::estimate(const TicketRequest& request) {
+  const std::span<const RoleId> roles = request.players.front().roles;
+  const auto estimate = matchmaker_.estimate_wait(
+      {.mode = request.mode,
+       .rating = std::ranges::max(request.players, {}, &Player::rating).rating,
+       .party_size = request.players.size(),
+       .role = roles.empty() ? std::nullopt : std::optional{roles.front()}});
+  if (estimate)
+    estimates_[static_cast<std::size_t>(*request.trace) / estimate_stride_] = estimate->median;
+}
+
+void Simulation::check_estimate(const Ticket& ticket) {
+  const auto index = static_cast<std::size_t>(ticket.trace());
+  if (index % estimate_stride_ != 0) return;
+  if (const std::optional<Duration> estimate = estimates_[index / estimate_stride_]) {
+    summary_.estimated(traffic_.arrivals[index].mode, *estimate, now_ - ticket.queued_at());
+  }
 }
 
 void Simulation::cancel(std::size_t index) {
@@ -110,7 +136,10 @@ void Simulation::refuse(const Arrival& arrival, Code code, std::string_view reas
 
 void Simulation::reject(const Arrival& arrival, Code code, std::string_view reason) {
   summary_.rejected(arrival.mode);
-  if (events_ != nullptr) events_->rejected(now_, arrival, code, reason);
+  if (events_ == nullptr) return;
+  if (code != Code::unknown_mode) return events_->rejected(now_, arrival, code, reason);
+  events_->rejected(now_, arrival, code,
+                    "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode]));
 }
 
 const Arrival& Simulation::arrival_of(const Ticket& ticket) const {
@@ -123,13 +152,28 @@ void Simulation::on_rejected(const Rejected& event) {
 
 void Simulation::on_match_found(const Match& match) {
   summary_.matched(match);
-  if (events_ != nullptr) events_->match(match);
+  games_.started(match);
+  for (const Ticket& ticket : match.tickets) check_estimate(ticket);
+  if (events_ != nullptr) events_->match(match, matchmaker_.rules(match.mode));
+}
+
+void Simulation::on_backfill_found(const BackfillFound& event) {
+  summary_.backfilled(event.match);
+  games_.backfilled(event);
+  if (events_ != nullptr) events_->match(event.match, matchmaker_.rules(event.match.mode), true);
 }
 
 void Simulation::on_match_failed(const MatchFailed& event) {
   const Arrival& arrival = arrival_of(event.ticket);
   summary_.failed(arrival.mode, event.cause);
-  if (events_ != nullptr) events_->failed(now_, arrival, event.cause);
+  if (event.cause == Code::match_timeout) check_estimate(event.ticket);
+  if (events_ != nullptr) events_->failed(arrival, event);
+}
+
+void Simulation::on_plugin_failed(const PluginFailed& event) {
+  if (!faulty_modes_.insert(event.mode).second) return;
+  fmt::print(stderr, "muster: a plug-in of mode {} failed: {}\n",
+             in_quotes(matchmaker_.name_of(event.mode)), printable(event.reason));
 }
 
 }  // namespace muster::cli

@@ -2,12 +2,15 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <vector>
 
 #include "input/traffic.hpp"
 #include "muster/matchmaker.hpp"
+#include "simulation/director.hpp"
 #include "simulation/event_writer.hpp"
+#include "simulation/games.hpp"
 #include "simulation/progress.hpp"
 #include "simulation/summary.hpp"
 
@@ -17,9 +20,10 @@ namespace muster::cli {
 class Simulation : private Listener {
  public:
   /// `events` may be null.
-  Simulation(const Rules& rules, const Traffic& traffic, std::size_t threads, EventWriter* events);
+  Simulation(const Rules& rules, const Traffic& traffic, Director& director, std::size_t threads,
+             EventWriter* events);
 
-  /// Returns when every ticket has ended.
+  /// Returns when every ticket has ended, and every action has been taken.
   [[nodiscard]] const Summary& run(Progress& progress);
 
  private:
@@ -33,6 +37,8 @@ class Simulation : private Listener {
   [[nodiscard]] std::optional<Time> next_tick() const;
   void enqueue(std::size_t index);
   void cancel(std::size_t index);
+  void estimate(const TicketRequest& request);
+  void check_estimate(const Ticket& ticket);
   template <class Submit>
   auto with_room(const Submit& submit);
   void refuse(const Arrival& arrival, Code code, std::string_view reason);
@@ -42,15 +48,22 @@ class Simulation : private Listener {
   void on_rejected(const Rejected& event) override;
   void on_match_found(const Match& match) override;
   void on_match_failed(const MatchFailed& event) override;
+  void on_backfill_found(const BackfillFound& event) override;
+  void on_plugin_failed(const PluginFailed& event) override;
 
   const Traffic& traffic_;
+  Director& director_;
   EventWriter* const events_;
   Matchmaker matchmaker_;
   Summary summary_;
   const std::vector<Step> steps_;
   std::size_t next_step_ = 0;
   std::vector<TicketId> ticket_ids_;  // By arrival. 0 if it was refused.
-  std::vector<Attribute> attributes_;
+  Submission submission_;
+  Games games_;
+  const std::size_t estimate_stride_;
+  std::vector<std::optional<Duration>> estimates_;  // For every so many arrivals.
+  std::set<ModeId> faulty_modes_;
   Time now_;
   Time earliest_tick_;
 };

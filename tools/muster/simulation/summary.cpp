@@ -32,8 +32,8 @@ std::string distribution_row(std::string_view label, std::vector<double> samples
 
 }  // namespace
 
-Summary::Summary(const Rules& rules) {
-  for (const ModeRules& mode : rules.modes) modes_.push_back({.name = mode.name});
+Summary::Summary(const Vocabulary& vocabulary) {
+  for (const Vocabulary::Mode& mode : vocabulary.modes) modes_.push_back({.name = mode.name});
   modes_.push_back({.name = "(unknown modes)"});
 }
 
@@ -41,18 +41,38 @@ void Summary::arrived(std::size_t mode) {
   ++of(mode).tickets;
 }
 
-void Summary::matched(const Match& match) {
+Summary::Figures& Summary::seated(const Match& match) {
   Figures& figures = of(static_cast<std::size_t>(match.mode));
   figures.matched += match.tickets.size();
   for (const Ticket& ticket : match.tickets) {
     figures.waits_s.push_back(seconds_of(match.time - ticket.queued_at()));
   }
+  return figures;
+}
+
+void Summary::matched(const Match& match) {
+  Figures& figures = seated(match);
   figures.spreads.push_back(range_of(match.tickets, &Ticket::rating));
   figures.team_gaps.push_back(range_of(match.teams, &Team::rating));
+  if (std::ranges::any_of(match.teams, [](const Team& team) { return !team.bots.empty(); }))
+    ++figures.with_bots;
+}
+
+void Summary::backfilled(const Match& newcomers) {
+  seated(newcomers).backfilled += newcomers.tickets.size();
+}
+
+void Summary::estimated(std::size_t mode, Duration estimate, Duration wait) {
+  of(mode).estimate_errors_s.push_back(seconds_of(std::chrono::abs(estimate - wait)));
 }
 
 void Summary::failed(std::size_t mode, Code cause) {
-  ++(cause == Code::cancelled ? of(mode).cancelled : of(mode).timed_out);
+  Figures& figures = of(mode);
+  if (cause == Code::match_timeout) {
+    ++figures.timed_out;
+  } else {
+    ++(cause == Code::cancelled ? figures.cancelled : figures.withdrawn);
+  }
 }
 
 void Summary::rejected(std::size_t mode) {
@@ -79,12 +99,17 @@ std::string Summary::render() const {
   for (const Figures& mode : modes_) {
     if (mode.tickets == 0) continue;
     text += fmt::format(
-        "\n{}: {} tickets, {} matches\n  matched {}, timed out {}, cancelled {}, rejected {}\n",
+        "\n{}: {} tickets, {} matches\n  matched {}, timed out {}, cancelled {}, rejected {}",
         mode.name, mode.tickets, mode.spreads.size(), mode.matched, mode.timed_out, mode.cancelled,
         mode.rejected);
+    if (mode.withdrawn > 0) text += fmt::format(", withdrawn {}", mode.withdrawn);
+    if (mode.backfilled > 0) text += fmt::format("; backfilled {}", mode.backfilled);
+    if (mode.with_bots > 0) text += fmt::format("; matches with bots {}", mode.with_bots);
+    text += '\n';
     if (mode.rejected == mode.tickets) continue;
     text += fmt::format("{:>28}{:>10}{:>10}{:>10}{:>10}\n", "mean", "p50", "p90", "p99", "max");
     text += distribution_row("wait (s)", mode.waits_s);
+    text += distribution_row("estimate error", mode.estimate_errors_s);
     text += distribution_row("rating spread", mode.spreads);
     text += distribution_row("team gap", mode.team_gaps);
     text += distribution_row("tick time (ms)", mode.ticks_ms);

@@ -5,18 +5,21 @@
 #include <string>
 #include <vector>
 
+#include "input/vocabulary.hpp"
 #include "muster/events.hpp"
-#include "muster/rules.hpp"
 
 namespace muster::cli {
 
 /// The figures of a simulation, by mode. A `mode` past those of the rules is an unknown one.
 class Summary {
  public:
-  explicit Summary(const Rules& rules);
+  explicit Summary(const Vocabulary& vocabulary);
 
   void arrived(std::size_t mode);
   void matched(const Match& match);
+  void backfilled(const Match& newcomers);
+  /// A ticket that was given an estimate has been matched or has timed out.
+  void estimated(std::size_t mode, Duration estimate, Duration wait);
   void failed(std::size_t mode, Code cause);
   void rejected(std::size_t mode);
 
@@ -34,15 +37,22 @@ class Summary {
     std::size_t timed_out = 0;
     std::size_t cancelled = 0;
     std::size_t rejected = 0;
+    std::size_t withdrawn = 0;
+    std::size_t backfilled = 0;
+    std::size_t with_bots = 0;
     std::size_t ended_before_this_tick = 0;
     std::vector<double> waits_s{};
+    std::vector<double> estimate_errors_s{};
     std::vector<double> spreads{};
     std::vector<double> team_gaps{};
     std::vector<double> ticks_ms{};
 
-    [[nodiscard]] std::size_t ended() const { return matched + timed_out + cancelled + rejected; }
+    [[nodiscard]] std::size_t ended() const {
+      return matched + timed_out + cancelled + rejected + withdrawn;
+    }
   };
 
+  Figures& seated(const Match& match);
   [[nodiscard]] Figures& of(std::size_t mode);
 
   std::vector<Figures> modes_;  // The last is for unknown modes.

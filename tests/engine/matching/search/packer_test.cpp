@@ -46,7 +46,7 @@ void check_lineup(std::span<const std::uint8_t> lineup, const matching::Mode& ru
 }
 
 RC_GTEST_PROP(Packer, IsExactWithEnoughRetreatsAndSaysSoWhenItGivesUp, ()) {
-  const matching::Mode rules{mode(between(4, 11), between(4, 6))};
+  const matching::Mode rules{mode(between(4, 11), between(4, 6)), matching::Catalog{}};
   PartyCounts counts(rules.team_size() + 1);
   for (int sizes = between(1, 5); sizes > 0; --sizes) {
     counts[between<std::size_t>(1, rules.team_size())] = between<std::size_t>(1, 7);

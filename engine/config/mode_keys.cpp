@@ -1,0 +1,185 @@
+#include "mode_keys.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace muster::config {
+namespace {
+
+template <class Owner>
+struct Key {
+  std::string_view name;
+  void (*read)(const Setting&, Owner&);
+};
+
+template <class Owner, std::size_t count>
+void read_table(const Setting& table, const std::array<Key<Owner>, count>& keys,
+                std::string_view what, Owner& owner) {
+  for (const Setting& setting : table.table()) {
+    const auto* const key = std::ranges::find(keys, setting.key(), &Key<Owner>::name);
+    if (key == keys.end())
+      setting.fail("unknown key " + in_quotes(setting.key()) + " for " + std::string{what});
+    key->read(setting, owner);
+  }
+}
+
+template <class Value>
+void read(const Setting& setting, Value& value) {
+  setting.read(value);
+}
+
+void read(const Setting& setting, WindowRule& rule) {
+  rule = static_cast<WindowRule>(setting.one_of({"mutual", "oldest"}));
+}
+
+void read(const Setting& setting, PartyRating& method) {
+  method = static_cast<PartyRating>(setting.one_of({"max", "average", "weighted"}));
+}
+
+void read(const Setting& setting, BalanceOn& basis) {
+  basis = static_cast<BalanceOn>(setting.one_of({"parties", "players"}));
+}
+
+void read(const Setting& setting, std::vector<Role>& roles) {
+  setting.require(setting.is_table(), "be a table of seats, such as { tank = 1, damage = 2 }");
+  roles.clear();
+  for (const Setting& role : setting.table())
+    role.read(roles.emplace_back(Role{std::string{role.key()}}).seats);
+}
+
+// Such as "4+1 v 3+2".
+void read(const Setting& setting, std::vector<std::vector<int>>& teams) {
+  std::string text;
+  setting.read(text);
+  std::erase(text, ' ');
+  teams.assign(1, {});
+  for (const char *at = text.c_str(), *end = at + text.size();; ++at) {
+    const auto [after, error] = std::from_chars(at, end, teams.back().emplace_back());
+    at = after;
+    setting.require(error == std::errc{} && (at == end || *at == '+' || *at == 'v'),
+                    R"(be written like "4+1 v 3+2")");
+    if (at == end) return;
+    if (*at == 'v') teams.emplace_back();
+  }
+}
+
+void read(const Setting& setting, std::vector<Faction>& factions);
+void read(const Setting& setting, std::vector<ShapeRule>& shapes);
+void read(const Setting& setting, std::vector<DimensionRule>& dimensions);
+
+template <auto field, class Owner>
+void into(const Setting& setting, Owner& owner) {
+  read(setting, owner.*field);
+}
+
+void read(const Setting& setting, std::vector<Faction>& factions) {
+  constexpr auto keys = std::to_array<Key<Faction>>({
+      {"name", into<&Faction::name>},
+      {"team_size", into<&Faction::team_size>},
+      {"team_count", into<&Faction::team_count>},
+  });
+  constexpr std::string_view example =
+      R"(of tables, such as [{ name = "monster", team_size = 1 }])";
+  factions.clear();
+  for (const Setting& item : setting.items(example)) {
+    item.require(item.is_table(), "be a list " + std::string{example});
+    read_table(item, keys, "a faction", factions.emplace_back());
+  }
+}
+
+void read(const Setting& setting, std::vector<ShapeRule>& shapes) {
+  constexpr auto keys = std::to_array<Key<ShapeRule>>({
+      {"shape", into<&ShapeRule::teams>},
+      {"after_seconds", into<&ShapeRule::after>},
+  });
+  shapes.clear();
+  for (const Setting& item :
+       setting.items(R"(such as ["5 v 5", { shape = "5 v 3+2", after_seconds = 30 }])")) {
+    ShapeRule& shape = shapes.emplace_back();
+    item.is_table() ? read_table(item, keys, "a shape", shape) : read(item, shape.teams);
+  }
+}
+
+template <DimensionRule::Kind kind>
+void of_kind(const Setting& setting, DimensionRule& rule) {
+  rule.kind = kind;
+  if (kind != DimensionRule::Kind::solos_apart) return setting.read(rule.attribute);
+  bool is_on = false;
+  setting.read(is_on);
+  setting.require(is_on, "be true: leave the dimension out to switch it off");
+}
+
+void read(const Setting& setting, std::vector<DimensionRule>& dimensions) {
+  using enum DimensionRule::Kind;
+  constexpr auto keys = std::to_array<Key<DimensionRule>>({
+      {"equal", of_kind<equal>},
+      {"shared_item", of_kind<shared_item>},
+      {"distance", of_kind<distance>},
+      {"solos_apart", of_kind<solos_apart>},
+      {"within", into<&DimensionRule::within>},
+      {"growth_per_second", into<&DimensionRule::growth_per_second>},
+      {"relax_after_seconds", into<&DimensionRule::relax_after>},
+  });
+  constexpr std::string_view example = R"(of tables, such as [{ equal = "input" }])";
+  dimensions.clear();
+  for (const Setting& item : setting.items(example)) {
+    item.require(item.is_table(), "be a list " + std::string{example});
+    read_table(item, keys, "a dimension", dimensions.emplace_back());
+    const auto given = [&](std::initializer_list<std::string_view> names) {
+      return std::ranges::count_if(item.table(), [&](const Setting& each) {
+        return std::ranges::count(names, each.key()) > 0;
+      });
+    };
+    item.require(given({"equal", "shared_item", "distance", "solos_apart"}) == 1,
+                 "each have one of equal, shared_item, distance and solos_apart");
+    item.require(given({"within"}) == given({"distance"}) &&
+                     given({"growth_per_second"}) <= given({"distance"}),
+                 "have within with each distance, and within and growth_per_second with no other");
+  }
+}
+
+constexpr auto mode_keys = std::to_array<Key<ModeRules>>({
+    {"team_size", into<&ModeRules::team_size>},
+    {"team_count", into<&ModeRules::team_count>},
+    {"band_width", into<&ModeRules::band_width>},
+    {"base_window", into<&ModeRules::base_window>},
+    {"window_growth_per_second", into<&ModeRules::window_growth_per_second>},
+    {"max_window", into<&ModeRules::max_window>},
+    {"window_rule", into<&ModeRules::window_rule>},
+    {"allow_window_override", into<&ModeRules::allow_window_override>},
+    {"max_wait_seconds", into<&ModeRules::max_wait>},
+    {"priority_after_seconds", into<&ModeRules::priority_after>},
+    {"party_rating", into<&ModeRules::party_rating>},
+    {"casual_party_rating", into<&ModeRules::casual_party_rating>},
+    {"party_max_weight", into<&ModeRules::party_max_weight>},
+    {"party_max_spread", into<&ModeRules::party_max_spread>},
+    {"full_party_only_vs_full_party", into<&ModeRules::full_party_only_vs_full_party>},
+    {"same", into<&ModeRules::same>},
+    {"dimensions", into<&ModeRules::dimensions>},
+    {"recent_opponent_seconds", into<&ModeRules::recent_opponent_time>},
+    {"roles", into<&ModeRules::roles>},
+    {"base_ping", into<&ModeRules::base_ping>},
+    {"ping_growth_per_second", into<&ModeRules::ping_growth_per_second>},
+    {"max_ping", into<&ModeRules::max_ping>},
+    {"streak_shift", into<&ModeRules::streak_shift>},
+    {"max_streak_shift", into<&ModeRules::max_streak_shift>},
+    {"factions", into<&ModeRules::factions>},
+    {"shapes", into<&ModeRules::shapes>},
+    {"balance_on", into<&ModeRules::balance_on>},
+    {"team_mix", into<&ModeRules::team_mix>},
+    {"allow_no_fill", into<&ModeRules::allow_no_fill>},
+    {"min_players", into<&ModeRules::min_players>},
+    {"short_handed_after_seconds", into<&ModeRules::short_handed_after>},
+    {"bot_fill_seconds", into<&ModeRules::bot_fill_after>},
+    {"bot_fill_require_human_each_side", into<&ModeRules::bot_fill_require_human_each_side>},
+});
+
+}  // namespace
+
+ModeRules read_mode(const Setting& table, ModeRules mode) {
+  read_table(table, mode_keys, "a mode", mode);
+  return mode;
+}
+
+}  // namespace muster::config

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "setting.hpp"
+
+namespace muster::config {
+
+/// Reads a `[modes.NAME]` or `[defaults]` table over the values in `mode`.
+[[nodiscard]] ModeRules read_mode(const Setting& table, ModeRules mode);
+
+}  // namespace muster::config

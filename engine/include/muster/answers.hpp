@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "muster/types.hpp"
+
+namespace muster {
+
+/// Why a ticket waits. Its texts are for people, and their wording may change.
+struct Explanation {
+  struct Removal {
+    /// "same", "window", "ping", "block", "recent", "solos_apart", the attribute of another
+    /// dimension, or the name of a plug-in.
+    std::string rule;
+    std::size_t tickets = 0;
+  };
+
+  /// What would complete a match, such as "needs 1 tank".
+  std::string summary;
+  /// Such as "5v5, ranked, region=oce".
+  std::string pool;
+  Duration wait{};
+  std::optional<double> window{};  ///< Absent if the ticket ignores windows.
+  std::optional<Latency> ping_limit{};
+
+  /// The other tickets of the mode, by the first rule that keeps each from this one.
+  std::vector<Removal> removed;
+  /// Those that no rule removes.
+  std::size_t candidates = 0;
+  /// Those that were not looked at, in a pool of over 1,024.
+  std::size_t unexamined = 0;
+
+  /// If nobody comes, cancels or is matched meanwhile, the first tick after this long has a match
+  /// for it. Absent if there is none before it times out.
+  std::optional<Duration> matches_in{};
+};
+
+/// The kind of ticket whose wait is to be estimated.
+struct WaitQuery {
+  ModeId mode{};
+  double rating = 0;
+  std::size_t party_size = 1;
+  std::optional<RoleId> role{};  ///< The first choice of its first player. If absent, any.
+};
+
+/// From the latest such tickets of the nearest ratings that were matched or timed out.
+struct WaitEstimate {
+  Duration median{};
+  Duration p90{};
+  std::size_t samples = 0;
+};
+
+}  // namespace muster

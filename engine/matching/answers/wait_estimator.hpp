@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "matching/outcome.hpp"
+#include "matching/waiting_room.hpp"
+#include "muster/answers.hpp"
+
+namespace muster::matching {
+
+/// Remembers how long some of the latest tickets waited, and estimates from those most like a
+/// query. A tick gives it at most about a thousand, however many end.
+class WaitEstimator {
+ public:
+  /// The outcome's records must still be readable.
+  void observe(const Outcome& outcome, const WaitingRoom& room, Time now);
+  [[nodiscard]] std::optional<WaitEstimate> estimate(const WaitQuery& query) const;
+
+ private:
+  struct Sample {
+    Duration wait{};
+    Rating rating = 0;
+    std::uint8_t party_size = 0;
+    std::optional<RoleId> role{};
+  };
+  /// A ring of one mode's samples.
+  struct History {
+    std::vector<Sample> samples;
+    std::size_t added = 0;
+  };
+
+  void add(const TicketRecord& ticket, const Mode& mode, Time now);
+
+  std::vector<History> histories_;  // By mode.
+};
+
+}  // namespace muster::matching

@@ -1,0 +1,181 @@
+#include "matching/draft/scout.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "matching/draft/datacenters.hpp"
+
+namespace muster::matching {
+namespace {
+
+using Depth = Shortlist::Depth;
+
+/// On a smaller table, a wide shortlist costs little more than a lean one.
+constexpr std::size_t least_tickets_for_lean = 64;
+constexpr std::size_t most_groups_read = 64;
+constexpr std::string_view the_policy = "the policy";
+
+}  // namespace
+
+bool Scout::find(Table& table, const Card& anchor, std::span<const Formation> formations,
+                 DatacenterSet open) {
+  if (!table.mode().rules().plugins.policy) return find_greedily(table, anchor, formations, open);
+  table_ = &table;
+  steps_ = 0;
+  return ask_policy(anchor, open);
+}
+
+bool Scout::find_greedily(Table& table, const Card& anchor, std::span<const Formation> formations,
+                          DatacenterSet open) {
+  table_ = &table;
+  steps_ = 0;
+  is_in_doubt_ = false;
+  const auto partial = std::ranges::find_if_not(formations, &Formation::is_complete);
+  if (search(anchor, {formations.begin(), partial}, open)) return true;
+  const auto is_open_to_anchor = [&](const Formation& formation) {
+    return formation.after <= table.longest_wait() && search(anchor, {&formation, 1}, open);
+  };
+  return std::any_of(partial, formations.end(), is_open_to_anchor);
+}
+
+bool Scout::search(const Card& anchor, std::span<const Formation> formations, DatacenterSet open) {
+  if (formations.empty()) return false;
+  const bool was_in_doubt = is_in_doubt_;
+  proposal_.formation = nullptr;
+  for (Depth depth = first_depth();; depth = Depth::wide) {
+    is_in_doubt_ = false;
+    for (DatacenterSet left = anchor.datacenters & open; left != 0;) {
+      const DatacenterSet next = table_->mode().uses_ping()
+                                     ? set_of(best_datacenter(std::array{anchor.record}, left))
+                                     : left;
+      left &= ~next;
+      search_in(next, anchor, formations, depth);
+      // Another data centre is worth a look only for a better shape, or for more humans.
+      if (const Formation* found = proposal_.formation;
+          found != nullptr && proposed_seats_ == found->most_seats &&
+          (depth == Depth::lean || found == formations.data())) {
+        return true;
+      }
+    }
+    if (proposal_.formation != nullptr) return true;
+    if (!is_in_doubt_ || depth == Depth::wide) break;
+  }
+  is_in_doubt_ = is_in_doubt_ || was_in_doubt;
+  return false;
+}
+
+// Replaces the proposal if this data centre has a better one.
+void Scout::search_in(DatacenterSet datacenter, const Card& anchor,
+                      std::span<const Formation> formations, Depth depth) {
+  const Formation& sought =
+      formations.size() == 1 ? formations.front() : table_->mode().open_formation();
+  shortlist_.gather(*table_, std::array{&anchor}, sought, datacenter, depth);
+  steps_ += shortlist_.steps_used();
+  is_in_doubt_ = is_in_doubt_ || shortlist_.is_cut_short();
+
+  Supply& supply = shortlist_.supply();
+  const std::size_t most_seats = supply.most_seats();
+  for (const Formation& formation : formations) {
+    const std::size_t least_seats =
+        &formation == proposal_.formation ? proposed_seats_ + 1 : formation.least_seats;
+    if (most_seats >= least_seats && formation.most[anchor.kind.seats] > 0 &&
+        formation.after <= table_->longest_wait() && supply.has_parties_for(formation)) {
+      if (draft({.formation = formation,
+                 .cards = shortlist_.cards(),
+                 .datacenters = datacenter,
+                 .least_seats = least_seats}))
+        return;
+      is_in_doubt_ = is_in_doubt_ || shortlist_.is_trimmed() || drafter_.gave_up();
+    }
+    if (&formation == proposal_.formation) return;
+  }
+}
+
+bool Scout::backfill(Table& table, const Assignment& running) {
+  table_ = &table;
+  proposal_.formation = nullptr;
+  Assignment assignment = running;
+  for (Depth depth = first_depth();; depth = Depth::wide) {
+    shortlist_.gather(table, running.cards, running.formation, running.datacenters, depth);
+    assignment.cards = shortlist_.cards();
+    if (assignment.cards.size() > running.cards.size() && draft(assignment)) {
+      assignment.least_seats = proposed_seats_ + 1;
+    }
+    const bool is_whole = !shortlist_.is_trimmed() && !shortlist_.is_cut_short();
+    if (depth == Depth::wide || is_whole || assignment.least_seats > running.formation.most_seats)
+      break;
+  }
+  return proposal_.formation != nullptr;
+}
+
+bool Scout::draft(const Assignment& assignment) {
+  const Mode& mode = table_->mode();
+  const std::size_t steps =
+      std::max<std::size_t>(4096, assignment.cards.size() * (24 + 4 * mode.seats()));
+  const bool found = drafter_.draft(mode, assignment,
+                                    table_->is_small() ? std::numeric_limits<std::int64_t>::max()
+                                                       : static_cast<std::int64_t>(steps));
+  steps_ += drafter_.steps_used();
+  if (!found) return false;
+  proposal_.formation = &assignment.formation;
+  proposal_.seats.assign(drafter_.best().begin(), drafter_.best().end());
+  proposed_seats_ = drafter_.best_seats();
+  return true;
+}
+
+bool Scout::ask_policy(const Card& anchor, DatacenterSet open) {
+  const Mode& mode = table_->mode();
+  shortlist_.gather(*table_, std::array{&anchor}, mode.open_formation(), open, Depth::wide);
+  steps_ += shortlist_.steps_used();
+  is_in_doubt_ = true;  // Asked for another anchor, the policy may well choose this one.
+
+  const std::span<const Card* const> cards = shortlist_.cards();
+  opinions_.start(mode.rules().plugins.dimensions, cards);
+  offered_.clear();
+  candidates_.clear();
+  for (std::size_t at = 0; at < cards.size(); ++at) {
+    if (at > 0 && opinions_.matter() && !(opinions_.accepts(0, at) && opinions_.accepts(at, 0)))
+      continue;
+    offered_.push_back(cards[at]);
+    candidates_.push_back(candidate_of(*cards[at]));
+  }
+
+  const Choice choice{mode.rules(), candidates_,
+                      [&](const Selection& group) { return validate(group, open); }};
+  const std::vector<Selection> groups =
+      fault_.guard(the_policy, [&] { return mode.rules().plugins.policy->choose(choice); });
+  for (const Selection& group :
+       std::span{groups}.first(std::min(groups.size(), most_groups_read))) {
+    if (validate(group, open)) return true;
+    fault_.note(the_policy, "it proposed a group that is no valid match");
+  }
+  return false;
+}
+
+// Whether exactly `group` makes a match. If so, that is the proposal.
+bool Scout::validate(const Selection& group, DatacenterSet open) {
+  chosen_.clear();
+  std::size_t seats = 0;
+  for (const std::size_t at : group) {
+    if (at >= offered_.size() || std::ranges::count(chosen_, offered_[at]) > 0) return false;
+    chosen_.push_back(offered_[at]);
+    seats += offered_[at]->kind.seats;
+  }
+  std::ranges::stable_sort(chosen_, std::greater{},
+                           [](const Card* card) { return card->kind.seats; });
+  return std::ranges::any_of(table_->mode().formations(), [&](const Formation& formation) {
+    return seats >= formation.least_seats && seats <= formation.most_seats &&
+           draft({.formation = formation,
+                  .cards = chosen_,
+                  .required = chosen_.size(),
+                  .datacenters = open});
+  });
+}
+
+Depth Scout::first_depth() const {
+  const bool is_large = table_->tickets() >= least_tickets_for_lean;
+  return is_large && !table_->mode().has_plugins() ? Depth::lean : Depth::wide;
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "matching/draft/card.hpp"
+#include "matching/draft/supply.hpp"
+#include "matching/search/scope.hpp"
+
+namespace muster::matching {
+
+/// A stretch of one queue, as a list of cards, oldest first.
+struct Lane {
+  Card* first = nullptr;
+  Card* last = nullptr;
+  std::span<const buckets::Entry> undealt{};
+  buckets::Queue* queue = nullptr;
+  Kind kind{};
+  bool leads_queue = true;
+  Points reach = 0;  ///< The widest among its cards.
+  /// Lanes of one kind, and the same stretch of their queues, have the same number.
+  std::size_t family = 0;
+  std::size_t length = 0;  ///< At first, with any erased entries.
+};
+
+/// The tickets of a scope, as cards. They are dealt when a search first reaches them, so a long
+/// queue costs what is read of it.
+///
+/// A bounded search reads only the front of a lane. So a long queue is cut into three: its oldest
+/// tickets, those from where the pool's last search gave up, and those that have come since.
+class Table {
+ public:
+  /// The lanes of one band.
+  struct Row {
+    buckets::BandKey key = 0;
+    std::span<Lane> lanes{};
+  };
+
+  /// `other_wait` is the longest among cards that will be dealt beside those of the scope.
+  void load(const Scope& scope, Duration other_wait = {});
+  /// After this, reading changes nothing, so several threads may read at once.
+  void deal_all();
+
+  [[nodiscard]] const Mode& mode() const { return *mode_; }
+  [[nodiscard]] std::span<const Row> rows() const { return rows_; }
+  [[nodiscard]] std::span<Lane> lanes() { return lanes_; }
+  [[nodiscard]] std::size_t families() const { return families_.size(); }
+  [[nodiscard]] bool has_roamers() const { return has_roamers_; }
+  [[nodiscard]] Duration longest_wait() const { return longest_wait_; }
+  /// As of `load`.
+  [[nodiscard]] std::size_t tickets() const { return tickets_; }
+  /// Whether the whole pool is small enough for a search without bounds.
+  [[nodiscard]] bool is_small() const { return is_small_; }
+  /// For cards that are not on the table. Their numbers do not clash with those that are.
+  [[nodiscard]] Dealer& dealer() { return dealer_; }
+
+  /// Null at the end of the lane.
+  [[nodiscard]] const Card* first(Lane& lane) {
+    if (lane.last == nullptr) deal(lane);
+    return lane.first;
+  }
+  /// Null at the end of the lane. Only if `card` has left can the next one have.
+  [[nodiscard]] const Card* after(const Card& card) {
+    if (card.next == nullptr) deal(*card.lane);
+    return card.next;
+  }
+
+  /// Adds up the tickets that are still in their queues.
+  void count(Supply& supply) const;
+
+  /// Takes the card off the table, and leaves its ticket in the queue.
+  void set_aside(const Card& card);
+  /// Takes it out of the queue too. `finish` must follow before anything else reads that.
+  void remove(const Card& card);
+  void finish();
+
+ private:
+  void add_lanes(const Scope& scope, buckets::Queue& queue, Kind kind);
+  void add_lane(const Scope& scope, Lane lane, std::size_t stretch);
+  void deal(Lane& lane);
+
+  const Mode* mode_ = nullptr;
+  const buckets::RecordStore* records_ = nullptr;
+  Dealer dealer_;
+  std::vector<Lane> lanes_;
+  std::vector<Row> rows_;
+  std::vector<std::size_t> row_ends_;
+  std::vector<std::uint64_t> families_;
+  Duration longest_wait_{};
+  std::size_t tickets_ = 0;
+  bool has_roamers_ = false;
+  bool is_small_ = false;
+};
+
+}  // namespace muster::matching

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "matching/draft/draft_list.hpp"
+#include "matching/reporter.hpp"
+#include "matching/running_match.hpp"
+#include "matching/waiting_room.hpp"
+
+namespace muster::matching {
+
+/// The offers of running matches, and the step of a tick that fills them. Only the owner calls it.
+///
+/// Invariants:
+/// 1. A match's revision rises with each offer and each backfill, and outlives its offer by
+///    `memory`. So an offer that was written before either is refused.
+/// 2. A match is in `unstarted_`, or else once in `deadlines_`.
+class Offers {
+ public:
+  static constexpr std::chrono::minutes memory{5};
+
+  struct Filled {
+    MatchId match{};
+    std::uint64_t revision = 0;
+    std::size_t open_seats = 0;
+    DraftList::View newcomers;
+  };
+
+  Offers(WaitingRoom& room, const Rulebook& rulebook, const Tasks& tasks, std::size_t most_offers);
+  ~Offers();
+  Offers(const Offers&) = delete;
+  Offers& operator=(const Offers&) = delete;
+
+  [[nodiscard]] Result<std::uint64_t> accept(const Offer& offer);
+  /// Starts the clock of new offers, and ends those whose time is up.
+  void keep_time(Time now, Reporter& reporter);
+  /// Ends those that the rules or a closure no longer allow.
+  void review(Time now, Reporter& reporter);
+  /// Withdraws the tickets that take seats. The result lives until the next call.
+  [[nodiscard]] std::span<const Filled> fill(Time now, std::vector<Outcome::Fault>& faults);
+
+  [[nodiscard]] bool has_work() const { return !open_.empty() || !unstarted_.empty(); }
+
+  void snapshot(const Journal& journal) const;
+  /// Throws `std::invalid_argument` if the offer does not fit the rules.
+  void restore(const OfferChanged& change);
+  void restore(const OfferForgotten& change);
+
+ private:
+  struct Entry {
+    std::uint64_t revision = 0;
+    std::optional<RunningMatch> match{};  // While it has open seats.
+    std::optional<Time> since{};          // When that began, if a tick or admit has seen it.
+    Duration lifetime{};
+    Time deadline{};
+  };
+  struct Worker;
+  struct Pitch {
+    buckets::Pool* pool;
+    std::vector<MatchId> matches;
+  };
+
+  void unlist(MatchId id, Entry& entry);
+  void list(MatchId id, Entry& entry, Time deadline);
+  void close(MatchId id, Time now);
+  [[nodiscard]] std::vector<Pitch> pitches();
+  void serve(const Pitch& pitch, Time now, Worker& worker) const;
+  void seat(MatchId id, const DraftList::View& newcomers, Time now);
+  static void report(MatchId id, const Entry& entry, const Journal& journal);
+
+  WaitingRoom& room_;
+  const Rulebook& rulebook_;
+  const Tasks& tasks_;
+  const std::size_t most_offers_;
+  std::map<MatchId, Entry> entries_;
+  std::set<MatchId> unstarted_;
+  std::set<std::pair<Time, MatchId>> deadlines_;
+  std::set<std::pair<Time, MatchId>> open_;  // Oldest first.
+  std::vector<std::unique_ptr<Worker>> workers_;
+  std::vector<Filled> filled_;
+};
+
+}  // namespace muster::matching

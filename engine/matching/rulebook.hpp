@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "matching/gates.hpp"
+#include "matching/rules/catalog.hpp"
+#include "matching/rules/mode.hpp"
+
+namespace muster::matching {
+
+/// The rules in force, those that are to replace them, and what the host has paused or closed. Only
+/// the owner changes it, and never during a search.
+class Rulebook {
+ public:
+  /// Throws `std::invalid_argument` unless `rules` are valid.
+  explicit Rulebook(Rules rules);
+
+  [[nodiscard]] const Rules& rules() const { return rules_; }
+  /// By ModeId, with those that are no longer in the rules.
+  [[nodiscard]] const std::vector<Mode>& modes() const { return modes_; }
+  [[nodiscard]] const Catalog& catalog() const { return catalog_; }
+  [[nodiscard]] Catalog& catalog() { return catalog_; }
+  [[nodiscard]] const Gates& gates() const { return gates_; }
+  [[nodiscard]] Gates& gates() { return gates_; }
+
+  /// Their names can be found at once, and the rest waits for `enact`.
+  [[nodiscard]] std::optional<RulesError> propose(Rules rules);
+  [[nodiscard]] bool has_proposal() const { return proposal_.has_value(); }
+  /// By ModeId, whether the proposal changes or drops the mode.
+  [[nodiscard]] std::vector<bool> modes_to_change() const;
+  /// No ticket of such a mode may be in a queue.
+  void enact();
+
+ private:
+  Catalog catalog_;
+  Gates gates_;
+  Rules rules_;
+  std::optional<Rules> proposal_;
+  std::vector<Mode> modes_;
+};
+
+}  // namespace muster::matching

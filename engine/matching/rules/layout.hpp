@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "muster/rules.hpp"
+
+namespace muster::matching {
+
+/// A bit for each named faction of a mode. Where there are none, the first stands for every team.
+using FactionSet = std::uint8_t;
+
+/// The teams of a mode's matches, and their factions.
+class Layout {
+ public:
+  struct Team {
+    std::size_t size = 0;
+    std::size_t faction = 0;
+    FactionSet bit = 1;
+  };
+
+  /// The attribute in which a ticket may list the factions that it accepts.
+  static constexpr std::string_view attribute = "faction";
+
+  explicit Layout(const ModeRules& rules);
+
+  [[nodiscard]] std::span<const Team> teams() const { return teams_; }
+  [[nodiscard]] std::size_t seats() const { return seats_.back(); }
+  [[nodiscard]] std::size_t seats(FactionSet factions) const { return seats_[factions]; }
+  [[nodiscard]] std::size_t largest_team() const { return largest_team_; }
+  [[nodiscard]] bool has_equal_teams() const { return largest_team_ * teams_.size() == seats(); }
+
+  [[nodiscard]] std::size_t factions() const { return teams_.back().faction + 1; }
+  [[nodiscard]] bool has_named_factions() const { return !names_.empty(); }
+  [[nodiscard]] FactionSet any() const { return static_cast<FactionSet>(seats_.size() - 1); }
+  /// The factions in a list such as "red|blue", or all if it is empty.
+  [[nodiscard]] FactionSet accepted(std::string_view listed) const;
+
+ private:
+  std::vector<Team> teams_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> seats_;  // By set.
+  std::size_t largest_team_ = 0;
+};
+
+}  // namespace muster::matching

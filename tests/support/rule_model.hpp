@@ -1,0 +1,87 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "muster/matchmaker.hpp"
+
+namespace muster::test {
+
+struct ModelPlayer {
+  PlayerId id{};
+  double rating = 0;
+  std::vector<RoleId> roles{};
+  std::vector<Ping> pings{};
+  int streak = 0;
+};
+
+/// A ticket with all that a rule can read. Its attributes are named after the fields.
+struct FullTicket {
+  TicketId id{};
+  Time queued_at{};
+  std::vector<ModelPlayer> players{};
+  std::vector<PlayerId> recent{};
+  std::vector<PlayerId> blocked{};
+  std::string input{};
+  std::set<std::string> maps{};
+  int level = 0;
+  std::string faction{};
+  bool ignores_window = false;
+  bool no_fill = false;
+};
+
+using Party = const FullTicket*;
+using Teams = std::vector<std::vector<Party>>;
+
+/// Every rule of one mode, written out plainly, with a search that tries every subset and every
+/// split. It shares no code with the engine. Plug-ins are stood in for by `accepts`.
+class RuleModel {
+ public:
+  enum class Fill : std::uint8_t { complete, bots, short_handed };
+
+  RuleModel(ModeRules rules, std::size_t datacenters, std::function<bool(Party, Party)> accepts);
+
+  /// How `teams` are a valid match at `now`, if they are.
+  [[nodiscard]] std::optional<Fill> judge(const Teams& teams, Time now) const;
+  /// The most seats that humans take in a match from `waiting`, which holds `anchor` if that is
+  /// set.
+  [[nodiscard]] std::size_t most_seats(const std::vector<Party>& waiting, Time now,
+                                       Party anchor = nullptr) const;
+
+  /// Those with the lowest worst ping, among the data centres that all reach.
+  [[nodiscard]] std::vector<DatacenterId> best_datacenters(const std::vector<Party>& group,
+                                                           Time now) const;
+  /// The most players of one team who can have their first choice of role. -1 if they do not fit.
+  [[nodiscard]] int most_first_choices(const std::vector<Party>& team) const;
+  /// The least gap between two teams with the shapes of these, among the valid splits.
+  [[nodiscard]] double least_gap(const Teams& teams, Time now) const;
+  [[nodiscard]] double rating_of(const std::vector<Party>& team) const;
+  [[nodiscard]] double rating_of(Party ticket) const;
+  [[nodiscard]] std::size_t seats_of(const std::vector<Party>& group) const;
+  [[nodiscard]] std::size_t size_of_team(std::size_t team) const { return sizes_[team]; }
+
+ private:
+  [[nodiscard]] bool may_meet(const std::vector<Party>& group, Time now) const;
+  [[nodiscard]] bool accepts(Party ours, Party theirs, const std::vector<Party>& group,
+                             Time now) const;
+  [[nodiscard]] static bool holds(const DimensionRule& rule, Party ours, Party theirs,
+                                  const std::vector<Party>& group, Time now);
+  [[nodiscard]] bool may_be_seated(const Teams& teams, Time now) const;
+  [[nodiscard]] std::optional<Fill> fill_of(const Teams& teams, Time now) const;
+  [[nodiscard]] bool has_listed_shape(const Teams& teams, Duration wait) const;
+  [[nodiscard]] bool can_split(const std::vector<Party>& group, std::size_t from, Teams& teams,
+                               Time now) const;
+  [[nodiscard]] double window_of(Party ticket, Time now) const;
+
+  ModeRules rules_;
+  std::size_t datacenters_;
+  std::function<bool(Party, Party)> accepts_;
+  // By team.
+  std::vector<std::size_t> sizes_;
+  std::vector<std::size_t> factions_;
+};
+
+}  // namespace muster::test

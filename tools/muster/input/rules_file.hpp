@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "muster/rules.hpp"
+
+namespace muster::cli {
+
+/// The rules in a file, or without one the default modes, with the plug-ins of the shared libraries
+/// at `plugins`. Those stay loaded. Throws InputError if any of it cannot be used.
+[[nodiscard]] Rules load_rules(const std::optional<std::string>& path,
+                               std::span<const std::string> plugins);
+
+}  // namespace muster::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "muster/rules.hpp"
+
+namespace muster::cli {
+
+/// What the rules of a simulation can read of a ticket: all of them, if they are replaced on the
+/// way. Names stand in the order in which the matchmaker numbers them.
+struct Vocabulary {
+  struct Mode {
+    std::string name;
+    std::size_t largest_team = 1;
+    std::vector<std::string> ticket_attributes{};  ///< A party must agree on these.
+    std::vector<std::string> player_attributes{};
+    std::vector<Role> roles{};
+    bool uses_ping = false;
+    bool uses_streaks = false;
+    bool has_plugins = false;  ///< They may read any attribute.
+  };
+
+  /// In the order in which they come into force.
+  explicit Vocabulary(std::span<const Rules> all_rules);
+
+  std::vector<Mode> modes;
+  std::vector<std::string> roles;
+  /// Empty if the rules leave them to the tickets.
+  std::vector<std::string> datacenters;
+};
+
+}  // namespace muster::cli

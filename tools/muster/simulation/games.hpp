@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+#include <vector>
+
+#include "muster/matchmaker.hpp"
+#include "simulation/submission.hpp"
+
+namespace muster::cli {
+
+/// The running matches that a player will leave. Each leaver's seat is offered for backfill.
+class Games {
+ public:
+  explicit Games(const Traffic& traffic);
+
+  void started(const Match& match);
+  void backfilled(const BackfillFound& event);
+
+  [[nodiscard]] std::optional<Time> next_leaver() const;
+  /// Lets those leave whose time has come.
+  void offer_seats(Time now, Matchmaker& matchmaker);
+
+ private:
+  struct Party {
+    std::size_t arrival = 0;
+    std::size_t team = 0;
+    std::vector<Submission::Seated> players{};
+  };
+  struct Game {
+    std::uint64_t revision = 0;
+    std::optional<DatacenterId> datacenter{};
+    std::vector<Party> parties{};
+    std::vector<std::size_t> open_seats{};
+  };
+  /// When, from which match, and which player of which of its parties.
+  using Leaver = std::tuple<Time, MatchId, std::size_t, std::size_t>;
+
+  void seat(const Match& match, Game& game);
+  void offer(MatchId id, Game& game, Matchmaker& matchmaker) const;
+
+  const Traffic& traffic_;
+  const bool has_leavers_;
+  std::map<MatchId, Game> games_;
+  std::set<Leaver> leavers_;
+};
+
+}  // namespace muster::cli
