@@ -22,6 +22,7 @@ endfunction()
 muster_add_tests(muster-concurrent-tests LABEL concurrent LIBRARIES TBB::tbb SOURCES
   buckets/claims_test.cpp
   engine/matching/concurrency_test.cpp
+  engine/matching/draft/concurrency_test.cpp
   engine/matching/ingress_test.cpp)
 
 if(MUSTER_SANITIZE STREQUAL "thread")
@@ -39,7 +40,6 @@ muster_add_tests(muster-tests LABEL engine LIBRARIES Muster::toml rapidcheck TBB
   buckets/queue_test.cpp
   engine/config/rules_toml_test.cpp
   engine/matching/admission_test.cpp
-  engine/matching/draft/rule_model_test.cpp
   engine/matching/events_test.cpp
   engine/matching/matching_test.cpp
   engine/matching/model_test.cpp
@@ -47,7 +47,17 @@ muster_add_tests(muster-tests LABEL engine LIBRARIES Muster::toml rapidcheck TBB
   engine/matching/search/balance_test.cpp
   engine/matching/search/packer_test.cpp
   engine/matching/tasks_test.cpp
-  support/model.cpp
+  support/model.cpp)
+
+muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
+  engine/matching/answers/answers_test.cpp
+  engine/matching/changes_test.cpp
+  engine/matching/draft/criteria_test.cpp
+  engine/matching/draft/formations_test.cpp
+  engine/matching/draft/plugins_test.cpp
+  engine/matching/draft/roles_test.cpp
+  engine/matching/draft/rule_model_test.cpp
+  engine/matching/offers_test.cpp
   support/rule_model.cpp)
 
 # Apart from the others, because the meter replaces operator new.
@@ -58,7 +68,7 @@ target_include_directories(muster-memory-tests PRIVATE ${PROJECT_SOURCE_DIR}/ben
 
 if(MUSTER_BUILD_TOOLS)
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-  foreach(suite IN ITEMS simulate ticket_file)
+  foreach(suite IN ITEMS game_rules simulate ticket_file)
     add_test(NAME tools.${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
     set_tests_properties(tools.${suite} PROPERTIES

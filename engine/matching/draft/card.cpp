@@ -60,7 +60,8 @@ Card& Dealer::deal(const TicketRecord& record, Kind kind) {
 
   card.player_bits = bits_of(record.players());
   if (record.has_avoid_lists) {
-    card.blocked_bits = bits_of(record.blocked());
+    card.blocked = record.blocked();
+    card.blocked_bits = bits_of(card.blocked);
     if (card.wait < rules.recent_opponent_time) card.recent_bits = bits_of(record.recent());
   }
 

@@ -44,7 +44,8 @@ struct Card {
   buckets::Seniority seniority{};
   Duration wait{};
   std::span<const RoleSet> roles{};  ///< What each player accepts.
-  const Trait* traits = nullptr;     ///< One for each of the mode's dimensions.
+  std::span<const PlayerId> blocked{};
+  const Trait* traits = nullptr;  ///< One for each of the mode's dimensions.
   const TicketRecord* record = nullptr;
 
   // Its place on a table.

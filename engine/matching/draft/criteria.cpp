@@ -24,11 +24,6 @@ bool agree(const DimensionRule& rule, const Card& one, const Card& other, std::s
 
 }  // namespace
 
-bool overlap(std::span<const PlayerId> list, std::span<const PlayerId> players) {
-  return std::ranges::any_of(
-      players, [&](PlayerId id) { return std::ranges::find(list, id) != list.end(); });
-}
-
 const DimensionRule* objecting_dimension(const Mode& mode, const Card& one, const Card& other) {
   for (std::size_t dimension = 0; const DimensionRule& rule : mode.rules().dimensions) {
     if (!agree(rule, one, other, dimension++)) return &rule;

@@ -17,13 +17,17 @@ namespace muster::matching {
          one.ignores_window || other.ignores_window;
 }
 
-[[nodiscard]] bool overlap(std::span<const PlayerId> list, std::span<const PlayerId> players);
+[[nodiscard]] inline bool overlap(std::span<const PlayerId> list,
+                                  std::span<const PlayerId> players) {
+  return std::ranges::any_of(
+      players, [&](PlayerId id) { return std::ranges::find(list, id) != list.end(); });
+}
 
 [[nodiscard]] inline bool either_blocks(const Card& one, const Card& other) {
   const auto blocks = [](const Card& card, const Card& target) {
     if ((card.blocked_bits & target.player_bits) == 0) return false;
     // Somebody in a running match blocks their own ticket too.
-    return overlap(card.record->blocked(), target.record->players()) ||
+    return overlap(card.blocked, target.record->players()) ||
            (card.is_playing && overlap(card.record->players(), target.record->players()));
   };
   return blocks(one, other) || blocks(other, one);

@@ -66,8 +66,11 @@ void DraftPhases::match_within(const Scope& band, DraftList& matches) {
   for (const Formation& formation : band.mode->complete_formations()) {
     if (!formation.within_band) break;
     if (!supply_.may_fill(formation)) continue;
-    rounds_.run(table_, {.formations = {&formation, 1}, .leads = leads_of(formation)}, allowance,
-                matches);
+    rounds_.run(table_,
+                {.formations = {&formation, 1},
+                 .leads = leads_of(formation),
+                 .is_last = is_last(formation)},
+                allowance, matches);
     table_.count(supply_);
   }
   table_.finish();
@@ -88,7 +91,8 @@ bool DraftPhases::match_across(const Scope& pool, DraftList& matches) {
                 {.formations = {&formation, 1},
                  .leads = has_policy ? nullptr : leads_of(formation),
                  .patience = patience_of_a_pool,
-                 .is_serial = false},
+                 .is_serial = false,
+                 .is_last = is_last(formation)},
                 allowance, matches);
     is_in_doubt = is_in_doubt || rounds_.is_in_doubt();
     gave_up_after = std::max(gave_up_after, rounds_.gave_up_after());
@@ -117,6 +121,11 @@ bool DraftPhases::match_partly(const Scope& pool, DraftList& matches) {
   return rounds_.is_in_doubt();
 }
 
+bool DraftPhases::is_last(const Formation& formation) const {
+  const std::span<const Formation> all = table_.mode().complete_formations();
+  return &formation == &all.back();
+}
+
 bool DraftPhases::may_ever_match(const Scope& pool) {
   return load(pool, pool.mode->formations());
 }
@@ -125,10 +134,12 @@ bool DraftPhases::would_match(const Scope& pool) {
   // Counting is exact for the complete matches of a pool without shelves.
   const std::span<const Formation> formations =
       pool.has_shelved() ? pool.mode->formations() : pool.mode->partial_formations();
-  return load(pool, formations) &&
-         rounds_.would_match(
-             table_, {.formations = formations, .patience = patience_of_a_pool, .is_last = true},
-             unrationed(pool).datacenters);
+  return load(pool, formations) && rounds_.would_match(table_,
+                                                       {.formations = formations,
+                                                        .patience = patience_of_a_pool,
+                                                        .is_serial = false,
+                                                        .is_last = true},
+                                                       unrationed(pool).datacenters);
 }
 
 // Every match has a party of the formation's largest size, and a player for each role and each

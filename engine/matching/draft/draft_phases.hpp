@@ -35,6 +35,7 @@ class DraftPhases {
 
  private:
   [[nodiscard]] bool load(const Scope& scope, std::span<const Formation> formations);
+  [[nodiscard]] bool is_last(const Formation& formation) const;
   [[nodiscard]] std::function<bool(Kind)> leads_of(const Formation& formation);
 
   Table table_;

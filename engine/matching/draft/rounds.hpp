@@ -31,10 +31,10 @@ struct Pass {
 
 /// Makes the matches of a pass, with the same result on any number of threads.
 ///
-/// The table is cut into sectors of ten bands or more. In each round, every sector's oldest anchor
-/// proposes a match, in a task that only reads. The proposals bid on their tickets' claim words,
-/// the older anchor winning. Those that hold all their claims commit, and the others go round
-/// again. Each round commits a match or retires an anchor.
+/// The table is cut into sectors of ten bands or more. In each round, a task that only reads finds
+/// each sector's oldest anchor that has a match, and proposes it. The proposals bid on their
+/// tickets' claim words, the older anchor winning. Those that hold all their claims commit, as the
+/// oldest always does, and the others go round again.
 class Rounds {
  public:
   explicit Rounds(const Tasks& tasks) : tasks_{tasks} {}
@@ -44,7 +44,7 @@ class Rounds {
   [[nodiscard]] bool would_match(Table& table, const Pass& pass, DatacenterSet open);
 
   /// Whether the last pass may have missed a match, and how far it got into its longest lanes.
-  [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
+  [[nodiscard]] bool is_in_doubt() const;
   [[nodiscard]] std::size_t gave_up_after() const;
   [[nodiscard]] PluginFault& fault() { return fault_; }
 
@@ -53,24 +53,23 @@ class Rounds {
     Turns turns;
     Scout scout;
     const Card* anchor = nullptr;
-    bool has_proposal = false;
+    bool is_in_doubt = false;
   };
 
   void cut(Table& table, const Pass& pass);
-  [[nodiscard]] bool line_up();
-  void propose(Table& table, const Pass& pass, DatacenterSet open);
+  [[nodiscard]] bool propose(Table& table, const Pass& pass, DatacenterSet open);
+  static void scout(Sector& sector, Table& table, const Pass& pass, DatacenterSet open,
+                    bool sets_aside);
   void bid(Table& table);
   [[nodiscard]] bool holds_claims(std::size_t number);
-  void retire(Table& table, const Pass& pass, Sector& sector);
 
   const Tasks& tasks_;
   std::vector<std::unique_ptr<Sector>> sectors_;  // With spares, which keep their memory.
   std::size_t sectors_in_use_ = 0;
-  std::vector<Sector*> active_;  // Those with an anchor, oldest first.
+  std::vector<Sector*> active_;  // Those that have anchors left.
   buckets::Claims claims_;
   PluginFault fault_;
   bool is_parallel_ = false;
-  bool is_in_doubt_ = false;
 };
 
 }  // namespace muster::matching

@@ -5,7 +5,7 @@
 namespace muster::matching {
 namespace {
 
-constexpr std::size_t longest_uncut_queue = 256;
+constexpr std::size_t always_cut_length = 256;
 constexpr std::size_t cards_in_a_deal = 8;
 
 }  // namespace
@@ -47,7 +47,8 @@ void Table::add_lanes(const Scope& scope, buckets::Queue& queue, Kind kind) {
   longest_wait_ = std::max(longest_wait_, wait);
 
   std::array<std::size_t, 3> ends{all.size(), all.size(), all.size()};
-  if (queue.size() > longest_uncut_queue) {
+  if (!is_small_ &&
+      queue.size() >= (scope.notes->resume_at > 0 ? Lane::long_length : always_cut_length)) {
     const auto was_searched = [&](const buckets::Entry& entry) {
       return entry.seniority.queued_at_ns <= scope.notes->searched_ns;
     };
@@ -69,7 +70,6 @@ void Table::add_lanes(const Scope& scope, buckets::Queue& queue, Kind kind) {
 void Table::add_lane(const Scope& scope, Lane lane, std::size_t stretch) {
   const bool mutual = mode_->rules().window_rule == WindowRule::mutual;
   lane.reach = mutual ? scope.window_of(lane.undealt.front()) : unlimited;
-  lane.length = lane.undealt.size();
   const std::uint64_t family = 4 * std::uint64_t{lane.kind.key()} + stretch;
   lane.family = static_cast<std::size_t>(std::ranges::find(families_, family) - families_.begin());
   if (lane.family == families_.size()) families_.push_back(family);

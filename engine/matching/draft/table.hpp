@@ -12,6 +12,9 @@ namespace muster::matching {
 
 /// A stretch of one queue, as a list of cards, oldest first.
 struct Lane {
+  /// From this length on, a search may give up on the rest of a queue.
+  static constexpr std::size_t long_length = 8;
+
   Card* first = nullptr;
   Card* last = nullptr;
   std::span<const buckets::Entry> undealt{};
@@ -21,7 +24,6 @@ struct Lane {
   Points reach = 0;  ///< The widest among its cards.
   /// Lanes of one kind, and the same stretch of their queues, have the same number.
   std::size_t family = 0;
-  std::size_t length = 0;  ///< At first, with any erased entries.
 };
 
 /// The tickets of a scope, as cards. They are dealt when a search first reaches them, so a long

@@ -6,8 +6,7 @@
 namespace muster::matching {
 namespace {
 
-// Below either, every card has its turn.
-constexpr std::size_t long_lane = 8;
+/// On a smaller table, every card has its turn.
 constexpr std::size_t crowded_table = 128;
 
 constexpr std::int64_t steps_of_a_turn = 32;
@@ -39,7 +38,7 @@ void Turns::failed(std::int64_t steps) {
   turn.steps += steps_of_a_turn + steps;
   ++turn.failures;
   const Card* const next = table_->after(*turn.card);
-  if (turn.steps < patience_ || turn.card->lane->length < long_lane ||
+  if (turn.steps < patience_ || turn.card->lane->queue->size() < Lane::long_length ||
       table_->tickets() < crowded_table) {
     line_up(turn, next);
   } else if (const auto failures = static_cast<std::size_t>(turn.failures); next != nullptr) {

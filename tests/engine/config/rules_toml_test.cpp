@@ -77,6 +77,83 @@ void expect_error(const std::string& text, std::uint32_t line, const std::string
   EXPECT_THAT(result.error().message, testing::HasSubstr(words)) << text;
 }
 
+TEST(RulesFile, SetsAGamesOwnRules) {
+  const Rules rules = parse_rules(R"(
+    datacenters = ["west", "east"]
+    [modes.all]
+    team_size = 3
+    roles = { tank = 1, damage = 2 }
+    base_ping = 40
+    ping_growth_per_second = 2
+    max_ping = 90
+    recent_opponent_seconds = 5
+    streak_shift = 10
+    max_streak_shift = 30
+    factions = [{ name = "red", team_size = 3 }, { name = "blue", team_count = 2 }]
+    shapes = ["3 v 3 v 3", { shape = "3v2+1 v 1 + 1 + 1", after_seconds = 9 }]
+    balance_on = "players"
+    team_mix = "class"
+    allow_no_fill = true
+    min_players = 6
+    short_handed_after_seconds = 40
+    bot_fill_seconds = 60
+    bot_fill_require_human_each_side = false
+    dimensions = [
+      { equal = "input", relax_after_seconds = 30 },
+      { shared_item = "maps" },
+      { distance = "level", within = 5, growth_per_second = 0.5 },
+      { solos_apart = true },
+    ]
+  )")
+                          .value();
+  using enum DimensionRule::Kind;
+  const ModeRules expected{.name = "all",
+                           .team_size = 3,
+                           .dimensions = {{equal, "input", 0, 0, 30s},
+                                          {shared_item, "maps"},
+                                          {distance, "level", 5, 0.5},
+                                          {solos_apart}},
+                           .recent_opponent_time = 5s,
+                           .roles = {{"tank", 1}, {"damage", 2}},
+                           .base_ping = 40,
+                           .ping_growth_per_second = 2,
+                           .max_ping = 90,
+                           .streak_shift = 10,
+                           .max_streak_shift = 30,
+                           .factions = {{"red", 3}, {"blue", {}, 2}},
+                           .shapes = {{{{3}, {3}, {3}}}, {{{3}, {2, 1}, {1, 1, 1}}, 9s}},
+                           .balance_on = BalanceOn::players,
+                           .team_mix = "class",
+                           .allow_no_fill = true,
+                           .min_players = 6,
+                           .short_handed_after = 40s,
+                           .bot_fill_after = 60s,
+                           .bot_fill_require_human_each_side = false};
+  EXPECT_TRUE(rules.modes.at(0) == expected);
+  EXPECT_THAT(rules.datacenters, testing::ElementsAre("west", "east"));
+}
+
+TEST(RulesFile, RefusesAGamesRulesThatCannotHold) {
+  for (const auto& [setting, words] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"roles = { tank = 1 }", "add up to the team size of 2, not 1"},
+           {"roles = { tank = 3, none = -1 }", "at least 1 seat"},
+           {R"(roles = ["tank"])", "table of seats"},
+           {"max_ping = -1", "at least base_ping"},
+           {R"(shapes = ["2 v 1"])", "number 1 does not"},
+           {R"(shapes = ["2 vs 2"])", "written like"},
+           {R"(shapes = ["2 v"])", "written like"},
+           {R"(factions = [{ name = "a" }, { name = "a" }])", "only once"},
+           {R"(factions = [{ name = "a", team_count = 900 }])", "1024 seats"},
+           {R"(factions = [{ size = 2 }])", R"(unknown key "size" for a faction)"},
+           {R"(dimensions = [{ equal = "a", distance = "b" }])", "each have one of"},
+           {R"(dimensions = [{ distance = "b" }])", "within"},
+           {"min_players = 5", "from 1 to the 4 seats"},
+           {"bot_fill_seconds = -1", "from 0"},
+           {R"(balance_on = "teams")", R"("parties" or "players")"}}) {
+    expect_error("[modes.m]\nteam_size = 2\n" + setting, 3, words);
+  }
+}
+
 TEST(RulesFile, NamesTheLineAndKeyOfAnImpossibleValue) {
   for (const std::string setting : {"team_size = 0",
                                     "team_size = 2.5",

@@ -67,7 +67,10 @@ TEST(Submitting, RefusesPayloadsAndAttributesPastTheirLimits) {
   expect_invalid({{std::string(65, 'x'), "eu"}}, "name");
   expect_invalid({{"region", std::string(256, 'x')}}, "value");
   expect_invalid({{"region", "eu"}, {"region", "us"}}, "twice");
-  expect_invalid(std::vector<Attribute>(17), "at most 16");
+  std::vector<Attribute> many;
+  for (std::size_t length = 1; length <= 17; ++length)
+    many.push_back({std::string_view{"seventeen letters", length}});
+  expect_invalid(many, "at most 16");
 }
 
 TEST(Submitting, AFullQueueAnswersBusyButKeepsRoomForCancelsAndRequeues) {

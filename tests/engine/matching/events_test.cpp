@@ -250,5 +250,39 @@ TEST(Time, NeverRunsBackwardsAndHasARange) {
   EXPECT_EQ(host.failed.size(), 1);
 }
 
+TEST(SavedTicket, RequeuesWithAllThatItHad) {
+  Host host{mode(2, 2)};
+  const std::array roles{RoleId{3}, RoleId{1}};
+  const std::array pings{Ping{DatacenterId{2}, 30ms}};
+  const std::array recent{PlayerId{70}};
+  const std::array blocked{PlayerId{80}, PlayerId{90}};
+  host.join(
+      {{.rating = 1, .payload = "a"}, {.rating = 2, .roles = roles, .pings = pings, .streak = -4}},
+      {.attributes = std::array{Attribute{"class", "any"}, Attribute{"class", "mage", 1}},
+       .payload = "kept",
+       .recent = recent,
+       .blocked = blocked});
+  host.tick(5s);
+  const SavedTicket saved{host.matchmaker.find_ticket(PlayerId{1}).value()};
+  ASSERT_TRUE(host.matchmaker.cancel(PlayerId{1}));
+  host.solo(0);
+  ASSERT_TRUE(host.matchmaker.requeue(saved.request()));
+  host.tick(9s);
+
+  const Ticket again = host.matchmaker.find_ticket(PlayerId{1}).value();
+  EXPECT_NE(again.id(), saved.view().id());
+  EXPECT_EQ(again.trace(), saved.view().trace());
+  EXPECT_EQ(again.queued_at(), Time{5s});
+  EXPECT_EQ(again.payload(), "kept");
+  EXPECT_EQ(again.attribute("class", 0), "any");
+  EXPECT_EQ(again.attribute("class", 1), "mage");
+  EXPECT_THAT(again.recent(), testing::ElementsAreArray(recent));
+  EXPECT_THAT(again.blocked(), testing::ElementsAreArray(blocked));
+  EXPECT_EQ(again.player(0).payload, "a");
+  EXPECT_THAT(again.player(1).roles, testing::ElementsAreArray(roles));
+  EXPECT_EQ(again.player(1).pings.front().time, 30ms);
+  EXPECT_EQ(again.player(1).streak, -4);
+}
+
 }  // namespace
 }  // namespace muster::test
