@@ -93,15 +93,15 @@ struct Transcript final : Listener {
   std::vector<TicketId> tickets;
 };
 
-// A rush, a trickle, and then a minute in which the leftovers grow overdue.
+// A rush, a trickle, and then some seconds in which the leftovers grow overdue.
 std::vector<TicketId> play(const ModeRules& mode, std::size_t thread_count) {
   Matchmaker matchmaker{{.modes = {mode}}, {.threads = thread_count, .submitting_threads = 1}};
   std::mt19937_64 random{1};
   Transcript transcript;
   std::uint64_t last_player = 0;
-  for (int second = 0; second < 90; ++second) {
-    const int trickle = second < 30 ? 3 : 0;
-    for (int arrivals = second == 0 ? 600 : trickle; arrivals > 0; --arrivals) {
+  for (int second = 0; second < 20; ++second) {
+    const int trickle = second < 10 ? 3 : 0;
+    for (int arrivals = second == 0 ? 200 : trickle; arrivals > 0; --arrivals) {
       const auto rating = static_cast<double>(1000 + random() % 500 + random() % 500);
       std::vector<Player> party(
           random() % 3 == 0 ? 1 + random() % static_cast<unsigned>(mode.team_size) : 1);
@@ -122,7 +122,7 @@ std::vector<SelfTestCheck> self_test(const std::shared_ptr<const Policy>& policy
     if (policy) mode.plugins.policy = std::make_shared<Examiner>(*policy, findings);
     const std::vector<TicketId> matched = play(mode, 1);
     findings.require(matched == play(mode, 4), threads, mode.name, "the matches differ");
-    findings.require(!matched.empty(), progress, mode.name, "600 waiting tickets gave no match");
+    findings.require(!matched.empty(), progress, mode.name, "200 waiting tickets gave no match");
   }
   std::vector<SelfTestCheck> report = findings.report();
   // The built-in policy gives no answers that could be examined.

@@ -13,6 +13,8 @@ constexpr std::int64_t most_misses_in_a_lane = 512;
 constexpr std::int64_t most_misses = 2048;
 /// Enough for the order of arrival to mean something, in a mode with roles.
 constexpr std::size_t fair_choice = 24;
+/// There, those who have waited less count as having come together.
+constexpr std::chrono::seconds newcomers_wait{1};
 
 }  // namespace
 
@@ -95,10 +97,11 @@ void Shortlist::read_lane(Lane& lane, std::int64_t distance) {
       ++misses;
       continue;
     }
-    const auto [queued_at_ns, id] = card->seniority;
+    const std::int64_t age =
+        -(card->wait < newcomers_wait && by_age ? Duration{} : card->wait).count();
     finds_.push_back({card,
-                      {by_age ? queued_at_ns : nearness, by_age ? nearness : queued_at_ns,
-                       static_cast<std::int64_t>(id)}});
+                      {by_age ? age : nearness, by_age ? nearness : age,
+                       static_cast<std::int64_t>(card->seniority.id)}});
     supply_.add(*card);
     if (++taken == enough) break;
   }
