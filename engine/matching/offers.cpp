@@ -4,9 +4,23 @@
 #include <stdexcept>
 
 namespace muster::matching {
+namespace {
+
+/// From the front of a stretch of a queue, by a search that then gives up.
+constexpr std::size_t tickets_read_for_sure = 256;
+
+DatacenterSet place_of(const RunningMatch& match, const Mode& mode) {
+  return mode.uses_ping() ? set_of(*match.datacenter()) : all_datacenters;
+}
+
+}  // namespace
 
 struct Offers::Worker {
+  Venue venue;
   Table table;
+  Formation formation;
+  std::vector<const Card*> cards;
+  std::vector<std::size_t> teams;
   Scout scout;
   DraftList newcomers;
   std::vector<MatchId> matches;  // One for each of those.
@@ -36,6 +50,7 @@ Result<std::uint64_t> Offers::accept(const Offer& offer) {
   unlist(offer.match, entry);
   entry.revision = offer.revision + 1;
   entry.lifetime = offer.lifetime;
+  entry.is_asleep = false;
   if (entry.match.emplace(offer).all_open_seats() == 0) {
     entry.match.reset();
     entry.since.reset();
@@ -72,8 +87,9 @@ void Offers::review(Time now, Reporter& reporter) {
         [&](const Offer& offer) { refusal = RunningMatch::check(offer, rulebook_); });
     if (refusal) {
       close(id, now);
-      ended.push_back(
-          {now, id, refusal->code == Code::mode_closed ? Code::mode_closed : Code::rules_changed});
+      const bool is_closure =
+          refusal->code == Code::mode_closed || refusal->code == Code::datacenter_closed;
+      ended.push_back({now, id, is_closure ? refusal->code : Code::rules_changed});
     } else if (entry.since) {
       entry.match->prepare(rulebook_.modes()[static_cast<std::size_t>(entry.match->mode())],
                            *entry.since);
@@ -110,10 +126,12 @@ std::vector<Offers::Pitch> Offers::pitches() {
   std::map<buckets::PoolId, std::size_t> places;
   buckets::PoolKey key;
   for (const auto& [since, id] : open_) {
-    const TicketRecord& first = *entries_.at(id).match->parties().front().record;
+    Entry& entry = entries_.at(id);
+    const TicketRecord& first = *entry.match->parties().front().record;
     room_.mode_of(first).write_backfill_key(first, key);
     buckets::Pool* const pool = room_.pools().find(key);
-    if (pool == nullptr) continue;
+    if (pool == nullptr || (entry.is_asleep && !pool->changed)) continue;
+    entry.is_asleep = false;
     const auto [place, is_new] = places.try_emplace(pool->id, all.size());
     if (is_new) all.push_back({pool, {}});
     all[place->second].matches.push_back(id);
@@ -121,47 +139,64 @@ std::vector<Offers::Pitch> Offers::pitches() {
   return all;
 }
 
-// A task. It leaves the tickets in their queues.
-void Offers::serve(const Pitch& pitch, Time now, Worker& worker) const {
-  const Mode& mode = room_.modes()[static_cast<std::size_t>(Mode::id_of(*pitch.pool))];
-  const Venue venue{.records = &room_.records()};
-  pitch.pool->bands.tidy();
-  worker.table.load({*pitch.pool, mode, venue, now},
-                    now - *entries_.at(pitch.matches.front()).since);
-
-  Formation formation = mode.open_formation();
-  formation.fill = Formation::Fill::backfill;
-  std::vector<const Card*> cards;
-  std::vector<std::size_t> teams;
+// A task. It leaves the tickets in their queues, and writes only to the entries of its pitch.
+void Offers::serve(const Pitch& pitch, Time now, Worker& worker) {
+  load(pitch, now, worker);
+  const Mode& mode = worker.table.mode();
+  std::vector<Entry*> unfilled;
+  bool is_in_doubt = false;
   for (const MatchId id : pitch.matches) {
-    const RunningMatch& match = *entries_.at(id).match;
-    const DatacenterSet place = mode.uses_ping() ? set_of(*match.datacenter()) : all_datacenters;
-    cards.clear();
-    teams.clear();
-    std::size_t taken = 0;
-    for (const RunningMatch::Party& party : match.parties()) {
-      cards.push_back(&worker.table.dealer().deal_playing(*party.record));
-      teams.push_back(party.team);
-      taken += cards.back()->kind.seats;
-    }
-    formation.least_seats = taken + 1;
-    formation.most_seats = taken + match.all_open_seats();
-    if (!worker.scout.backfill(worker.table, {.formation = formation,
-                                              .cards = cards,
-                                              .required = cards.size(),
-                                              .datacenters = place,
-                                              .teams = teams,
-                                              .open_seats = match.open_seats()})) {
+    Entry& entry = entries_.at(id);
+    if (!search(*entry.match, worker)) {
+      unfilled.push_back(&entry);
+      is_in_doubt = is_in_doubt || worker.scout.is_in_doubt();
       continue;
     }
-    worker.newcomers.add(mode, worker.scout.proposal(), place);
+    worker.newcomers.add(mode, worker.scout.proposal(), place_of(*entry.match, mode));
     worker.matches.push_back(id);
-    for (const Seat& seat : std::span{worker.scout.proposal().seats}.subspan(cards.size()))
+    for (const Seat& seat : std::span{worker.scout.proposal().seats}.subspan(worker.cards.size()))
       worker.table.set_aside(*seat.card);
   }
   if (std::string reason = worker.scout.fault().take(); !reason.empty()) {
     worker.faults.push_back({Mode::id_of(*pitch.pool), std::move(reason)});
   }
+  if (is_in_doubt) pitch.pool->notes.resume_at += tickets_read_for_sure;
+  if (unfilled.empty() || pitch.pool->changed || mode.has_plugins()) return;
+
+  // Rules only relax, so an offer that nobody fits at its deadline can sleep.
+  load(pitch, std::ranges::max(unfilled, {}, &Entry::deadline)->deadline, worker);
+  for (Entry* entry : unfilled)
+    entry->is_asleep = !search(*entry->match, worker) && !worker.scout.is_in_doubt();
+}
+
+void Offers::load(const Pitch& pitch, Time time, Worker& worker) const {
+  const Mode& mode = room_.modes()[static_cast<std::size_t>(Mode::id_of(*pitch.pool))];
+  worker.venue = {.records = &room_.records()};
+  worker.formation = mode.open_formation();
+  worker.formation.fill = Formation::Fill::backfill;
+  worker.scout.start_afresh();
+  pitch.pool->bands.tidy();
+  worker.table.load({*pitch.pool, mode, worker.venue, time},
+                    time - *entries_.at(pitch.matches.front()).since);
+}
+
+bool Offers::search(const RunningMatch& match, Worker& worker) {
+  worker.cards.clear();
+  worker.teams.clear();
+  std::size_t taken = 0;
+  for (const RunningMatch::Party& party : match.parties()) {
+    taken +=
+        worker.cards.emplace_back(&worker.table.dealer().deal_playing(*party.record))->kind.seats;
+    worker.teams.push_back(party.team);
+  }
+  worker.formation.least_seats = taken + 1;
+  worker.formation.most_seats = taken + match.all_open_seats();
+  return worker.scout.backfill(worker.table, {.formation = worker.formation,
+                                              .cards = worker.cards,
+                                              .required = worker.cards.size(),
+                                              .datacenters = place_of(match, worker.table.mode()),
+                                              .teams = worker.teams,
+                                              .open_seats = match.open_seats()});
 }
 
 void Offers::seat(MatchId id, const DraftList::View& newcomers, Time now) {

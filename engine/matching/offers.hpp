@@ -61,18 +61,21 @@ class Offers {
     std::optional<Time> since{};          // When that began, if a tick or admit has seen it.
     Duration lifetime{};
     Time deadline{};
+    bool is_asleep = false;  // Until its pool changes: nobody there will ever fit.
   };
   struct Worker;
   struct Pitch {
     buckets::Pool* pool;
-    std::vector<MatchId> matches;
+    std::vector<MatchId> matches;  // Oldest first.
   };
 
   void unlist(MatchId id, Entry& entry);
   void list(MatchId id, Entry& entry, Time deadline);
   void close(MatchId id, Time now);
   [[nodiscard]] std::vector<Pitch> pitches();
-  void serve(const Pitch& pitch, Time now, Worker& worker) const;
+  void serve(const Pitch& pitch, Time now, Worker& worker);
+  void load(const Pitch& pitch, Time time, Worker& worker) const;
+  [[nodiscard]] static bool search(const RunningMatch& match, Worker& worker);
   void seat(MatchId id, const DraftList::View& newcomers, Time now);
   static void report(MatchId id, const Entry& entry, const Journal& journal);
 

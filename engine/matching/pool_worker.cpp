@@ -41,8 +41,8 @@ Outcome::Remainder PoolWorker::put_to_bed(buckets::Pool& pool, const Scope& scop
   const QueueCounts left = scope.total();
   const bool has_matched = left.tickets + (expired.size() - expired_before) < pool.tickets;
   if (pool.changed || has_matched) pool.notes.stirred_ns = to_ns(scope.now);
-  if (is_stopped) return {&pool, left, *next_timeout};
   pool.notes.searched_ns = to_ns(scope.now);
+  if (is_stopped) return {&pool, left, *next_timeout};
   return {&pool, left, bedtime_.alarm(scope, *next_timeout, {pool.changed, is_in_doubt}, drafts_)};
 }
 

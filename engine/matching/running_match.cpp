@@ -65,6 +65,11 @@ std::optional<Refusal> RunningMatch::check(const Offer& offer, const Rulebook& r
                                                     rulebook.catalog().datacenters.size())) {
     return invalid("in a mode with base_ping, an offer must name its data centre");
   }
+  if (mode.uses_ping() &&
+      (set_of(*offer.datacenter) & rulebook.gates().unclosed_datacenters()) == 0) {
+    return Refusal{Code::datacenter_closed,
+                   "the match's data centre is closed, or not in the rules in force"};
+  }
   for (std::size_t team = 0; team < mode.team_count(); ++team) {
     if (const auto refusal =
             check_team(offer.teams[team], mode.layout().teams()[team].size, mode, id))

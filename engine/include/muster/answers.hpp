@@ -34,7 +34,7 @@ struct Explanation {
   std::size_t unexamined = 0;
 
   /// If nobody comes, cancels or is matched meanwhile, the first tick after this long has a match
-  /// for it. Absent if there is none before it times out.
+  /// for it. Absent if there is none before it times out. Backfill is not foreseen.
   std::optional<Duration> matches_in{};
 };
 

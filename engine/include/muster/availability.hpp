@@ -11,7 +11,8 @@ struct Availability {
   enum class Status : std::uint8_t {
     open,
     paused,  ///< No new match is made. Tickets still come, age and time out, and backfill goes on.
-    closed,  ///< Tickets that can play nowhere else are withdrawn, and new ones rejected.
+    closed,  ///< Tickets that can play nowhere else are withdrawn, and so are offers. New ones are
+             ///< turned away.
   };
 
   Status status = Status::open;

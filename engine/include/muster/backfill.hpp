@@ -24,7 +24,8 @@ struct OfferedTeam {
 struct Offer {
   MatchId match{};
   /// The latest that the matchmaker has given for this match, or 0 at first. So an offer that was
-  /// written without knowing of the last newcomers is refused.
+  /// written without knowing of the last newcomers is refused, until five minutes after the
+  /// match's last offer has ended.
   std::uint64_t revision = 0;
   /// All teams of the mode, in order. With none, or no open seat, it only withdraws the last offer.
   std::span<const OfferedTeam> teams{};

@@ -73,7 +73,7 @@ struct BackfillFound {
 struct OfferEnded {
   Time time;
   MatchId match{};
-  Code cause;  ///< `offer_expired`, `mode_closed` or `rules_changed`.
+  Code cause;  ///< `offer_expired`, `rules_changed`, or a closure's.
 };
 
 /// The ticket left the queue without a match.

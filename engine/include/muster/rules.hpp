@@ -78,6 +78,8 @@ struct Plugins {
 };
 
 /// The rules of one game mode. docs/rules.md describes each field.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are in the order of the
+// manual.
 struct ModeRules {
   std::string name{};
   int team_size = 1;

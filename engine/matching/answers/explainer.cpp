@@ -114,8 +114,12 @@ Explainer::Crowd Explainer::crowd_around(Slot slot) {
                     [home = mode.band_of(ticket.rating, false)](const buckets::Band* band) {
                       return std::pair{std::abs(std::int64_t{band->key()} - home), band->key()};
                     });
+  std::size_t queues = 0;
+  for (buckets::Band* band : bands) queues += band->queues().size() + band->shelves().size();
   const std::size_t depth =
-      crowd.in_pool <= most_examined ? in_pool : std::max(most_examined_in_a_queue, mode.seats());
+      crowd.in_pool <= most_examined
+          ? in_pool
+          : std::max({most_examined_in_a_queue, mode.seats(), most_examined / queues + 1});
   const auto examine = [&](buckets::Queue& queue) {
     for (const buckets::Entry& entry : queue.oldest(depth)) {
       if (entry.slot != slot && crowd.nearest.size() < most_examined)
@@ -160,7 +164,9 @@ std::string Explainer::summarise(Neighbourhood& around, std::span<const Card* co
   if (around.match() != nullptr) {
     if (has_ended)
       return "it had a match, but a cap on matches or a bound on the search passed it over";
-    if (rulebook_.gates().has_caps())
+    if (rulebook_.gates()
+            .allowance(ticket.mode, mode, room_.head_count().of(ticket.mode).players)
+            .binds)
       return "has a match, which is made as soon as the caps on matches allow";
     explanation.matches_in = Duration{};
     return "matches in the next tick";
@@ -178,6 +184,8 @@ std::string Explainer::summarise(Neighbourhood& around, std::span<const Card* co
         });
     if (most != explanation.removed.end())
       lack += "; " + most->rule + " removes " + std::to_string(most->tickets);
+    if (explanation.unexamined > 0)
+      lack += " (of " + std::to_string(around.others().size()) + " examined)";
   }
 
   const std::optional<Time> due = has_ended ? std::nullopt : around.forecast(now);

@@ -36,6 +36,7 @@ void Neighbourhood::look_at(Time time) {
 }
 
 const Proposal* Neighbourhood::match() {
+  scout_.start_afresh();
   if (!scout_.find(table_, ticket(), mode_.formations(), all_datacenters)) return nullptr;
   const Proposal& proposal = scout_.proposal();
   return std::ranges::count(proposal.seats, ticket_card_, &Seat::card) > 0 ? &proposal : nullptr;

@@ -124,9 +124,7 @@ std::string_view rule_between(const Mode& mode, const Card& one, const Card& oth
   if (!is_near) return "window";
   if ((one.datacenters & other.datacenters) == 0) return "ping";
   if (either_blocks(one, other)) return "block";
-  const bool could_be_allies = one.kind.seats + other.kind.seats <= mode.team_size() ||
-                               mode.layout().factions() < mode.team_count();
-  if (!could_be_allies && met_recently(one, other)) return "recent";
+  if (must_face_again(mode, one, other)) return "recent";
   const DimensionRule* const rule = objecting_dimension(mode, one, other);
   if (rule == nullptr) return {};
   return rule->kind == DimensionRule::Kind::solos_apart ? std::string_view{"solos_apart"}

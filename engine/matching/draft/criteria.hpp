@@ -42,6 +42,12 @@ namespace muster::matching {
   return minds(one, other) || minds(other, one);
 }
 
+/// Whether they have met recently, and could only be opponents.
+[[nodiscard]] inline bool must_face_again(const Mode& mode, const Card& one, const Card& other) {
+  return met_recently(one, other) && one.kind.seats + other.kind.seats > mode.team_size() &&
+         mode.layout().factions() == mode.team_count();
+}
+
 /// The first of the mode's dimensions that keeps the two apart, or null.
 [[nodiscard]] const DimensionRule* objecting_dimension(const Mode& mode, const Card& one,
                                                        const Card& other);

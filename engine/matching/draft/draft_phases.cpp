@@ -50,6 +50,7 @@ bool DraftPhases::serve_partly(const Scope& nearby, buckets::Seniority anchor, D
     if (entry == lane.undealt.end() || entry->seniority != anchor) continue;
     const Card* card = table_.first(lane);
     while (card->seniority != anchor) card = table_.after(*card);
+    scout_.start_afresh();
     if (!scout_.find(table_, *card, formations, all_datacenters)) return false;
     matches.add(*nearby.mode, scout_.proposal(), all_datacenters);
     for (const Seat& seat : scout_.proposal().seats) table_.remove(*seat.card);

@@ -8,8 +8,8 @@ namespace muster::matching {
 namespace {
 
 constexpr std::size_t no_team = std::numeric_limits<std::size_t>::max();
-/// Once there is a match, the search for one with more humans is never unbounded.
-constexpr std::int64_t most_steps_to_improve = 1'000'000;
+/// In a shorter one, the search finds out about windows sooner than a bound does.
+constexpr std::size_t long_list = 64;
 
 }  // namespace
 
@@ -31,6 +31,8 @@ bool Drafter::draft(const Mode& mode, const Assignment& assignment, std::int64_t
     for (const Card* card : cards_) supply_.add(*card);
     most_seats_ = std::min({most_seats_, supply_.most_seats(), supply_.most_packed()});
   }
+  if (cards_.size() >= long_list)
+    most_seats_ = std::min(most_seats_, most_seats_in_windows(cards_));
   if (least_seats_ > most_seats_) return false;
 
   group_.start(mode, assignment.datacenters);
@@ -140,7 +142,7 @@ bool Drafter::is_accepted(std::size_t position, bool both_ways) {
          (!both_ways || std::ranges::all_of(positions_, it_accepts));
 }
 
-// Whether the group and the cards from `from` on could still beat the best. Teams play no part.
+// Whether the group and the cards from `from` on could still beat the best.
 bool Drafter::is_promising(std::size_t from) {
   supply_.start(*mode_);
   for (const Card* card : group_.cards()) supply_.add(*card);
@@ -150,6 +152,10 @@ bool Drafter::is_promising(std::size_t from) {
     const Card& card = *cards_[position];
     if (wanted_[card.kind.seats] == 0 || !group_.admits(card) || !is_accepted(position, false))
       continue;
+    if (sheet_.may_mind(card) && !sheet_.has_place_for(card)) {
+      ++team_failures_;
+      continue;
+    }
     supply_.add(card);
     longest_wait = std::max(longest_wait, card.wait);
   }
@@ -165,7 +171,6 @@ bool Drafter::consider() {
     ++team_failures_;
     return false;
   }
-  if (best_.empty()) most_steps_ = std::min(most_steps_, steps_ + most_steps_to_improve);
   best_.assign(sheet_.seats().begin(), sheet_.seats().end());
   least_seats_ = group_.seats() + 1;
   return least_seats_ > most_seats_;

@@ -68,6 +68,7 @@ void Rounds::cut(Table& table, const Pass& pass) {
   for (std::size_t number = 0, row = 0; number < sectors_in_use_; ++number) {
     Sector& sector = *active_.emplace_back(sectors_[number].get());
     sector.is_in_doubt = false;
+    sector.scout.start_afresh();
     Turns& turns = sector.turns;
     turns.start(table, pass.least_wait, patience);
     for (; row < rows.size() * (number + 1) / sectors_in_use_; ++row) {

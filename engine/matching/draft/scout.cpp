@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <tuple>
 
 #include "matching/draft/datacenters.hpp"
 
@@ -13,6 +13,10 @@ using Depth = Shortlist::Depth;
 
 /// On a smaller table, a wide shortlist costs little more than a lean one.
 constexpr std::size_t least_tickets_for_lean = 64;
+/// In a row. After them, a search that would have to retreat far is not worth its steps.
+constexpr int most_give_ups = 4;
+/// Only a backstop: the searches of such a pool take far fewer.
+constexpr std::int64_t steps_in_a_small_pool = 4'000'000;
 constexpr std::size_t most_groups_read = 64;
 constexpr std::string_view the_policy = "the policy";
 
@@ -95,33 +99,48 @@ void Scout::search_in(DatacenterSet datacenter, const Card& anchor,
 bool Scout::backfill(Table& table, const Assignment& running) {
   table_ = &table;
   proposal_.formation = nullptr;
+  running_.start(table.mode(), running.formation);
+  for (std::size_t at = 0; at < running.cards.size(); ++at)
+    std::ignore = running_.put_playing(*running.cards[at], running.teams[at]);
+  for (std::size_t team = 0; const std::size_t seats : running.open_seats)
+    running_.limit(team++, seats);
+
   Assignment assignment = running;
   for (Depth depth = first_depth();; depth = Depth::wide) {
-    shortlist_.gather(table, running.cards, running.formation, running.datacenters, depth);
+    shortlist_.gather(table, running.cards, running.formation, running.datacenters, depth,
+                      &running_);
     assignment.cards = shortlist_.cards();
     if (assignment.cards.size() > running.cards.size() && draft(assignment)) {
       assignment.least_seats = proposed_seats_ + 1;
     }
-    const bool is_whole = !shortlist_.is_trimmed() && !shortlist_.is_cut_short();
-    if (depth == Depth::wide || is_whole || assignment.least_seats > running.formation.most_seats)
+    is_in_doubt_ = shortlist_.is_trimmed() || shortlist_.is_cut_short();
+    if (depth == Depth::wide || !is_in_doubt_ ||
+        assignment.least_seats > running.formation.most_seats)
       break;
   }
   return proposal_.formation != nullptr;
 }
 
 bool Scout::draft(const Assignment& assignment) {
-  const Mode& mode = table_->mode();
-  const std::size_t steps =
-      std::max<std::size_t>(4096, assignment.cards.size() * (24 + 4 * mode.seats()));
-  const bool found = drafter_.draft(mode, assignment,
-                                    table_->is_small() ? std::numeric_limits<std::int64_t>::max()
-                                                       : static_cast<std::int64_t>(steps));
+  const bool found = drafter_.draft(table_->mode(), assignment, steps_for(assignment.cards.size()));
   steps_ += drafter_.steps_used();
-  if (!found) return false;
+  if (!found) {
+    give_ups_ += drafter_.gave_up() ? 1 : 0;
+    return false;
+  }
+  give_ups_ = 0;
   proposal_.formation = &assignment.formation;
   proposal_.seats.assign(drafter_.best().begin(), drafter_.best().end());
   proposed_seats_ = drafter_.best_seats();
   return true;
+}
+
+std::int64_t Scout::steps_for(std::size_t cards) const {
+  if (table_->is_small()) return steps_in_a_small_pool;
+  // The least is enough for a search that does not retreat.
+  const std::size_t steps_per_card =
+      give_ups_ < most_give_ups ? 24 + 4 * table_->mode().seats() : 4;
+  return static_cast<std::int64_t>(std::max<std::size_t>(4096, cards * steps_per_card));
 }
 
 bool Scout::ask_policy(const Card& anchor, DatacenterSet open) {

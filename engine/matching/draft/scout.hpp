@@ -22,6 +22,9 @@ struct Proposal {
 /// and drafts the first formation that the list can fill.
 class Scout {
  public:
+  /// Forgets how the searches so far have fared.
+  void start_afresh() { give_ups_ = 0; }
+
   [[nodiscard]] bool find(Table& table, const Card& anchor, std::span<const Formation> formations,
                           DatacenterSet open);
   /// The same by the greedy window policy, whatever the mode's.
@@ -42,6 +45,7 @@ class Scout {
   void search_in(DatacenterSet datacenter, const Card& anchor,
                  std::span<const Formation> formations, Shortlist::Depth depth);
   [[nodiscard]] bool draft(const Assignment& assignment);
+  [[nodiscard]] std::int64_t steps_for(std::size_t cards) const;
   [[nodiscard]] bool ask_policy(const Card& anchor, DatacenterSet open);
   [[nodiscard]] bool validate(const Selection& group, DatacenterSet open);
   [[nodiscard]] Shortlist::Depth first_depth() const;
@@ -51,9 +55,11 @@ class Scout {
   Shortlist shortlist_;
   Drafter drafter_{fault_};
   Opinions opinions_{fault_};
+  TeamSheet running_;
   Proposal proposal_;
   std::size_t proposed_seats_ = 0;
   std::int64_t steps_ = 0;
+  int give_ups_ = 0;
   bool is_in_doubt_ = false;
 
   // For a policy.

@@ -19,11 +19,13 @@ constexpr std::chrono::seconds newcomers_wait{1};
 }  // namespace
 
 void Shortlist::gather(Table& table, std::span<const Card* const> members,
-                       const Formation& formation, DatacenterSet datacenters, Depth depth) {
+                       const Formation& formation, DatacenterSet datacenters, Depth depth,
+                       TeamSheet* running) {
   const Mode& mode = table.mode();
   table_ = &table;
   anchor_ = members.front();
   formation_ = &formation;
+  running_ = running;
   depth_ = depth;
   steps_ = 0;
   cards_left_to_read_ = most_misses;
@@ -77,7 +79,9 @@ void Shortlist::read_rows() {
 }
 
 void Shortlist::read_lane(Lane& lane, std::int64_t distance) {
-  if (formation_->most[lane.kind.seats] == 0) return;
+  if (formation_->most[lane.kind.seats] == 0 ||
+      (running_ != nullptr && !running_->has_room_for(lane.kind)))
+    return;
   const std::size_t usable = most_of(lane.kind);
   const std::size_t generous =
       std::clamp<std::size_t>(128 / table_->families(), Scope::small_pool_tickets, 64);
@@ -93,7 +97,7 @@ void Shortlist::read_lane(Lane& lane, std::int64_t distance) {
   const Card* card = taken < enough ? table_->first(lane) : nullptr;
   for (; card != nullptr && misses < most_misses_in_a_lane; card = table_->after(*card)) {
     ++steps_;
-    if (card == anchor_ || !members_.admits(*card)) {
+    if (!may_join(*card)) {
       ++misses;
       continue;
     }
@@ -108,6 +112,12 @@ void Shortlist::read_lane(Lane& lane, std::int64_t distance) {
   is_trimmed_ = is_trimmed_ || taken >= enough;
   is_cut_short_ = is_cut_short_ || misses == most_misses_in_a_lane;
   cards_left_to_read_ -= misses;
+}
+
+bool Shortlist::may_join(const Card& card) {
+  if (&card == anchor_ || !members_.admits(card)) return false;
+  return running_ != nullptr ? running_->has_place_for(card)
+                             : !must_face_again(table_->mode(), *anchor_, card);
 }
 
 // How many tickets of `kind` one match can use.

@@ -8,6 +8,7 @@
 
 #include "matching/draft/group.hpp"
 #include "matching/draft/table.hpp"
+#include "matching/draft/team_sheet.hpp"
 
 namespace muster::matching {
 
@@ -22,9 +23,9 @@ class Shortlist {
   /// gives it enough. `wide` reads the whole window, and misses nobody in a small pool.
   enum class Depth : std::uint8_t { lean, wide };
 
-  /// `members` all have the rating and reach of the first.
+  /// `members` all have the rating and reach of the first. For backfill, `running` has their teams.
   void gather(Table& table, std::span<const Card* const> members, const Formation& formation,
-              DatacenterSet datacenters, Depth depth);
+              DatacenterSet datacenters, Depth depth, TeamSheet* running = nullptr);
 
   /// The members, and then those that were found.
   [[nodiscard]] std::span<const Card* const> cards() const { return cards_; }
@@ -44,12 +45,14 @@ class Shortlist {
 
   void read_rows();
   void read_lane(Lane& lane, std::int64_t distance);
+  [[nodiscard]] bool may_join(const Card& card);
   [[nodiscard]] std::size_t most_of(Kind kind) const;
   [[nodiscard]] bool has_enough();
 
   Table* table_ = nullptr;
   const Card* anchor_ = nullptr;
   const Formation* formation_ = nullptr;
+  TeamSheet* running_ = nullptr;
   Depth depth_{};
 
   Group members_;

@@ -1,6 +1,7 @@
 #include "matching/draft/supply.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bitset>
 #include <functional>
 
@@ -67,6 +68,43 @@ std::size_t Supply::most_packed() const {
     packed += filled;
   }
   return packed;
+}
+
+// A match reaches some way below the first card, and some way above. Each card accepts a rectangle
+// of those two distances. They are added up on a grid, each rounded outwards.
+std::size_t most_seats_in_windows(std::span<const Card* const> cards) {
+  constexpr std::size_t cells = 48;
+  const Points middle = cards.front()->rating;
+  const auto [lowest, highest] = std::ranges::minmax(cards, {}, &Card::rating);
+  std::array<std::array<int, cells + 1>, cells + 1> steps{};
+  for (const Card* card : cards) {
+    const auto range_of = [&](Points distance, Points furthest) -> std::array<std::size_t, 2> {
+      if (card->ignores_window || cards.front()->ignores_window) return {0, cells};
+      const auto cell_of = [&](Points points) {
+        return static_cast<std::size_t>(std::clamp<Points>(points, 0, furthest) * Points{cells} /
+                                        (furthest + 1));
+      };
+      return {cell_of(distance), cell_of(distance + card->reach) + 1};
+    };
+    const auto below = range_of(middle - card->rating, middle - lowest->rating);
+    const auto above = range_of(card->rating - middle, highest->rating - middle);
+    for (const std::size_t corner : {0U, 1U}) {
+      steps[below[corner]][above[corner]] += card->kind.seats;
+      steps[below[corner]][above[1 - corner]] -= card->kind.seats;
+    }
+  }
+
+  int most = 0;
+  std::array<int, cells + 1> seats{};
+  for (const auto& row : steps) {
+    int step = 0;
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      step += row[cell];
+      seats[cell] += step;
+      most = std::max(most, seats[cell]);
+    }
+  }
+  return static_cast<std::size_t>(most);
 }
 
 }  // namespace muster::matching

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "matching/draft/card.hpp"
@@ -53,5 +54,8 @@ class Supply {
   std::size_t seats_ = 0;
   std::size_t tickets_ = 0;
 };
+
+/// No match with the first of `cards` has more of their seats, for their windows alone.
+[[nodiscard]] std::size_t most_seats_in_windows(std::span<const Card* const> cards);
 
 }  // namespace muster::matching

@@ -1,6 +1,7 @@
 #include "matching/draft/team_sheet.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "matching/draft/criteria.hpp"
 
@@ -53,6 +54,25 @@ void TeamSheet::pop() {
   minding_recent_ -= card->recent_bits != 0 ? 1 : 0;
 }
 
+bool TeamSheet::has_place_for(const Card& card) {
+  for (std::size_t team = 0; team < teams_.size(); ++team) {
+    if (is_redundant(team) || !put(card, team)) continue;
+    pop();
+    return true;
+  }
+  return false;
+}
+
+bool TeamSheet::has_room_for(Kind kind) {
+  const std::array player{kind.roles};
+  for (std::size_t team = 0; team < teams_.size(); ++team) {
+    if (kind.seats > teams_[team].free || !mode_->roles().take(room_of(team), player)) continue;
+    mode_->roles().give_back(room_of(team), player);
+    return true;
+  }
+  return false;
+}
+
 bool TeamSheet::is_redundant(std::size_t team) const {
   if (team == 0 || teams_[team].used > 0 || teams_[team - 1].used > 0) return false;
   const std::span<const Layout::Team> plan = mode_->layout().teams();
@@ -72,7 +92,7 @@ std::size_t TeamSheet::manned_factions() const {
 }
 
 bool TeamSheet::faces_recent_opponent(const Card& card, std::size_t team) const {
-  if (card.recent_bits == 0 && minding_recent_ == 0) return false;
+  if (!may_mind(card)) return false;
   const std::span<const Layout::Team> plan = mode_->layout().teams();
   return std::ranges::any_of(seats_, [&](const Seat& seat) {
     return met_recently(card, *seat.card) && plan[seat.team].faction != plan[team].faction;

@@ -28,6 +28,14 @@ class TeamSheet {
   /// The same for a player of a running match, who may face anybody there.
   [[nodiscard]] bool put_playing(const Card& card, std::size_t team);
   void pop();
+  /// Once this is false, it stays so as the teams fill.
+  [[nodiscard]] bool has_place_for(const Card& card);
+  /// False only if no ticket of that kind has a place.
+  [[nodiscard]] bool has_room_for(Kind kind);
+  /// Whether recent opponents could keep the card from a team.
+  [[nodiscard]] bool may_mind(const Card& card) const {
+    return card.recent_bits != 0 || minding_recent_ > 0;
+  }
 
   /// Whether the team is empty, and an exact twin of the one before it.
   [[nodiscard]] bool is_redundant(std::size_t team) const;

@@ -134,6 +134,37 @@ TEST(Backfill, KeepsToTheRules) {
   EXPECT_EQ(host.backfills.at(1).teams[1].at(0).rating, 101);
 }
 
+TEST(Backfill, ReachesATicketBehindHundredsThatItCannotUse) {
+  Host host{with_ping(mode(2, 2)), {.threads = 1}};
+  host.matchmaker.set_availability(ModeId{0}, {Availability::Status::paused});
+  solos(host, 300, {.pings = near_west}, {.recent = std::array{PlayerId{1001}}});
+  solos(host, 600, {.pings = near_east});
+  const TicketId fitting = host.join({{.pings = near_west}});
+  host.tick(0s);
+  Running match = lacking_one(1);
+  match.offer.datacenter = west;
+  ASSERT_TRUE(host.matchmaker.offer(match.offer));
+  for (const Duration now : {1s, 2s, 3s}) host.tick(now);
+  EXPECT_THAT(host.backfills.at(0).tickets(), ElementsAre(fitting));
+}
+
+TEST(Backfill, AnOfferThatSleepsWakesForAnArrivalAndEndsWithItsDatacenter) {
+  Host host{with_ping(mode(2, 2))};
+  Running match{1, {{{}}, {{}}}, {1, 1}};
+  match.offer.datacenter = west;
+  ASSERT_TRUE(host.matchmaker.offer(match.offer));
+  host.join({{.rating = 5000, .pings = near_west}});
+  for (const Duration now : {0s, 1s, 2s}) host.tick(now);
+  host.join({{.pings = near_west}});
+  host.tick(3s);
+  match.offer.revision = host.backfills.at(0).revision;
+
+  host.matchmaker.set_availability(west, {Availability::Status::closed});
+  host.tick(4s);
+  EXPECT_EQ(host.ended_offers.at(0).cause, Code::datacenter_closed);
+  EXPECT_EQ(host.matchmaker.offer(match.offer).error().code, Code::datacenter_closed);
+}
+
 TEST(Backfill, BadOffersAreRefusedAndTheirNumberIsBounded) {
   Options options = small_options();
   options.max_offers = 1;

@@ -31,6 +31,7 @@ class Population {
     const std::size_t home =
         rules_.modes[mode].uses_ping ? random_() % rules_.datacenters.size() : 0;
     seats_.clear();
+    if (!rules_.modes[mode].player_attributes.empty()) taste_ = random_();
     for (std::size_t seat = 0; seat < arrival.party_size; ++seat) {
       const std::size_t number = traffic.players.size();
       const double below = seat == 0 ? 0 : static_cast<double>(random_() % 80);
@@ -61,7 +62,10 @@ class Population {
     }
     // A digit serves as a number, a list and a class alike.
     for (const std::string& name : mode.player_attributes) {
-      extras.attributes.push_back(name == "faction" ? "" : std::to_string(1 + random_() % 3));
+      extras.attributes.push_back(
+          name == "faction"
+              ? ""
+              : std::to_string(1 + (taste_ >> 4 * extras.attributes.size() % 64) % 3));
     }
     extras.streak = static_cast<int>(random_() % 7) - 3;
     return traffic.extras.size() - 1;
@@ -104,6 +108,7 @@ class Population {
   std::uniform_real_distribution<double> patience_seconds_{0.5, 30};
   Interner<std::vector<std::string>> attributes_;
   std::vector<RoleId> seats_;
+  std::uint64_t taste_ = 0;  // Shared by a party.
   Time now_;
 };
 

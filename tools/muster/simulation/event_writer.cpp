@@ -114,6 +114,8 @@ void EventWriter::diagnosis(const Explanation& explanation) {
     fmt::format_to(fmt::appender{buffer_}, ":{}", tickets);
   }
   raw("}");
+  if (explanation.unexamined > 0)
+    fmt::format_to(fmt::appender{buffer_}, R"(,"unexamined":{})", explanation.unexamined);
 }
 
 void EventWriter::rejected(Time time, const Arrival& arrival, Code code, std::string_view reason) {

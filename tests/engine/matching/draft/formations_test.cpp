@@ -101,6 +101,19 @@ TEST(ShortHanded, ARoyaleStartsAfterTheWaitWithAllWhoAreThere) {
   EXPECT_THAT(host.games.at(0).bots, Each(IsEmpty()));
 }
 
+TEST(ShortHanded, ASmallPoolIsSearchedToTheEndEvenWithManyTeams) {
+  ModeRules rules = mode(4, 25);
+  rules.min_players = 13;
+  rules.short_handed_after = 0s;
+  Host host{rules};
+  std::vector<PlayerId> others;
+  while (others.size() < 13) others.push_back(PlayerId{others.size() + 1});
+  const auto friendly = solos(host, 13, {});
+  host.solo(0, {.queued_at = Time{-11s}, .recent = others});
+  host.tick(0s);
+  EXPECT_EQ(host.games.at(0).tickets(), friendly);
+}
+
 TEST(NoFill, APartyIsAWholeTeamWhereTheModeAllows) {
   ModeRules rules = mode(4, 2);
   EXPECT_EQ(Host{rules}.objection_to({{}}, {.no_fill = true}), Code::no_fill_not_allowed);
