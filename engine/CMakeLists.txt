@@ -2,6 +2,16 @@ find_package(TBB 2021 REQUIRED)
 find_path(MUSTER_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
 
 add_library(muster_engine STATIC
+  hub/desk.cpp
+  hub/hub.cpp
+  lobby/before_game.cpp
+  lobby/cooldowns.cpp
+  lobby/during_game.cpp
+  lobby/fleet.cpp
+  lobby/games.cpp
+  lobby/lobby.cpp
+  lobby/machine.cpp
+  lobby/seating.cpp
   matching/admission.cpp
   matching/answers/explainer.cpp
   matching/answers/neighbourhood.cpp
@@ -48,6 +58,7 @@ add_library(muster_engine STATIC
   matching/rules/roles.cpp
   matching/rules/shapes.cpp
   matching/rules/validate.cpp
+  matching/rules/validate_lobby.cpp
   matching/running_match.cpp
   matching/search/across_bands.cpp
   matching/search/balance.cpp
@@ -62,7 +73,11 @@ add_library(muster_engine STATIC
   matching/self_test.cpp
   matching/ticket.cpp
   matching/ticket_record.cpp
-  matching/waiting_room.cpp)
+  matching/waiting_room.cpp
+  parties/parties.cpp
+  parties/registry.cpp
+  ratings/profiles.cpp
+  ratings/ratings.cpp)
 add_library(Muster::engine ALIAS muster_engine)
 target_include_directories(muster_engine PUBLIC include PRIVATE .)
 target_include_directories(muster_engine SYSTEM PRIVATE ${MUSTER_CONCURRENTQUEUE_DIR})
@@ -84,7 +99,8 @@ target_link_libraries(muster_engine_internals INTERFACE muster_engine muster_buc
 if(MUSTER_BUILD_TOML OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_TESTS)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
-  add_library(muster_toml STATIC config/mode_keys.cpp config/rules_toml.cpp config/setting.cpp)
+  add_library(muster_toml STATIC
+    config/lobby_keys.cpp config/mode_keys.cpp config/rules_toml.cpp config/setting.cpp)
   add_library(Muster::toml ALIAS muster_toml)
   target_link_libraries(muster_toml PUBLIC muster_engine PRIVATE PkgConfig::tomlplusplus)
   muster_target_defaults(muster_toml)

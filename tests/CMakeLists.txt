@@ -60,6 +60,14 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
   engine/matching/offers_test.cpp
   support/rule_model.cpp)
 
+muster_add_tests(muster-lobby-tests LABEL lobby SOURCES
+  engine/hub/evening_test.cpp
+  engine/lobby/lobby_test.cpp
+  engine/parties/parties_test.cpp
+  engine/ratings/ratings_test.cpp
+  support/game_servers.cpp
+  support/studio.cpp)
+
 # Apart from the others, because the meter replaces operator new.
 muster_add_tests(muster-memory-tests LABEL engine SOURCES
   engine/matching/memory_test.cpp

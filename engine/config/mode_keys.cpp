@@ -4,25 +4,11 @@
 #include <array>
 #include <charconv>
 
+#include "key_table.hpp"
+#include "lobby_keys.hpp"
+
 namespace muster::config {
 namespace {
-
-template <class Owner>
-struct Key {
-  std::string_view name;
-  void (*read)(const Setting&, Owner&);
-};
-
-template <class Owner, std::size_t count>
-void read_table(const Setting& table, const std::array<Key<Owner>, count>& keys,
-                std::string_view what, Owner& owner) {
-  for (const Setting& setting : table.table()) {
-    const auto* const key = std::ranges::find(keys, setting.key(), &Key<Owner>::name);
-    if (key == keys.end())
-      setting.fail("unknown key " + in_quotes(setting.key()) + " for " + std::string{what});
-    key->read(setting, owner);
-  }
-}
 
 template <class Value>
 void read(const Setting& setting, Value& value) {
@@ -173,6 +159,8 @@ constexpr auto mode_keys = std::to_array<Key<ModeRules>>({
     {"short_handed_after_seconds", into<&ModeRules::short_handed_after>},
     {"bot_fill_seconds", into<&ModeRules::bot_fill_after>},
     {"bot_fill_require_human_each_side", into<&ModeRules::bot_fill_require_human_each_side>},
+    {"lobby", [](const Setting& table, ModeRules& mode) { read_section(table, mode.lobby); }},
+    {"ratings", [](const Setting& table, ModeRules& mode) { read_section(table, mode.ratings); }},
 });
 
 }  // namespace

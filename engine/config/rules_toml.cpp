@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "lobby_keys.hpp"
 #include "mode_keys.hpp"
 
 namespace muster {
@@ -28,12 +29,20 @@ Rules read_rules(const toml::table& file) {
       setting.read(rules.datacenters);
     } else if (setting.key() == "defaults") {
       defaults = read_mode(setting, {});
+    } else if (setting.key() == "penalties") {
+      config::read_section(setting, rules.penalties);
+    } else if (setting.key() == "instances") {
+      config::read_section(setting, rules.instances);
+    } else if (setting.key() == "warm_pool") {
+      config::read_section(setting, rules.warm_pool);
+    } else if (setting.key() == "parties") {
+      config::read_section(setting, rules.parties);
     } else if (setting.key() == "modes") {
       modes = setting.table();
     } else {
-      setting.fail(
-          "unknown key " + config::in_quotes(setting.key()) +
-          ": the top level has only tick_seconds, datacenters, [defaults] and [modes.NAME]");
+      setting.fail("unknown key " + config::in_quotes(setting.key()) +
+                   ": the top level has only tick_seconds, datacenters, [defaults], [modes.NAME], "
+                   "[penalties], [instances], [warm_pool] and [parties]");
     }
   }
   for (const Setting& mode : modes) {
@@ -46,7 +55,9 @@ Rules read_rules(const toml::table& file) {
 /// The line that gave the faulty value: in the mode, in the defaults, or else the mode's heading.
 std::uint32_t line_of(const RulesError& error, const toml::table& file) {
   const auto mode = file["modes"][error.mode];
-  for (const auto node : {mode[error.key], file["defaults"][error.key], mode, file[error.key]}) {
+  for (const auto node :
+       {mode.at_path(error.key), file["defaults"].at_path(error.key), mode, file.at_path(error.key),
+        file[error.key.substr(0, error.key.find('.'))]}) {
     if (node) return node.node()->source().begin.line;
   }
   return 1;

@@ -22,7 +22,8 @@ Engine::Engine(Rules rules, const Options& options)
       matcher_{tasks_, room_},
       offers_{room_, rulebook_, tasks_, options.max_offers},
       explainer_{room_, rulebook_},
-      delivery_{room_, rulebook_, explainer_} {}
+      delivery_{room_, rulebook_, explainer_},
+      gatekeeper_{options.gatekeeper} {}
 
 Result<TicketId> Engine::submit(const TicketRequest& request, CommandKind kind) {
   if (const auto refusal = check_request(request)) return *refusal;
@@ -84,12 +85,21 @@ void Engine::apply_prepared(std::span<std::byte* const> commands, Reporter& repo
       continue;
     }
     const TicketRecord& ticket = TicketRecord::at(command);
+    if (gatekeeper_ && !passes_gatekeeper(ticket, reporter)) continue;
     if (const std::optional<Code> objection = admission_.admit(ticket)) [[unlikely]] {
       reject(ticket, *objection, reporter);
     } else {
       reporter.report(&Listener::on_accepted, {now_, ticket.view()});
     }
   }
+}
+
+bool Engine::passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter) {
+  const Verdict refusal = gatekeeper_(now_, ticket.view());
+  if (refusal)
+    reporter.report(&Listener::on_rejected,
+                    {now_, ticket.view(), refusal->code, refusal->message, refusal->retry_after});
+  return !refusal;
 }
 
 void Engine::reject(const TicketRecord& ticket, Code objection, Reporter& reporter) {

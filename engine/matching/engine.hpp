@@ -54,6 +54,7 @@ class Engine {
  private:
   void apply(std::span<std::byte* const> commands, Reporter& reporter);
   void apply_prepared(std::span<std::byte* const> commands, Reporter& reporter);
+  [[nodiscard]] bool passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter);
   void reject(const TicketRecord& ticket, Code objection, Reporter& reporter);
   void apply(const Request& request, Reporter& reporter);
   void cancel(Slot slot, RequestId request, Reporter& reporter);
@@ -87,6 +88,7 @@ class Engine {
   Explainer explainer_;
   WaitEstimator waits_;
   Delivery delivery_;
+  const decltype(Options::gatekeeper) gatekeeper_;
   Time now_{-max_time_offset};
   bool running_ = false;
   // Since the last review.

@@ -83,7 +83,7 @@ void Engine::restore_one(const RulesReplaced& replaced) {
 }
 
 void Engine::restore_one(const AvailabilitySet& set) {
-  std::visit([&](auto id) { set_availability(id, set.availability); }, set.subject);
+  std::visit([&](auto id) { this->set_availability(id, set.availability); }, set.subject);
 }
 
 void Engine::restore_one(const Progress& progress) {

@@ -1,8 +1,9 @@
 #include "muster/ticket.hpp"
 
 #include <stdexcept>
+#include <string>
 
-#include "matching/ticket_record.hpp"
+#include "matching/encoded_ticket.hpp"
 
 namespace muster {
 
@@ -102,6 +103,14 @@ struct SavedTicket::Contents {
 
 SavedTicket::SavedTicket(const Ticket& ticket)
     : contents_{std::make_shared<Contents>(*ticket.record_)} {}
+
+SavedTicket::SavedTicket(const TicketRequest& request, TicketId id) {
+  if (const auto refusal = matching::check_request(request))
+    throw std::invalid_argument{std::string{refusal->message}};
+  matching::EncodedTicket ticket{request, matching::CommandKind::enqueue};
+  ticket.record().id = id;
+  contents_ = std::make_shared<Contents>(ticket.record());
+}
 
 Ticket SavedTicket::view() const {
   return (*contents_->record).view();

@@ -28,7 +28,6 @@ struct PoolKey {
 };
 
 /// Tickets that may meet each other.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): see `bands`.
 struct Pool {
   PoolId id = 0;
   PoolKey key;

@@ -29,6 +29,7 @@ struct Rejected {
   Ticket ticket;
   Code code;
   std::string_view reason;
+  Duration retry_after{};  ///< For `cooldown`, the time that is left.
 };
 
 struct Bot {

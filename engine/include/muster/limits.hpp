@@ -34,6 +34,15 @@ inline constexpr std::size_t modes = 1024;
 inline constexpr std::size_t role_names = 255;
 inline constexpr std::size_t datacenters = 64;
 
+// In one lobby, or one `Parties`.
+inline constexpr std::size_t games = 1'000'000;
+inline constexpr std::size_t cooldowns = 10'000'000;
+inline constexpr std::size_t parties = 10'000'000;
+/// Open ones, of one party.
+inline constexpr std::size_t invitations = 128;
+/// Performance figures of one player, or weights in one mode.
+inline constexpr std::size_t figures = 16;
+
 /// For every duration in the rules, and for how long a ticket can claim to have waited.
 inline constexpr std::chrono::seconds duration{1'000'000'000};
 

@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <functional>
 
+#include "muster/result.hpp"
+#include "muster/ticket.hpp"
+
 namespace muster {
 
 /// The resources of a matchmaker. None of them changes which matches the admitted tickets make.
@@ -41,6 +44,10 @@ struct Options {
 
   /// Running matches that have an offer, or had one in the last five minutes: up to 30,000,000.
   std::size_t max_offers = 100'000;
+
+  /// If set, it is asked before each admission, on the owner's thread, and a refusal rejects the
+  /// ticket. `Lobby::objection_to` is made for it. It must not throw, or call the matchmaker.
+  std::function<Verdict(Time now, const Ticket& ticket)> gatekeeper{};
 };
 
 }  // namespace muster

@@ -1,20 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <variant>
 
+#include "muster/types.hpp"
+
 namespace muster {
 
-/// Why a ticket was turned away or ended unmatched. Numbers never change, and more may be added.
+/// Why something was turned away, or ended unfinished. Numbers never change, and more may be added.
 enum class Code : std::uint16_t {
   match_timeout = 6001,
   party_too_large = 6002,
   already_queued = 6003,
   unknown_mode = 6004,
   invalid_rating = 6005,
-  // 6006 is kept for penalty cooldowns.
+  cooldown = 6006,
   empty_party = 6007,
   duplicate_player = 6008,
   party_spread_too_wide = 6009,
@@ -38,13 +41,40 @@ enum class Code : std::uint16_t {
   invalid_offer = 6027,
   too_many_offers = 6028,
   offer_expired = 6029,
+
+  // The lobby's.
+  in_match = 6100,
+  not_in_match = 6101,
+  wrong_stage = 6102,
+  ready_check_failed = 6103,
+  no_instance = 6104,
+  invalid_result = 6105,
+  lobby_full = 6106,
+
+  // Parties'.
+  already_in_party = 6200,
+  not_in_party = 6201,
+  no_such_party = 6202,
+  not_leader = 6203,
+  party_full = 6204,
+  not_all_ready = 6205,
+  party_busy = 6206,
+  no_invitation = 6207,
+  no_rematch = 6208,
+  too_many_parties = 6209,
+  too_many_invitations = 6210,
+  not_queued = 6211,
 };
 
 /// A submission that was turned away at once. It changed nothing, and no event follows.
 struct Refusal {
   Code code{};
   std::string_view message{};  ///< Static text.
+  Duration retry_after{};      ///< For `cooldown`, the time that is left.
 };
+
+/// The result of a call that has no value to give: empty if it was done.
+using Verdict = std::optional<Refusal>;
 
 /// A value, or why there is none. Reading the wrong one throws `std::bad_variant_access`.
 template <class Value, class Error = Refusal>

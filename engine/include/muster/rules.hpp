@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "muster/lobby_rules.hpp"
 #include "muster/types.hpp"
 
 namespace muster {
@@ -78,8 +79,6 @@ struct Plugins {
 };
 
 /// The rules of one game mode. docs/rules.md describes each field.
-// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): its fields are in the order of the
-// manual.
 struct ModeRules {
   std::string name{};
   int team_size = 1;
@@ -129,6 +128,10 @@ struct ModeRules {
 
   Plugins plugins{};
 
+  // A matchmaker by itself reads neither.
+  LobbyRules lobby{};
+  RatingRules ratings{};
+
   bool operator==(const ModeRules&) const = default;
 };
 
@@ -140,6 +143,12 @@ struct Rules {
   std::uint64_t version = 1;
   /// Where the matches of modes with `base_ping` can be played.
   std::vector<std::string> datacenters{};
+
+  // A matchmaker by itself reads none of these.
+  PenaltyRules penalties{};
+  InstanceRules instances{};
+  WarmPoolRules warm_pool{};
+  PartyRules parties{};
 
   /// 1v1, 2v2, 3v3, 5v5, FFA4 and 3T2, each split by `region` and `input`.
   [[nodiscard]] static Rules defaults();

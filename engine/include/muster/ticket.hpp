@@ -106,6 +106,9 @@ class Ticket {
 class SavedTicket {
  public:
   explicit SavedTicket(const Ticket& ticket);
+  /// For a match that no matchmaker made. Throws `std::invalid_argument` if `enqueue` would refuse
+  /// it.
+  SavedTicket(const TicketRequest& request, TicketId id);
 
   // Both live as long as any copy of this.
   [[nodiscard]] Ticket view() const;

@@ -199,6 +199,7 @@ std::string Explainer::summarise(Neighbourhood& around, std::span<const Card* co
                    (*due - now),
                rulebook_.gates().open_datacenters());
   std::vector<const Card*> members;
+  members.reserve(future->seats.size());
   for (const Seat& seat : future->seats)
     members.push_back(&dealer.deal(*seat.card->record, seat.card->kind));
   return prospect(mode, *due - now, *future->formation, members);

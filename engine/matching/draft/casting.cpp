@@ -51,13 +51,14 @@ std::size_t Casting::make_room(const Costs& costs) {
   Costs distances = costs;
   std::array<Part*, limits::roles> movers{};  // By role: who moves into it on the cheapest path.
   for (bool is_shorter = true; std::exchange(is_shorter, false);) {
-    for (auto part = cast_.rbegin(); part != cast_.rend(); ++part) {
+    for (std::size_t later = cast_.size(); later-- > 0;) {
+      Part* const part = &cast_[later];
       for (std::size_t role = 0; role < roles_->size(); ++role) {
         if (distances[part->role] == refused || part->costs[role] == refused) continue;
         const int distance = distances[part->role] - part->costs[part->role] + part->costs[role];
         if (distance >= distances[role]) continue;
         distances[role] = distance;
-        movers[role] = &*part;
+        movers[role] = part;
         is_shorter = true;
       }
     }

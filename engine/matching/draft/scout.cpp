@@ -164,12 +164,14 @@ bool Scout::ask_policy(const Card& anchor, DatacenterSet open) {
                       [&](const Selection& group) { return validate(group, open); }};
   const std::vector<Selection> groups =
       fault_.guard(the_policy, [&] { return mode.rules().plugins.policy->choose(choice); });
-  for (const Selection& group :
-       std::span{groups}.first(std::min(groups.size(), most_groups_read))) {
-    if (validate(group, open)) return true;
-    fault_.note(the_policy, "it proposed a group that is no valid match");
-  }
-  return false;
+  return std::ranges::any_of(std::span{groups}.first(std::min(groups.size(), most_groups_read)),
+                             [&](const Selection& group) {
+                               const bool is_valid = validate(group, open);
+                               if (!is_valid)
+                                 fault_.note(the_policy,
+                                             "it proposed a group that is no valid match");
+                               return is_valid;
+                             });
 }
 
 // Whether exactly `group` makes a match. If so, that is the proposal.

@@ -24,8 +24,9 @@ void Table::load(const Scope& scope, Duration other_wait) {
 
   for (buckets::Band& band : scope.bands) {
     const std::size_t begin = lanes_.size();
-    for (std::uint8_t size = 1; size <= band.largest_party(); ++size) {
-      add_lanes(scope, band.queue(size), {size, size, mode_->roles().any(), mode_->layout().any()});
+    for (std::uint8_t size = 0; buckets::Queue & queue : band.queues()) {
+      ++size;
+      add_lanes(scope, queue, {size, size, mode_->roles().any(), mode_->layout().any()});
     }
     for (buckets::Shelf& shelf : band.shelves()) add_lanes(scope, shelf.queue, Kind::of(shelf));
     if (lanes_.size() == begin) continue;

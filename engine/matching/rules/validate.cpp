@@ -8,6 +8,7 @@
 
 #include "matching/rules/layout.hpp"
 #include "matching/rules/roles.hpp"
+#include "matching/rules/validate_lobby.hpp"
 #include "muster/limits.hpp"
 #include "muster/rules.hpp"
 
@@ -252,7 +253,7 @@ std::optional<RulesError> validate(const Rules& rules) {
                       .mode = mode.name,
                       .key = "roles"};
   }
-  return std::nullopt;
+  return matching::validate_lobby(rules);
 }
 
 }  // namespace muster

@@ -37,7 +37,7 @@ bool Packer::pack(std::size_t team_count, std::size_t required_size) {
   for (std::size_t size = 1; size < left_.size() && divisor != 1; ++size) {
     if (left_[size] > 0) divisor = std::gcd(divisor, size);
   }
-  if (!has_players_for(team_count) || team_size_ % divisor != 0) return false;
+  if (divisor == 0 || !has_players_for(team_count) || team_size_ % divisor != 0) return false;
   if (required_size != 0) take(required_size, 1);
   const Draft first{
       .teams_left = team_count, .begin = 0, .previous = 0, .once = required_size != 0};

@@ -133,6 +133,35 @@ TEST(RulesFile, SetsAGamesOwnRules) {
   EXPECT_THAT(rules.datacenters, testing::ElementsAre("west", "east"));
 }
 
+TEST(RulesFile, SetsTheLobbysRules) {
+  const Rules rules = parse_rules(R"(
+    penalties = { cooldown_seconds = 5, left_party = false }
+    instances = { spawn_seconds = 9, max_instances = 7 }
+    warm_pool = { enabled = true, keep = [{ mode = "m", size = 3 }] }
+    parties = { max_size = 4 }
+    defaults.lobby.build = "v2"
+    [modes.m]
+    lobby = { missing = "drop", ready_check_seconds = 20, backfill = true }
+    ratings = { method = "royale", k = 20, performance = { kills = 0.5 } }
+  )")
+                          .value();
+  EXPECT_TRUE(
+      (rules.modes.at(0).lobby ==
+       LobbyRules{
+           .ready_check_time = 20s, .missing = Missing::drop, .build = "v2", .backfill = true}));
+  EXPECT_TRUE(
+      (rules.modes.at(0).ratings ==
+       RatingRules{.method = RatingMethod::royale, .k = 20, .performance = {{"kills", 0.5}}}));
+  EXPECT_EQ(rules.penalties.cooldown, 5s);
+  EXPECT_FALSE(rules.penalties.left_party);
+  EXPECT_EQ(rules.instances.max_instances, 7);
+  EXPECT_EQ(rules.warm_pool.keep.at(0).size, 3);
+  EXPECT_EQ(rules.parties.max_size, 4);
+  expect_error("[modes.m]\n[modes.m.lobby]\njoin_seconds = 0", 3,
+               "lobby.join_seconds must be over 0");
+  expect_error("[modes.m]\n[warm_pool]\nenabled = true", 2, "by default names 1v1");
+}
+
 TEST(RulesFile, RefusesAGamesRulesThatCannotHold) {
   for (const auto& [setting, words] : std::initializer_list<std::pair<std::string, std::string>>{
            {"roles = { tank = 1 }", "add up to the team size of 2, not 1"},

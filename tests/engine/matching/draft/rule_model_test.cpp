@@ -156,6 +156,7 @@ class RuleTrial {
   void submit() {
     FullTicket& ticket = tickets_.emplace_back(any_ticket());
     std::vector<Player> players;
+    players.reserve(ticket.players.size());
     for (const ModelPlayer& player : ticket.players) {
       players.push_back({.id = player.id,
                          .rating = player.rating,

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "setting.hpp"
+
+namespace muster::config {
+
+/// One key of a table, and how it is read into the struct that stands for the table.
+template <class Owner>
+struct Key {
+  std::string_view name;
+  void (*read)(const Setting&, Owner&);
+};
+
+template <class Owner, std::size_t count>
+void read_table(const Setting& table, const std::array<Key<Owner>, count>& keys,
+                std::string_view what, Owner& owner) {
+  for (const Setting& setting : table.table()) {
+    const auto* const key = std::ranges::find(keys, setting.key(), &Key<Owner>::name);
+    if (key == keys.end())
+      setting.fail("unknown key " + in_quotes(setting.key()) + " for " + std::string{what});
+    key->read(setting, owner);
+  }
+}
+
+}  // namespace muster::config

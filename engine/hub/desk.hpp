@@ -1,0 +1,35 @@
+#pragma once
+
+#include <deque>
+#include <span>
+
+#include "muster/hub.hpp"
+
+namespace muster::hub {
+
+/// Turns entrants into tickets, with what their profiles know.
+class Desk final : public TicketDesk {
+ public:
+  Desk(Matchmaker& matchmaker, const Lobby& lobby, const ProfileStore& profiles, const Rules& rules)
+      : matchmaker_{matchmaker}, lobby_{lobby}, profiles_{profiles}, rules_{rules} {}
+
+  Result<TicketId> enqueue(Time now, std::span<const Entrant> entrants, const Wish& wish,
+                           PartyId party);
+  Result<TicketId> hand_in(Time now, const Party& party) override;
+  void take_back(TicketId ticket) override;
+
+  /// Submits the cancels that found the queue full. There is at most one for each ticket.
+  void retry_cancels();
+  [[nodiscard]] bool has_cancels() const { return !cancels_.empty(); }
+
+ private:
+  [[nodiscard]] Verdict objection_to(Time now, std::span<const Entrant> entrants) const;
+
+  Matchmaker& matchmaker_;
+  const Lobby& lobby_;
+  const ProfileStore& profiles_;
+  const Rules& rules_;
+  std::deque<TicketId> cancels_;
+};
+
+}  // namespace muster::hub

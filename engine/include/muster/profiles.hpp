@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "muster/ratings.hpp"
+
+namespace muster {
+
+/// A player's record in one mode's ranked games.
+struct Standing {
+  double rating = 0;
+  std::uint64_t games = 0;
+  int streak = 0;  ///< Wins in a row, or if negative losses.
+
+  bool operator==(const Standing&) const = default;
+};
+
+struct Profile {
+  std::map<std::string, Standing, std::less<>> modes{};
+  /// Those of their last game, unless it had more than 12.
+  std::vector<PlayerId> recent_opponents{};
+  /// The last 16 that were recorded, so that none is recorded twice.
+  std::vector<MatchId> recent_games{};
+
+  bool operator==(const Profile&) const = default;
+};
+
+/// Where profiles are kept. It is called on the thread that uses the `Hub`, and must not throw or
+/// call that.
+class ProfileStore {
+ public:
+  virtual ~ProfileStore() = default;
+
+  [[nodiscard]] virtual std::optional<Profile> get(PlayerId player) const = 0;
+  virtual void set(PlayerId player, const Profile& profile) = 0;
+  virtual void erase(PlayerId player) = 0;
+};
+
+/// Keeps every profile until it is erased. One thread at a time.
+class MemoryProfiles final : public ProfileStore {
+ public:
+  [[nodiscard]] std::optional<Profile> get(PlayerId player) const override;
+  void set(PlayerId player, const Profile& profile) override { profiles_[player] = profile; }
+  void erase(PlayerId player) override { profiles_.erase(player); }
+
+ private:
+  std::unordered_map<PlayerId, Profile> profiles_;
+};
+
+/// A game that has ended.
+struct GameRecord {
+  MatchId match{};
+  std::string mode{};
+  bool ranked = true;
+  /// With the ratings that its players queued with. Their `games` are taken from their profiles.
+  std::vector<RatedTeam> teams{};
+  GameResult result{};
+};
+
+struct RatingUpdate {
+  PlayerId player{};
+  double before = 0;
+  double after = 0;
+};
+
+/// Enters a game with a result into its players' profiles, except those that have it already. A
+/// casual one sets only their recent opponents.
+Result<std::vector<RatingUpdate>> record(const GameRecord& game, const RatingRules& rules,
+                                         ProfileStore& profiles);
+
+}  // namespace muster

@@ -1,0 +1,90 @@
+#include <utility>
+
+#include "lobby/games.hpp"
+#include "lobby/seating.hpp"
+
+namespace muster::lobby {
+
+void Games::send_roster(Game& game) {
+  fleet_.command(
+      *game.instance,
+      {.kind = InstanceCommand::Kind::set_players, .match = game.id, .roster = roster_of(game)});
+}
+
+// The instance has acknowledged the latest roster, which has everybody who is held.
+void Games::assign(Game& game) {
+  const bool is_first = std::exchange(game.stage, Game::Stage::running) != Game::Stage::running;
+  if (is_first) game.ends_at = context_.now() + game.rules.max_game_time;
+  for (Seat& seat : game.seats) {
+    if (seat.state != Seat::State::accepted) continue;
+    seat.state = Seat::State::assigned;
+    seat.deadline = context_.now() + game.rules.join_time;
+    seat.is_rated = is_first;
+    context_.outbox.post(&LobbyListener::on_assignment, assignment_of(context_.now(), game, seat));
+  }
+  if (!is_first) return;
+  has_new_vacancy_ = true;  // Of those who were dropped.
+  advance(game);
+}
+
+void Games::follow(Game& game, const InstanceReport& report) {
+  using enum InstanceReport::Kind;
+  if (game.stage != Game::Stage::running) return;
+  if (report.kind == game_ended) {
+    return finish(game, report.reason,
+                  check(report.result, game.teams.size()) ? GameResult{} : report.result);
+  }
+  const auto hold = holds_.find(report.player);
+  if (hold == holds_.end() || hold->second.match != game.id) return;
+  Seat& seat = game.seats[hold->second.seat];
+  if (seat.state < Seat::State::assigned) return;
+
+  game.has_begun = true;
+  if (report.kind == player_eliminated) {
+    seat.is_eliminated = true;
+  } else if (std::uint64_t& latest = game.reports[report.player]; report.number > latest) {
+    latest = report.number;
+    const bool is_there = report.kind == player_joined;
+    seat.state = is_there ? Seat::State::playing : Seat::State::disconnected;
+    seat.deadline = is_there ? Time::max() : context_.now() + game.rules.rejoin_time;
+    if (game.rules.bot_takeover && !seat.is_eliminated) set_bot(game, seat, !is_there);
+  }
+  if (seat.is_eliminated && seat.state == Seat::State::disconnected)
+    miss(game, seat, Offence::left_game);
+  advance(game);
+}
+
+void Games::set_bot(Game& game, Seat& seat, bool is_played_by_bot) {
+  if (std::exchange(seat.is_played_by_bot, is_played_by_bot) == is_played_by_bot) return;
+  has_new_roster_ = true;
+  context_.outbox.post(&LobbyListener::on_bot_replaced,
+                       {context_.now(), game.id, seat.player, is_played_by_bot});
+}
+
+void Games::vacate(Game& game, Seat& seat) {
+  if (game.rules.bot_takeover && !seat.is_eliminated) set_bot(game, seat, true);
+  release(game, seat);
+  if (seat.is_eliminated || game.tickets[seat.ticket].view().no_fill()) return;
+  ++game.teams[seat.team].open_seats;
+  has_new_vacancy_ = true;
+}
+
+// The result comes first, so that it is in the profiles before anybody can queue again.
+void Games::finish(Game& game, EndReason reason, const GameResult& result) {
+  context_.outbox.post(&LobbyListener::on_game_ended,
+                       {context_.now(), reason, record_of(game, result), game.ratings});
+  close(game);
+}
+
+Assignment Games::assignment_of(Time now, const Game& game, const Seat& seat) const {
+  return {.time = now,
+          .match = game.id,
+          .player = seat.player,
+          .instance = *game.instance,
+          .endpoint = fleet_.ledger.find(*game.instance)->endpoint,
+          .token = context_.host.signer.sign(
+              {seat.player, game.id, *game.instance, now + context_.rules.instances.token_time}),
+          .trace = game.tickets[seat.ticket].view().trace()};
+}
+
+}  // namespace muster::lobby

@@ -1,0 +1,256 @@
+#include "lobby/fleet.hpp"
+
+#include <utility>
+
+namespace muster::lobby {
+namespace {
+
+using Report = InstanceReport::Kind;
+
+constexpr std::chrono::milliseconds first_backoff{200};
+constexpr std::chrono::seconds longest_backoff{1};
+constexpr std::chrono::minutes retired_memory{10};
+constexpr std::size_t longest_text = 255;
+
+bool is_self_started(InstanceId id) {
+  return (static_cast<std::uint64_t>(id) & self_started) != 0;
+}
+
+bool introduces(const InstanceReport& report) {
+  const auto& [build, datacenter, mode] = report.spec;
+  return (report.kind == Report::registered || report.kind == Report::ready) &&
+         std::max({build.size(), datacenter.size(), mode.size(), report.endpoint.address.size()}) <=
+             longest_text;
+}
+
+}  // namespace
+
+std::optional<InstanceId> Fleet::claim(const InstanceSpec& spec, const InstanceCommand& set_match) {
+  const auto is_ready = [this](InstanceId id) {
+    return ledger.find(id)->state == Instance::State::ready;
+  };
+  for (const InstanceSpec& fitting : {spec, InstanceSpec{spec.build, spec.datacenter}}) {
+    const auto spares = spares_.find(fitting);
+    if (spares == spares_.end()) continue;
+    const auto spare = std::ranges::find_if(spares->second, is_ready);
+    if (spare == spares->second.end()) continue;
+    const InstanceId id = *spare;
+    pause_refill(fitting);
+    ++context_.progress.warm_claims;
+    book(id, set_match);
+    return id;
+  }
+  return std::nullopt;
+}
+
+std::optional<InstanceId> Fleet::spawn_for(const InstanceSpec& spec,
+                                           const InstanceCommand& set_match) {
+  const std::optional<InstanceId> id = spawn(spec);
+  if (!id) return std::nullopt;
+  ++context_.progress.cold_spawns;
+  book(*id, set_match);
+  return id;
+}
+
+std::optional<InstanceId> Fleet::spawn(const InstanceSpec& spec) {
+  if (std::cmp_greater_equal(live_, context_.rules.instances.max_instances)) return std::nullopt;
+  const InstanceId id{++context_.progress.last_instance};
+  if (!context_.host.spawner.spawn(id, spec)) return std::nullopt;
+  index(id,
+        ledger.put(id,
+                   {.spec = spec, .lost_at = context_.now() + context_.rules.instances.spawn_time}),
+        true);
+  return id;
+}
+
+void Fleet::book(InstanceId id, const InstanceCommand& set_match) {
+  Instance& instance = *ledger.edit(id);
+  index(id, instance, false);
+  instance.match = set_match.match;
+  index(id, instance, true);
+  command(id, set_match);
+}
+
+void Fleet::command(InstanceId id, InstanceCommand command) {
+  Instance& instance = *ledger.edit(id);
+  command.instance = id;
+  command.number = ++instance.commands;
+  instance.command = std::move(command);
+  instance.backoff = first_backoff;
+  if (instance.state == Instance::State::ready) send(instance);
+}
+
+void Fleet::send(Instance& instance) {
+  context_.outbox.post(&LobbyListener::on_instance_command, *instance.command);
+  instance.resend_at = context_.now() + instance.backoff;
+  instance.backoff = std::min<Duration>(2 * instance.backoff, longest_backoff);
+  instance.unanswered_at =
+      std::min(instance.unanswered_at, context_.now() + context_.rules.instances.answer_time);
+}
+
+void Fleet::retire(InstanceId id) {
+  index(id, *ledger.find(id), false);
+  dismiss(id);
+  if (is_self_started(id)) {
+    ledger.put(id, {.state = Instance::State::retired, .lost_at = context_.now() + retired_memory});
+    return;
+  }
+  ledger.erase(id);
+  context_.host.spawner.reclaim(id);
+}
+
+void Fleet::dismiss(InstanceId id) {
+  context_.outbox.post(
+      &LobbyListener::on_instance_command,
+      {.kind = InstanceCommand::Kind::shut_down, .instance = id, .number = ~std::uint64_t{0}});
+}
+
+std::optional<Fleet::News> Fleet::receive(const InstanceReport& report) {
+  if (ledger.find(report.instance) == nullptr && is_self_started(report.instance)) {
+    // Anything else may only have overtaken its introduction.
+    if (!introduces(report)) return std::nullopt;
+    adopt(report);
+  }
+  const Instance* const known = ledger.find(report.instance);
+  if (known == nullptr || known->state == Instance::State::retired) {
+    // Or the acknowledgement of a `shut_down` would be answered with another, for ever.
+    if (report.kind != Report::ack) dismiss(report.instance);
+    return std::nullopt;
+  }
+  if (known->state == Instance::State::starting) return greet(report);
+
+  Instance& instance = *ledger.edit(report.instance);
+  instance.lost_at = context_.now() + context_.rules.instances.heartbeat_time;
+  if (!instance.match || report.kind < Report::ack) return std::nullopt;
+  if (report.kind != Report::ack) return News{News::Kind::report, *instance.match};
+  if (!instance.command || report.number != instance.commands) return std::nullopt;
+
+  const bool was_set_match =
+      std::exchange(instance.command, std::nullopt)->kind == InstanceCommand::Kind::set_match;
+  instance.resend_at = instance.unanswered_at = Time::max();
+  return News{was_set_match ? News::Kind::match_set : News::Kind::players_set, *instance.match};
+}
+
+// The second bound is for the memory of retired ones.
+void Fleet::adopt(const InstanceReport& report) {
+  const auto most = static_cast<std::size_t>(context_.rules.instances.max_instances);
+  if (live_ >= most || ledger.size() >= 2 * most) return;
+  index(report.instance,
+        ledger.put(
+            report.instance,
+            {.spec = report.spec, .lost_at = context_.now() + context_.rules.instances.spawn_time}),
+        true);
+}
+
+std::optional<Fleet::News> Fleet::greet(const InstanceReport& report) {
+  if (!introduces(report)) return std::nullopt;
+  if (report.spec.build != ledger.find(report.instance)->spec.build) return lose(report.instance);
+  if (report.kind != Report::ready) return std::nullopt;
+  Instance& instance = *ledger.edit(report.instance);
+  instance.state = Instance::State::ready;
+  instance.endpoint = report.endpoint;
+  instance.lost_at = context_.now() + context_.rules.instances.heartbeat_time;
+  if (instance.command) send(instance);
+  return std::nullopt;
+}
+
+std::optional<Fleet::News> Fleet::lose(InstanceId id) {
+  const Instance& instance = *ledger.find(id);
+  const std::optional<MatchId> match = instance.match;
+  if (!match) pause_refill(instance.spec);
+  retire(id);
+  if (!match) return std::nullopt;
+  return News{News::Kind::lost, *match};
+}
+
+// Each turn ends an instance, or puts its deadline past the present.
+std::optional<Fleet::News> Fleet::expire() {
+  const Time now = context_.now();
+  while (const auto spec = refill_pauses.first_due(now)) refill_pauses.erase(*spec);
+  while (const auto id = ledger.first_due(now)) {
+    Instance& instance = *ledger.edit(*id);
+    if (instance.state == Instance::State::retired) {
+      ledger.erase(*id);
+    } else if (std::min(instance.lost_at, instance.unanswered_at) > now) {
+      send(instance);
+    } else if (const std::optional<News> news = lose(*id)) {
+      return news;
+    }
+  }
+  return std::nullopt;
+}
+
+std::map<InstanceSpec, std::size_t> Fleet::wanted() const {
+  std::map<InstanceSpec, std::size_t> sizes;
+  if (!context_.rules.warm_pool.enabled) return sizes;
+  for (const WarmStock& stock : context_.rules.warm_pool.keep) {
+    sizes[{context_.find_mode(stock.mode)->lobby.build, stock.datacenter, stock.mode}] +=
+        static_cast<std::size_t>(stock.size);
+  }
+  return sizes;
+}
+
+void Fleet::refill() {
+  for (const auto& [spec, size] : wanted()) {
+    while (spares_of(spec) < size && refill_pauses.find(spec) == nullptr) {
+      if (!spawn(spec)) pause_refill(spec);
+    }
+  }
+}
+
+bool Fleet::needs_refill() const {
+  return std::ranges::any_of(wanted(), [this](const auto& stock) {
+    return spares_of(stock.first) < stock.second && refill_pauses.find(stock.first) == nullptr;
+  });
+}
+
+// A pause that is running is not made longer, or steady claims would never let the pool refill.
+void Fleet::pause_refill(const InstanceSpec& spec) {
+  if (refill_pauses.find(spec) == nullptr)
+    refill_pauses.put(spec, {context_.now() + context_.rules.warm_pool.cooldown});
+}
+
+void Fleet::trim() {
+  std::map<InstanceSpec, std::size_t> room = wanted();
+  for (const auto& [spec, spares] : std::map{spares_}) {
+    for (const InstanceId id : spares) {
+      if (is_self_started(id)) continue;
+      if (room[spec] == 0) {
+        retire(id);
+      } else {
+        --room[spec];
+      }
+    }
+  }
+}
+
+std::size_t Fleet::spares_of(const InstanceSpec& spec) const {
+  const auto spares = spares_.find(spec);
+  return spares == spares_.end() ? 0 : spares->second.size();
+}
+
+std::size_t Fleet::idle() const {
+  std::size_t count = 0;
+  for (const auto& [spec, spares] : spares_) {
+    for (const InstanceId id : spares)
+      count += ledger.find(id)->state == Instance::State::ready ? 1U : 0U;
+  }
+  return count;
+}
+
+void Fleet::index(InstanceId id, const Instance& instance, bool is_added) {
+  if (instance.state != Instance::State::retired) is_added ? ++live_ : --live_;
+  if (!instance.is_spare()) return;
+  std::set<InstanceId>& spares = spares_[instance.spec];
+  spares.erase(id);
+  if (is_added) spares.insert(id);
+  if (spares.empty()) spares_.erase(instance.spec);
+}
+
+void Fleet::restore(InstanceId id, const Instance* instance) {
+  if (const Instance* old = ledger.find(id)) index(id, *old, false);
+  if (instance == nullptr) return ledger.erase(id);
+  index(id, ledger.put(id, *instance), true);
+}
+
+}  // namespace muster::lobby

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "lobby/context.hpp"
+
+namespace muster::lobby {
+
+/// The game servers: their lives, their commands, and the warm pool.
+///
+/// Invariants:
+/// 1. An instance gets at most one match in its life, and only one of its own build.
+/// 2. Each that the spawner started is reclaimed exactly once.
+/// 3. One that reports after it was retired is told to shut down, every time.
+class Fleet {
+ public:
+  /// What a match has to hear about its instance.
+  struct News {
+    enum class Kind : std::uint8_t { match_set, players_set, lost, report };
+
+    Kind kind{};
+    MatchId match{};
+  };
+
+  explicit Fleet(Context& context) : context_{context} {}
+
+  // Both send `set_match` as soon as the instance is ready.
+  [[nodiscard]] std::optional<InstanceId> claim(const InstanceSpec& spec,
+                                                const InstanceCommand& set_match);
+  [[nodiscard]] std::optional<InstanceId> spawn_for(const InstanceSpec& spec,
+                                                    const InstanceCommand& set_match);
+  /// It takes the place of any that is unanswered.
+  void command(InstanceId id, InstanceCommand command);
+  void retire(InstanceId id);
+
+  [[nodiscard]] std::optional<News> receive(const InstanceReport& report);
+  /// Deals with deadlines up to the first that a match has to hear of.
+  [[nodiscard]] std::optional<News> expire();
+  void refill();
+  /// Retires the spare instances that the rules no longer ask for.
+  void trim();
+
+  [[nodiscard]] std::size_t live() const { return live_; }
+  [[nodiscard]] std::size_t idle() const;
+  [[nodiscard]] bool needs_refill() const;
+  void restore(InstanceId id, const Instance* instance);
+
+  machine::Ledger<InstanceId, Instance> ledger;
+  machine::Ledger<InstanceSpec, Pause> refill_pauses;
+
+ private:
+  [[nodiscard]] std::optional<InstanceId> spawn(const InstanceSpec& spec);
+  void book(InstanceId id, const InstanceCommand& set_match);
+  void adopt(const InstanceReport& report);
+  [[nodiscard]] std::optional<News> greet(const InstanceReport& report);
+  [[nodiscard]] std::optional<News> lose(InstanceId id);
+  void send(Instance& instance);
+  void dismiss(InstanceId id);
+  void pause_refill(const InstanceSpec& spec);
+  void index(InstanceId id, const Instance& instance, bool is_added);
+  [[nodiscard]] std::map<InstanceSpec, std::size_t> wanted() const;
+  [[nodiscard]] std::size_t spares_of(const InstanceSpec& spec) const;
+
+  Context& context_;
+  std::map<InstanceSpec, std::set<InstanceId>> spares_;  // Starting or ready, and with no match.
+  std::size_t live_ = 0;
+};
+
+}  // namespace muster::lobby

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "lobby/cooldowns.hpp"
+#include "lobby/fleet.hpp"
+
+namespace muster::lobby {
+
+/// The matches that a lobby holds, from their ready check to their result.
+///
+/// Every change to a game is followed by `advance`, which works out from its state what is next.
+///
+/// Invariants:
+/// 1. A player is held by at most one seat of one game.
+/// 2. A game has an instance from `booking` on, and no other game has had that one.
+/// 3. An instance learns of players only after it has acknowledged their match, and they learn of
+/// it
+///    only after it has acknowledged them.
+class Games {
+ public:
+  Games(Context& context, Fleet& fleet, Cooldowns& cooldowns)
+      : context_{context}, fleet_{fleet}, cooldowns_{cooldowns} {}
+
+  [[nodiscard]] Verdict take(const Match& match, std::string_view mode,
+                             std::string_view datacenter);
+  void take(const BackfillFound& newcomers);
+  void offer_ended(MatchId match);
+
+  [[nodiscard]] Verdict answer(PlayerId player, MatchId match, bool accepts);
+  [[nodiscard]] Verdict leave(PlayerId player);
+  [[nodiscard]] Verdict end(MatchId match, EndReason reason, const GameResult& result);
+  /// `report` is the one that brought the news, if any did.
+  void hear(const Fleet::News& news, const InstanceReport& report);
+  void expire();
+
+  [[nodiscard]] bool holds(PlayerId player) const { return holds_.contains(player); }
+  [[nodiscard]] std::size_t held() const { return holds_.size(); }
+  void locate(Time now, PlayerId player, Whereabouts& whereabouts) const;
+  void restore(MatchId id, const Game* game);
+
+  machine::Ledger<MatchId, Game> ledger;
+
+ private:
+  struct Hold {
+    MatchId match{};
+    std::size_t seat = 0;
+  };
+
+  // In games.cpp.
+  void seat(Game& game, const Match& match);
+  void advance(Game& game);
+  void miss(Game& game, Seat& seat, Offence offence);
+  void release(Game& game, Seat& seat);
+  void give_back(const SavedTicket& ticket);
+  void give_back(const Match& match);
+  void offer(Game& game, Duration lifetime);
+  void close(Game& game);
+  [[nodiscard]] bool holds_any(const Match& match) const;
+
+  // In before_game.cpp.
+  void check_readiness(Game& game);
+  void book(Game& game, bool may_claim);
+  void abort(Game& game, Code cause);
+
+  // In during_game.cpp.
+  void send_roster(Game& game);
+  void assign(Game& game);
+  void follow(Game& game, const InstanceReport& report);
+  void set_bot(Game& game, Seat& seat, bool is_played_by_bot);
+  void vacate(Game& game, Seat& seat);
+  void finish(Game& game, EndReason reason, const GameResult& result);
+  [[nodiscard]] Assignment assignment_of(Time now, const Game& game, const Seat& seat) const;
+
+  Context& context_;
+  Fleet& fleet_;
+  Cooldowns& cooldowns_;
+  std::unordered_map<PlayerId, Hold> holds_;
+  // Of the game being changed, until `advance`.
+  bool has_new_roster_ = false;
+  bool has_new_vacancy_ = false;
+};
+
+}  // namespace muster::lobby

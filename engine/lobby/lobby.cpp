@@ -1,0 +1,120 @@
+#include "muster/lobby.hpp"
+
+#include <stdexcept>
+
+#include "lobby/machine.hpp"
+
+namespace muster {
+
+Lobby::Lobby(Rules rules, const LobbyHost& host) {
+  if (const auto error = validate(rules)) throw std::invalid_argument{error->message};
+  machine_ = std::make_unique<lobby::Machine>(std::move(rules), host);
+}
+
+Lobby::~Lobby() = default;
+
+Verdict Lobby::take(Time now, const Match& match, std::string_view mode,
+                    std::string_view datacenter) {
+  return machine_->run(now, [&] { return machine_->games.take(match, mode, datacenter); });
+}
+
+void Lobby::take(Time now, const BackfillFound& newcomers) {
+  machine_->run(now, [&] { machine_->games.take(newcomers); });
+}
+
+void Lobby::offer_ended(Time now, MatchId match) {
+  machine_->run(now, [&] { machine_->games.offer_ended(match); });
+}
+
+Verdict Lobby::objection_to(Time now, std::span<const PlayerId> players) const {
+  Duration left{};
+  for (const PlayerId player : players) {
+    if (machine_->games.holds(player)) return Refusal{Code::in_match, "a player is in a match"};
+    left = std::max(left, machine_->cooldowns.left(now, player));
+  }
+  if (left == Duration{}) return std::nullopt;
+  return Refusal{Code::cooldown, "a player is on cooldown", left};
+}
+
+Verdict Lobby::accept(Time now, PlayerId player, MatchId match) {
+  return machine_->run(now, [&] { return machine_->games.answer(player, match, true); });
+}
+
+Verdict Lobby::decline(Time now, PlayerId player, MatchId match) {
+  return machine_->run(now, [&] { return machine_->games.answer(player, match, false); });
+}
+
+Verdict Lobby::leave(Time now, PlayerId player) {
+  return machine_->run(now, [&] { return machine_->games.leave(player); });
+}
+
+void Lobby::receive(Time now, const InstanceReport& report) {
+  if (report.kind > InstanceReport::Kind::game_ended) return;
+  machine_->run(now, [&] {
+    if (const auto news = machine_->fleet.receive(report)) machine_->games.hear(*news, report);
+  });
+}
+
+Verdict Lobby::end_game(Time now, MatchId match, EndReason reason, const GameResult& result) {
+  return machine_->run(now, [&] { return machine_->games.end(match, reason, result); });
+}
+
+void Lobby::penalise(Time now, PlayerId player, Offence offence) {
+  machine_->run(now,
+                [&] { machine_->cooldowns.penalise(player, std::min(offence, Offence::by_host)); });
+}
+
+void Lobby::set_cooldown(Time now, PlayerId player, Duration cooldown) {
+  machine_->run(now, [&] { machine_->cooldowns.set(player, cooldown, Offence::by_host); });
+}
+
+void Lobby::set_penalties(Time now, bool enabled) {
+  machine_->run(now, [&] {
+    machine_->context.progress.has_penalties = enabled;
+    if (!enabled) machine_->cooldowns.lift_all();
+  });
+}
+
+std::optional<RulesError> Lobby::replace_rules(Time now, Rules rules) {
+  if (auto error = validate(rules)) return error;
+  machine_->run(now, [&] {
+    machine_->context.progress.has_penalties = rules.penalties.enabled;
+    machine_->context.rules = std::move(rules);
+    machine_->fleet.trim();
+  });
+  return std::nullopt;
+}
+
+void Lobby::tick(Time now) {
+  machine_->run(now, [this] { machine_->fleet.refill(); });
+}
+
+std::optional<Time> Lobby::next_due() const {
+  const lobby::Machine& machine = *machine_;
+  if (machine.fleet.needs_refill()) return machine.context.now();
+  const Time due = std::min(
+      {machine.games.ledger.next_deadline(), machine.fleet.ledger.next_deadline(),
+       machine.fleet.refill_pauses.next_deadline(), machine.cooldowns.ledger.next_deadline()});
+  if (due == Time::max()) return std::nullopt;
+  return due;
+}
+
+Whereabouts Lobby::locate(Time now, PlayerId player) const {
+  Whereabouts whereabouts{.cooldown_left = machine_->cooldowns.left(now, player)};
+  if (whereabouts.cooldown_left > Duration{}) whereabouts.place = Whereabouts::Place::cooldown;
+  machine_->games.locate(now, player, whereabouts);
+  return whereabouts;
+}
+
+LobbyCounts Lobby::counts() const {
+  const lobby::Machine& machine = *machine_;
+  return {.matches = machine.games.ledger.size(),
+          .players = machine.games.held(),
+          .instances = machine.fleet.live(),
+          .idle_instances = machine.fleet.idle(),
+          .cooldowns = machine.cooldowns.ledger.size(),
+          .warm_claims = machine.context.progress.warm_claims,
+          .cold_spawns = machine.context.progress.cold_spawns};
+}
+
+}  // namespace muster

@@ -1,0 +1,81 @@
+#include "lobby/machine.hpp"
+
+namespace muster::lobby {
+namespace {
+
+template <class... Visitors>
+struct Overloaded : Visitors... {
+  using Visitors::operator()...;
+};
+template <class... Visitors>
+Overloaded(Visitors...) -> Overloaded<Visitors...>;
+
+template <class Key>
+void restore_in(machine::Ledger<Key, Pause>& ledger, const machine::Written<Key, Pause>& written) {
+  if (written.record == nullptr) return ledger.erase(written.key);
+  ledger.put(written.key, *written.record);
+}
+
+}  // namespace
+
+template <class Visit>
+void Machine::for_each_ledger(const Visit& visit) {
+  visit(games.ledger);
+  visit(fleet.ledger);
+  visit(fleet.refill_pauses);
+  visit(cooldowns.ledger);
+}
+
+// Instances first: a player who cannot join a dead one is not at fault.
+void Machine::begin(Time now) {
+  context.clock.advance(now);
+  context.progress.now = context.now();
+  cooldowns.expire();
+  while (const std::optional<Fleet::News> news = fleet.expire()) games.hear(*news, {});
+  games.expire();
+}
+
+void Machine::end() {
+  for_each_ledger([this](auto& ledger) {
+    ledger.commit([this](const auto& key, const auto* record) {
+      if (journal_) journal_(machine::Written{key, record});
+    });
+  });
+  if (journal_) journal_(context.progress);
+  context.outbox.flush();
+}
+
+void Machine::snapshot(const Journal& journal) {
+  for_each_ledger([&](auto& ledger) {
+    ledger.for_each([&](const auto& key, const auto& record) {
+      journal(machine::Written{key, &record});
+    });
+  });
+  journal(context.progress);
+}
+
+void Machine::restore(const Change& change) {
+  const auto finish = [this](const LobbyProgress& progress) {
+    context.progress = progress;
+    context.clock.advance(progress.now);
+    for_each_ledger([](auto& ledger) {
+      ledger.commit([](const auto& /*key*/, const auto* /*reported before*/) {});
+    });
+  };
+  std::visit(Overloaded{[this](const machine::Written<MatchId, Game>& game) {
+                          games.restore(game.key, game.record);
+                        },
+                        [this](const machine::Written<InstanceId, Instance>& instance) {
+                          fleet.restore(instance.key, instance.record);
+                        },
+                        [this](const machine::Written<PlayerId, Pause>& pause) {
+                          restore_in(cooldowns.ledger, pause);
+                        },
+                        [this](const machine::Written<InstanceSpec, Pause>& pause) {
+                          restore_in(fleet.refill_pauses, pause);
+                        },
+                        finish},
+             change);
+}
+
+}  // namespace muster::lobby

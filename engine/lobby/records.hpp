@@ -1,0 +1,124 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "machine/ledger.hpp"
+#include "muster/lobby.hpp"
+
+namespace muster::lobby {
+
+// All of a lobby's state, as plain values. Whatever else it keeps is an index over these.
+
+struct Seat {
+  /// In order. Up to `disconnected`, the lobby holds the player.
+  enum class State : std::uint8_t { asked, accepted, assigned, playing, disconnected, gone };
+
+  PlayerId player{};
+  std::size_t ticket = 0;    ///< In `Game::tickets`.
+  std::size_t position = 0;  ///< In that ticket.
+  std::size_t team = 0;
+  std::optional<RoleId> role{};
+  State state = State::asked;
+  Time deadline = Time::max();
+  bool is_rated = false;
+  bool is_eliminated = false;
+  bool is_played_by_bot = false;
+
+  [[nodiscard]] bool is_held() const { return state != State::gone; }
+};
+
+struct Side {
+  std::size_t faction = 0;
+  std::vector<Bot> bots{};
+  std::size_t open_seats = 0;
+};
+
+struct Game {
+  /// In order.
+  enum class Stage : std::uint8_t { checking, booking, registering, running };
+
+  MatchId id{};
+  InstanceSpec spec{};
+  bool ranked = true;
+  std::optional<DatacenterId> datacenter{};
+  LobbyRules rules{};
+  RatingRules ratings{};
+  std::size_t least_players = 0;
+  std::size_t least_teams = 0;
+
+  std::vector<SavedTicket> tickets{};
+  std::vector<Seat> seats{};
+  std::vector<Side> teams{};
+
+  Stage stage = Stage::checking;
+  /// While checking, the end of the search for replacements. While running, the end of the game.
+  Time ends_at = Time::max();
+  bool has_replaced = false;
+  bool has_begun = false;  ///< Somebody has joined.
+  std::optional<InstanceId> instance{};
+  int spawns = 0;
+  std::uint64_t offer_revision = 0;
+  bool has_offer = false;
+  /// By player, the number of the latest report that they joined or left.
+  std::map<PlayerId, std::uint64_t> reports{};
+
+  /// While it books or registers, it waits on its instance's deadline.
+  [[nodiscard]] Time deadline() const {
+    Time first = ends_at;
+    for (const Seat& seat : seats) first = std::min(first, seat.deadline);
+    return first;
+  }
+};
+
+struct Instance {
+  /// A self-started one is `retired` for a while, so that a late copy of its `ready` is not
+  /// believed.
+  enum class State : std::uint8_t { starting, ready, retired };
+
+  InstanceSpec spec{};
+  Endpoint endpoint{};
+  State state = State::starting;
+  Time lost_at{};
+  std::optional<MatchId> match{};
+
+  /// The one that has not been acknowledged. It is first sent once the instance is ready.
+  std::optional<InstanceCommand> command{};
+  std::uint64_t commands = 0;
+  Time resend_at = Time::max();
+  Duration backoff{};
+  Time unanswered_at = Time::max();
+
+  [[nodiscard]] Time deadline() const { return std::min({lost_at, resend_at, unanswered_at}); }
+  [[nodiscard]] bool is_spare() const { return !match && state != State::retired; }
+};
+
+/// Something that may not happen until then: a player's enqueue, or a refill of the warm pool.
+struct Pause {
+  Time until{};
+
+  [[nodiscard]] Time deadline() const { return until; }
+};
+
+/// Closes each call, and a snapshot.
+struct LobbyProgress {
+  Time now{-max_time_offset};
+  std::uint64_t last_instance = 0;
+  std::uint64_t warm_claims = 0;
+  std::uint64_t cold_spawns = 0;
+  bool has_penalties = true;
+};
+
+using Change = std::variant<machine::Written<MatchId, Game>, machine::Written<InstanceId, Instance>,
+                            machine::Written<PlayerId, Pause>,
+                            machine::Written<InstanceSpec, Pause>, LobbyProgress>;
+/// It must not throw.
+using Journal = std::function<void(const Change&)>;
+
+}  // namespace muster::lobby

@@ -1,0 +1,165 @@
+#include "lobby/seating.hpp"
+
+#include <deque>
+#include <set>
+
+namespace muster::lobby {
+namespace {
+
+Player player_in(const Game& game, const Seat& seat) {
+  return game.tickets[seat.ticket].view().player(seat.position);
+}
+
+std::size_t players_of(const Team& team) {
+  std::size_t players = 0;
+  for (const Ticket& ticket : team.tickets) players += ticket.players().size();
+  return players;
+}
+
+/// Those of one ticket who still have their seats, as a request.
+struct Remnant {
+  Remnant(const Game& game, std::size_t ticket) : request{game.tickets[ticket].request()} {
+    for (const Attribute& attribute : request.attributes) {
+      if (!attribute.player) attributes.push_back(attribute);
+    }
+    for (const Seat& seat : game.seats) {
+      if (seat.ticket != ticket || !seat.is_held()) continue;
+      team = seat.team;
+      for (const Attribute& attribute : request.attributes) {
+        if (attribute.player == seat.position)
+          attributes.push_back({attribute.name, attribute.value, players.size()});
+      }
+      players.push_back(player_in(game, seat));
+      if (seat.role) players.back().roles = {&*seat.role, 1};
+    }
+    request.players = players;
+    request.attributes = attributes;
+  }
+
+  TicketRequest request;
+  std::size_t team = 0;
+  std::vector<Player> players;
+  std::vector<Attribute> attributes;
+};
+
+}  // namespace
+
+Game game_for(const Match& match, const ModeRules& rules, std::string_view datacenter) {
+  Game game{.id = match.id,
+            .spec = {rules.lobby.build, std::string{datacenter}, rules.name},
+            .ranked = match.ranked,
+            .datacenter = match.datacenter,
+            .rules = rules.lobby,
+            .ratings = rules.ratings};
+  std::size_t players = 0;
+  for (const Team& team : match.teams) {
+    game.teams.push_back({team.faction, {team.bots.begin(), team.bots.end()}});
+    players += players_of(team);
+    if (team.tickets.empty()) continue;
+    game.least_teams = std::min<std::size_t>(game.least_teams + 1, 2);
+    const std::string_view build = team.tickets.front().attribute("build");
+    if (!build.empty() && std::ranges::count(rules.same, "build") > 0) game.spec.build = build;
+  }
+  if (rules.factions.empty()) {
+    for (std::size_t team = 0; team < game.teams.size(); ++team) game.teams[team].faction = team;
+  }
+  const std::size_t usually = rules.lobby.missing == Missing::drop ? 1 : players;
+  game.least_players = std::min(players, rules.lobby.least_players
+                                             ? static_cast<std::size_t>(*rules.lobby.least_players)
+                                             : usually);
+  return game;
+}
+
+std::span<Seat> add_seats(Game& game, const Match& match) {
+  const std::size_t before = game.seats.size();
+  for (std::size_t team = 0; team < match.teams.size(); ++team) {
+    std::span<const RoleId> roles = match.teams[team].roles;
+    for (const Ticket& ticket : match.teams[team].tickets) {
+      for (std::size_t position = 0; const PlayerId player : ticket.players()) {
+        Seat& seat = game.seats.emplace_back(Seat{player, game.tickets.size(), position++, team});
+        if (roles.empty()) continue;
+        seat.role = roles.front();
+        roles = roles.subspan(1);
+      }
+      std::size_t& open = game.teams[team].open_seats;
+      open -= ticket.no_fill() ? open : std::min(open, ticket.players().size());
+      game.tickets.emplace_back(ticket);
+    }
+  }
+  return std::span{game.seats}.subspan(before);
+}
+
+bool has_room_for(const Game& game, const Match& newcomers) {
+  return std::ranges::equal(game.teams, newcomers.teams, [](const Side& side, const Team& team) {
+    return players_of(team) <= side.open_seats;
+  });
+}
+
+std::size_t held_players(const Game& game) {
+  return static_cast<std::size_t>(std::ranges::count_if(game.seats, &Seat::is_held));
+}
+
+std::size_t open_seats(const Game& game) {
+  std::size_t open = 0;
+  for (const Side& team : game.teams) open += team.open_seats;
+  return open;
+}
+
+bool is_worth_starting(const Game& game) {
+  std::set<std::size_t> manned;
+  for (const Seat& seat : game.seats) {
+    if (seat.is_held()) manned.insert(seat.team);
+  }
+  return held_players(game) >= game.least_players && manned.size() >= game.least_teams;
+}
+
+std::vector<RosterSeat> roster_of(const Game& game) {
+  std::vector<RosterSeat> roster;
+  for (const Seat& seat : game.seats) {
+    if (!seat.is_held() && !seat.is_played_by_bot) continue;
+    const Player player = player_in(game, seat);
+    const Ticket ticket = game.tickets[seat.ticket].view();
+    roster.push_back({seat.is_held() ? std::optional{seat.player} : std::nullopt, seat.team,
+                      player.rating, seat.role, seat.is_played_by_bot, ticket.trace(),
+                      std::string{player.payload}, std::string{ticket.payload()}});
+  }
+  for (std::size_t team = 0; team < game.teams.size(); ++team) {
+    for (const Bot& bot : game.teams[team].bots)
+      roster.push_back({std::nullopt, team, bot.rating, bot.role, true});
+  }
+  return roster;
+}
+
+GameRecord record_of(const Game& game, GameResult result) {
+  GameRecord record{
+      .match = game.id, .mode = game.spec.mode, .ranked = game.ranked, .result = std::move(result)};
+  for (const Side& side : game.teams) {
+    RatedTeam& team = record.teams.emplace_back(RatedTeam{.faction = side.faction});
+    for (const Bot& bot : side.bots)
+      team.unrated.push_back(std::clamp(bot.rating, -limits::rating, limits::rating));
+  }
+  for (const Seat& seat : game.seats) {
+    if (seat.is_rated)
+      record.teams[seat.team].players.push_back({seat.player, player_in(game, seat).rating});
+  }
+  return record;
+}
+
+void offer_seats(Game& game, Matchmaker& matchmaker, Duration lifetime) {
+  std::deque<Remnant> remnants;
+  std::vector<std::vector<TicketRequest>> parties(game.teams.size());
+  std::vector<OfferedTeam> teams;
+  if (lifetime > Duration{}) {
+    for (std::size_t ticket = 0; ticket < game.tickets.size(); ++ticket) {
+      const Remnant& remnant = remnants.emplace_back(game, ticket);
+      if (!remnant.players.empty()) parties[remnant.team].push_back(remnant.request);
+    }
+    for (const Side& side : game.teams) teams.push_back({parties[teams.size()], side.open_seats});
+  }
+  const auto revision =
+      matchmaker.offer({game.id, game.offer_revision, teams, game.datacenter, lifetime});
+  if (revision) game.offer_revision = revision.value();
+  game.has_offer = revision && !teams.empty();
+}
+
+}  // namespace muster::lobby

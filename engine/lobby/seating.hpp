@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "lobby/records.hpp"
+
+namespace muster::lobby {
+
+// Translations between a game and what the queue, the instance and the ratings know of it.
+
+/// It has no seats yet.
+[[nodiscard]] Game game_for(const Match& match, const ModeRules& rules,
+                            std::string_view datacenter);
+/// Returns the new seats.
+std::span<Seat> add_seats(Game& game, const Match& match);
+/// Whether `newcomers` fit its open seats.
+[[nodiscard]] bool has_room_for(const Game& game, const Match& newcomers);
+
+[[nodiscard]] std::size_t held_players(const Game& game);
+[[nodiscard]] std::size_t open_seats(const Game& game);
+/// Whether enough are left for the match to be worth starting.
+[[nodiscard]] bool is_worth_starting(const Game& game);
+
+[[nodiscard]] std::vector<RosterSeat> roster_of(const Game& game);
+[[nodiscard]] GameRecord record_of(const Game& game, GameResult result);
+/// Offers its open seats, or with `lifetime` 0 withdraws them.
+void offer_seats(Game& game, Matchmaker& matchmaker, Duration lifetime);
+
+}  // namespace muster::lobby
