@@ -3,6 +3,14 @@ find_package(rapidcheck REQUIRED)
 find_package(TBB REQUIRED)
 include(GoogleTest)
 
+# The tests' own code need not be fast, and builds in half the time so. Sanitizers slow it down
+# too much for all its random cases, so there it tries a tenth.
+if(MUSTER_SANITIZE)
+  add_compile_options(-O0 -DMUSTER_TEST_EFFORT=1)
+else()
+  add_compile_options(-O1 -DMUSTER_TEST_EFFORT=10)
+endif()
+
 add_library(muster_test_support OBJECT support/host.cpp support/main.cpp)
 target_include_directories(muster_test_support PUBLIC .)
 target_link_libraries(muster_test_support PUBLIC muster_engine_internals GTest::gmock GTest::gtest)

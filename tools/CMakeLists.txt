@@ -6,6 +6,11 @@ find_package(TBB REQUIRED)
 find_package(utf8cpp REQUIRED)
 find_library(MUSTER_CSV_LIBRARY csv REQUIRED)
 
+# Optimised, CLI11 alone takes two minutes to instrument.
+if(MUSTER_SANITIZE)
+  add_compile_options(-O0)
+endif()
+
 add_executable(muster
   muster/input/columns.cpp
   muster/input/csv.cpp

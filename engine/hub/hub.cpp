@@ -112,8 +112,11 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
   }
 
   void on_player_released(const PlayerReleased& event) override {
-    each([&] { std::ignore = parties.return_from_match(event.time, event.player); },
-         [&] { host_.listener.on_player_released(event); });
+    each(
+        [&] {
+          std::ignore = parties.return_from_match(event.time, event.player, event.has_played);
+        },
+        [&] { host_.listener.on_player_released(event); });
   }
 
   void on_ticket_returned(const TicketReturned& event) override {

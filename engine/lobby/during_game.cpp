@@ -31,6 +31,13 @@ void Games::follow(Game& game, const InstanceReport& report) {
   using enum InstanceReport::Kind;
   if (game.stage != Game::Stage::running) return;
   if (report.kind == game_ended) {
+    // Whoever walked out before the end has left, though their time to come back had not run out.
+    for (const Seat& seat : game.seats) {
+      const bool has_walked_out =
+          seat.state == Seat::State::disconnected && game.reports[seat.player] < report.number;
+      if (has_walked_out && report.reason <= EndReason::surrender)
+        cooldowns_.penalise(seat.player, Offence::left_game);
+    }
     return finish(game, report.reason,
                   check(report.result, game.teams.size()) ? GameResult{} : report.result);
   }
@@ -41,7 +48,9 @@ void Games::follow(Game& game, const InstanceReport& report) {
 
   game.has_begun = true;
   if (report.kind == player_eliminated) {
-    seat.is_eliminated = true;
+    const bool was_away =
+        seat.state == Seat::State::disconnected && game.reports[report.player] < report.number;
+    seat.is_eliminated = seat.is_eliminated || !was_away;
   } else if (std::uint64_t& latest = game.reports[report.player]; report.number > latest) {
     latest = report.number;
     const bool is_there = report.kind == player_joined;
@@ -73,7 +82,16 @@ void Games::vacate(Game& game, Seat& seat) {
 void Games::finish(Game& game, EndReason reason, const GameResult& result) {
   context_.outbox.post(&LobbyListener::on_game_ended,
                        {context_.now(), reason, record_of(game, result), game.ratings});
+  std::vector<SavedTicket> too_late;
+  for (const Seat& seat : game.seats) {
+    const auto is_waiting = [&](const Seat& mate) {
+      return mate.ticket != seat.ticket || mate.state == Seat::State::accepted;
+    };
+    if (seat.position == 0 && std::ranges::all_of(game.seats, is_waiting))
+      too_late.push_back(game.tickets[seat.ticket]);
+  }
   close(game);
+  for (const SavedTicket& ticket : too_late) give_back(ticket);
 }
 
 Assignment Games::assignment_of(Time now, const Game& game, const Seat& seat) const {

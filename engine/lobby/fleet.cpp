@@ -123,7 +123,14 @@ std::optional<Fleet::News> Fleet::receive(const InstanceReport& report) {
   instance.lost_at = context_.now() + context_.rules.instances.heartbeat_time;
   if (!instance.match || report.kind < Report::ack) return std::nullopt;
   if (report.kind != Report::ack) return News{News::Kind::report, *instance.match};
-  if (!instance.command || report.number != instance.commands) return std::nullopt;
+  if (!instance.command || report.number <= instance.acknowledged ||
+      report.number > instance.commands)
+    return std::nullopt;
+  instance.acknowledged = report.number;
+  if (report.number < instance.commands) {  // It is alive, and only a roster behind.
+    instance.unanswered_at = context_.now() + context_.rules.instances.answer_time;
+    return std::nullopt;
+  }
 
   const bool was_set_match =
       std::exchange(instance.command, std::nullopt)->kind == InstanceCommand::Kind::set_match;

@@ -176,6 +176,8 @@ void Games::advance(Game& game) {
   const bool has_new_vacancy = std::exchange(has_new_vacancy_, false);
   const Time now = context_.now();
   if (game.stage == Game::Stage::running) {
+    const bool is_dodged = !game.has_begun && !game.rules.backfill && !is_worth_starting(game);
+    if (is_dodged) return abort(game, Code::ready_check_failed);
     if (held_players(game) == 0) game.ends_at = std::min(game.ends_at, now + wait_for_result);
     if (has_new_roster) send_roster(game);
     if (has_new_vacancy || has_new_roster)
@@ -207,9 +209,10 @@ void Games::offer(Game& game, Duration lifetime) {
 
 void Games::release(Game& game, Seat& seat) {
   holds_.erase(seat.player);
-  seat.state = Seat::State::gone;
+  const bool has_played = std::exchange(seat.state, Seat::State::gone) >= Seat::State::playing;
   seat.deadline = Time::max();
-  context_.outbox.post(&LobbyListener::on_player_released, {context_.now(), game.id, seat.player});
+  context_.outbox.post(&LobbyListener::on_player_released,
+                       {context_.now(), game.id, seat.player, has_played});
 }
 
 void Games::give_back(const SavedTicket& ticket) {

@@ -91,6 +91,7 @@ struct Instance {
   /// The one that has not been acknowledged. It is first sent once the instance is ready.
   std::optional<InstanceCommand> command{};
   std::uint64_t commands = 0;
+  std::uint64_t acknowledged = 0;
   Time resend_at = Time::max();
   Duration backoff{};
   Time unanswered_at = Time::max();

@@ -140,7 +140,8 @@ GameRecord record_of(const Game& game, GameResult result) {
   }
   for (const Seat& seat : game.seats) {
     if (seat.is_rated)
-      record.teams[seat.team].players.push_back({seat.player, player_in(game, seat).rating});
+      record.teams[seat.team].players.push_back(
+          {seat.player, player_in(game, seat).rating, 0, !seat.is_held() && !seat.is_eliminated});
   }
   return record;
 }
@@ -149,11 +150,25 @@ void offer_seats(Game& game, Matchmaker& matchmaker, Duration lifetime) {
   std::deque<Remnant> remnants;
   std::vector<std::vector<TicketRequest>> parties(game.teams.size());
   std::vector<OfferedTeam> teams;
+  std::vector<PlayerId> barred;
   if (lifetime > Duration{}) {
     for (std::size_t ticket = 0; ticket < game.tickets.size(); ++ticket) {
       const Remnant& remnant = remnants.emplace_back(game, ticket);
       if (!remnant.players.empty()) parties[remnant.team].push_back(remnant.request);
     }
+    // Nobody comes back into a game that they have left, perhaps on the other side.
+    const auto host = std::ranges::find_if(parties, [](const auto& team) { return !team.empty(); });
+    barred.assign(host->front().blocked.begin(), host->front().blocked.end());
+    for (const Seat& seat : game.seats) {
+      const bool has_room = barred.size() + host->front().recent.size() < limits::avoided_players;
+      if (game.stage == Game::Stage::running && !seat.is_held() && has_room)
+        barred.push_back(seat.player);
+    }
+    // One who was dropped before the game may have been let in again.
+    std::erase_if(barred, [&](PlayerId player) {
+      return std::ranges::count(host->front().players, player, &Player::id) > 0;
+    });
+    host->front().blocked = barred;
     for (const Side& side : game.teams) teams.push_back({parties[teams.size()], side.open_seats});
   }
   const auto revision =

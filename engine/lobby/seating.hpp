@@ -24,7 +24,7 @@ std::span<Seat> add_seats(Game& game, const Match& match);
 
 [[nodiscard]] std::vector<RosterSeat> roster_of(const Game& game);
 [[nodiscard]] GameRecord record_of(const Game& game, GameResult result);
-/// Offers its open seats, or with `lifetime` 0 withdraws them.
+/// Offers its open seats, or with `lifetime` 0 withdraws them. To offer, it must hold somebody.
 void offer_seats(Game& game, Matchmaker& matchmaker, Duration lifetime);
 
 }  // namespace muster::lobby

@@ -23,7 +23,9 @@ Engine::Engine(Rules rules, const Options& options)
       offers_{room_, rulebook_, tasks_, options.max_offers},
       explainer_{room_, rulebook_},
       delivery_{room_, rulebook_, explainer_},
-      gatekeeper_{options.gatekeeper} {}
+      gatekeeper_{options.gatekeeper} {
+  delivery_.set_next_match(std::max(options.first_match, MatchId{1}));
+}
 
 Result<TicketId> Engine::submit(const TicketRequest& request, CommandKind kind) {
   if (const auto refusal = check_request(request)) return *refusal;

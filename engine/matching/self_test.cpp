@@ -12,9 +12,9 @@
 namespace muster {
 namespace {
 
-enum Check : std::uint8_t { throws, bounds, overlap, validity, purity, threads, progress, checks };
+enum class Check : std::uint8_t { throws, bounds, overlap, validity, purity, threads, progress };
 
-constexpr std::array<std::string_view, checks> check_names{
+constexpr std::array<std::string_view, 7> check_names{
     "it does not throw",
     "it names only its candidates",
     "its groups do not overlap",
@@ -35,14 +35,14 @@ class Findings {
 
   [[nodiscard]] std::vector<SelfTestCheck> report() const {
     std::vector<SelfTestCheck> all;
-    for (std::size_t check = 0; check < checks; ++check)
+    for (std::size_t check = 0; check < check_names.size(); ++check)
       all.push_back({std::string{check_names.at(check)}, failures_.at(check)});
     return all;
   }
 
  private:
   std::mutex mutex_;
-  std::array<std::string, checks> failures_;
+  std::array<std::string, check_names.size()> failures_;
 };
 
 /// Stands between the engine and the policy, and checks every answer.
@@ -54,14 +54,14 @@ class Examiner final : public Policy {
     const std::string& mode = choice.rules.name;
     try {
       std::vector<Selection> groups = policy_.choose(choice);
-      findings_.require(groups == policy_.choose(choice), purity, mode,
+      findings_.require(groups == policy_.choose(choice), Check::purity, mode,
                         "a second call gave other groups");
       check(choice, groups);
       return groups;
     } catch (const std::exception& error) {
-      findings_.require(false, throws, mode, std::string{"it threw: "} + error.what());
+      findings_.require(false, Check::throws, mode, std::string{"it threw: "} + error.what());
     } catch (...) {
-      findings_.require(false, throws, mode, "it threw");
+      findings_.require(false, Check::throws, mode, "it threw");
     }
     return {};
   }
@@ -72,11 +72,13 @@ class Examiner final : public Policy {
     std::set<std::size_t> seen;
     for (const Selection& group : groups) {
       for (const std::size_t at : group) {
-        findings_.require(at < choice.candidates.size(), bounds, mode,
+        findings_.require(at < choice.candidates.size(), Check::bounds, mode,
                           "a position is past the candidates");
-        findings_.require(seen.insert(at).second, overlap, mode, "a candidate is chosen twice");
+        findings_.require(seen.insert(at).second, Check::overlap, mode,
+                          "a candidate is chosen twice");
       }
-      findings_.require(choice.is_valid(group), validity, mode, "Choice::is_valid refuses a group");
+      findings_.require(choice.is_valid(group), Check::validity, mode,
+                        "Choice::is_valid refuses a group");
     }
   }
 
@@ -121,12 +123,13 @@ std::vector<SelfTestCheck> self_test(const std::shared_ptr<const Policy>& policy
            {"1v1", 1, 2}, {"2v2", 2, 2}, {"5v5", 5, 2}, {"FFA4", 1, 4}}) {
     if (policy) mode.plugins.policy = std::make_shared<Examiner>(*policy, findings);
     const std::vector<TicketId> matched = play(mode, 1);
-    findings.require(matched == play(mode, 4), threads, mode.name, "the matches differ");
-    findings.require(!matched.empty(), progress, mode.name, "200 waiting tickets gave no match");
+    findings.require(matched == play(mode, 4), Check::threads, mode.name, "the matches differ");
+    findings.require(!matched.empty(), Check::progress, mode.name,
+                     "200 waiting tickets gave no match");
   }
   std::vector<SelfTestCheck> report = findings.report();
   // The built-in policy gives no answers that could be examined.
-  if (!policy) report.erase(report.begin(), report.begin() + threads);
+  if (!policy) report.erase(report.begin(), report.begin() + static_cast<int>(Check::threads));
   return report;
 }
 

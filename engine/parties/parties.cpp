@@ -96,12 +96,13 @@ Verdict Parties::update(Time now, Entrant player) {
   });
 }
 
-Verdict Parties::return_from_match(Time now, PlayerId player) {
+Verdict Parties::return_from_match(Time now, PlayerId player, bool has_played) {
   return as_member(*registry_, now, player, [&](const Party& party) -> Verdict {
     if (!member_of(party, player)->is_in_match)
       return Refusal{Code::not_in_match, "the player is not in a match with the party"};
     Party& changed = registry_->change(party);
     member_of(changed, player)->is_in_match = false;
+    changed.can_rematch = changed.can_rematch && has_played;
     parties::end_match_if_all_back(changed);
     return std::nullopt;
   });
@@ -196,6 +197,7 @@ void Parties::ticket_matched(Time now, PartyId party, TicketId ticket) {
   registry_->run(now, [&] {
     return if_owned(*registry_, party, ticket, [](Party& owner) {
       owner.stage = Stage::in_match;
+      owner.can_rematch = true;
       for (Party::Member& member : owner.members) member.is_in_match = true;
     });
   });

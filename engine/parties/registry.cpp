@@ -25,7 +25,7 @@ void end_match_if_all_back(Party& party) {
       std::ranges::any_of(party.members, &Party::Member::is_in_match))
     return;
   party.stage = Party::Stage::idle;
-  party.can_rematch = party.ticket.has_value();
+
   for (Party::Member& member : party.members) member.is_ready = false;
 }
 

@@ -203,8 +203,9 @@ Result<std::vector<RatingChange>> rate(const RatingRules& rules, std::span<const
       const bool is_new = std::cmp_less(player.games, rules.newcomer_games);
       const double earned = is_new ? rules.newcomer_k * side.surprise + rules.newcomer_bonus
                                    : rules.k * side.surprise;
-      changes.push_back(
-          {player.id, earned + adjustments.at(player.id), side.score / side.opponents});
+      const double change = earned + adjustments.at(player.id);
+      changes.push_back({player.id, player.has_left ? std::min(change, 0.0) : change,
+                         side.score / side.opponents});
     }
   }
   return changes;

@@ -63,8 +63,7 @@ void GameServers::obey(const InstanceCommand& command) {
 
 void GameServers::speak(InstanceId id, Server& server) {
   if (now_ < server.ready_at) return post(reports_, {Report::registered, id, server.spec});
-  post(reports_,
-       {server.match ? Report::heartbeat : Report::ready, id, server.spec, {"127.0.0.1", 7777}});
+  post(reports_, {server.match ? Report::heartbeat : Report::ready, id, server.spec});
   for (const auto& [player, report] : server.presence) post(reports_, report);
   if (now_ < server.ends_at) return;
   if (!server.result) {

@@ -1,10 +1,12 @@
 #include <cstdlib>
+#include <string>
 
 #include <gtest/gtest.h>
 
 int main(int argc, char** argv) {
   // Every run tries the same cases, unless RC_PARAMS asks for others.
-  setenv("RC_PARAMS", "seed=1 max_success=1500", 0);  // NOLINT(concurrency-mt-unsafe): one thread.
+  const std::string cases = "seed=1 max_success=" + std::to_string(150 * MUSTER_TEST_EFFORT);
+  setenv("RC_PARAMS", cases.c_str(), 0);  // NOLINT(concurrency-mt-unsafe): one thread.
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

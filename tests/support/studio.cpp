@@ -22,8 +22,9 @@ void Studio::report(InstanceId instance, InstanceReport::Kind kind, std::uint64_
 }
 
 void Studio::boot(InstanceId instance) {
-  hub.lobby().receive(
-      now, {InstanceReport::Kind::ready, instance, spawned.at(instance), {"127.0.0.1", 7777}});
+  InstanceReport ready{InstanceReport::Kind::ready, instance, spawned.at(instance)};
+  ready.endpoint = {"127.0.0.1", 7777};
+  hub.lobby().receive(now, ready);
 }
 
 InstanceId Studio::play(std::initializer_list<std::uint64_t> solos, const Wish& wish) {

@@ -17,7 +17,8 @@ struct RatingsChanged {
   std::vector<RatingUpdate> updates{};
 };
 
-/// Gets the events of all the parts of a `Hub`. It may call anything but `Hub::tick`.
+/// Gets the events of all the parts of a `Hub`. It may call anything but `Hub::tick` and
+/// `Hub::admit`.
 class HubListener : public Listener, public PartyListener, public LobbyListener {
  public:
   virtual void on_ratings_changed(const RatingsChanged& /*event*/) {}

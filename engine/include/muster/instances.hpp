@@ -64,8 +64,8 @@ struct InstanceReport {
   /// For `registered` and `ready`. Each text has at most 255 bytes.
   InstanceSpec spec{};
   Endpoint endpoint{};
-  /// For `ack`, that of the command. For `player_joined` and `player_left`, one that rises with
-  /// each such event in the instance, from 1.
+  /// For `ack`, that of the command. For those about a player and `game_ended`, one that rises
+  /// with each such event in the instance, from 1.
   std::uint64_t number = 0;
   PlayerId player{};
   /// For `game_ended`.

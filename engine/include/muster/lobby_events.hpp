@@ -34,6 +34,7 @@ struct PlayerReleased {
   Time time;
   MatchId match{};
   PlayerId player{};
+  bool has_played = false;  ///< Whether they had joined its game.
 };
 
 /// The match ended before anybody had joined its game.

@@ -45,6 +45,10 @@ struct Options {
   /// Running matches that have an offer, or had one in the last five minutes: up to 30,000,000.
   std::size_t max_offers = 100'000;
 
+  /// Matches are numbered from this, or from 1. Where their ids outlive the matchmaker, as they do
+  /// in profiles, give each run a range of its own, such as the microseconds since 1970.
+  MatchId first_match{1};
+
   /// If set, it is asked before each admission, on the owner's thread, and a refusal rejects the
   /// ticket. `Lobby::objection_to` is made for it. It must not throw, or call the matchmaker.
   std::function<Verdict(Time now, const Ticket& ticket)> gatekeeper{};

@@ -32,7 +32,7 @@ struct Party {
   Stage stage = Stage::idle;
   /// The last that it queued with, unless its members or its wish have changed since.
   std::optional<TicketId> ticket{};
-  bool can_rematch = false;
+  bool can_rematch = false;  ///< Once it is idle.
 };
 
 enum class LeaveReason : std::uint8_t { left, disconnected, kicked, disbanded };
@@ -102,7 +102,7 @@ class Parties {
   /// New roles, pings and so on, for the party's next ticket.
   [[nodiscard]] Verdict update(Time now, Entrant player);
   /// When the last member has, the party is idle and nobody is ready.
-  [[nodiscard]] Verdict return_from_match(Time now, PlayerId player);
+  [[nodiscard]] Verdict return_from_match(Time now, PlayerId player, bool has_played = true);
 
   [[nodiscard]] Verdict accept(Time now, PartyId party, Entrant player);
   [[nodiscard]] Verdict decline(Time now, PartyId party, PlayerId player);

@@ -50,13 +50,15 @@ struct RatedPlayer {
   PlayerId id{};
   double rating = 0;
   std::uint64_t games = 0;  ///< Before this one.
+  bool has_left = false;    ///< Then they can lose points, but gain none.
 };
 
 struct RatedTeam {
   std::vector<RatedPlayer> players{};
   /// The ratings of bots, and of others who add to its strength but are not rated.
   std::vector<double> unrated{};
-  /// Teams of one faction are not rated against each other. If absent, it has one to itself.
+  /// By Elo, teams of one faction are not rated against each other. If absent, it has one to
+  /// itself.
   std::optional<std::size_t> faction{};
 };
 

@@ -12,6 +12,7 @@ namespace muster::test {
 namespace {
 
 constexpr std::uint64_t population = 20;
+constexpr std::uint64_t seeds = std::uint64_t{25} * MUSTER_TEST_EFFORT;
 
 Rules evening_rules() {
   const auto mode_of = [](const char* name, int size, int count, LobbyRules lobby) {
@@ -168,7 +169,7 @@ class Evening : public HubListener, public TokenSigner {
     EXPECT_EQ(servers_.unreclaimed(), rules_.warm_pool.keep.size());
     EXPECT_EQ(servers_.running(), counts.idle_instances);
     EXPECT_EQ(counts.instances, counts.idle_instances);
-    EXPECT_NEAR(created_rating_, 0, 1e-6);
+    EXPECT_LE(created_rating_, 1e-6);
     hub_.tick(now_ + rules_.parties.idle_time);
     EXPECT_EQ(hub_.parties().size(), 0);
     tally["warm claims"] += counts.warm_claims;
@@ -258,7 +259,7 @@ class Evening : public HubListener, public TokenSigner {
 class Evenings : public ::testing::TestWithParam<std::uint64_t> {};
 
 TEST_P(Evenings, KeepTheirInvariantsAndSettle) {
-  for (std::uint64_t seed = GetParam(); seed < GetParam() + 250; ++seed) {
+  for (std::uint64_t seed = GetParam(); seed < GetParam() + seeds; ++seed) {
     Evening{seed}.run();
     ASSERT_FALSE(HasFailure()) << "Replay it: MUSTER_SEED=" << seed
                                << " muster-lobby-tests --gtest_filter='*Replays*'";
@@ -267,7 +268,7 @@ TEST_P(Evenings, KeepTheirInvariantsAndSettle) {
   for (const char* kind :
        {"warm claims", "backfills", "bots", "rated games", "abort 6103", "abort 6104", "end 0",
         "end 5", "offence 0", "offence 1", "offence 2", "offence 3", "offence 4"}) {
-    EXPECT_GT(Evening::tally[kind], 20) << kind;
+    EXPECT_GT(Evening::tally[kind], seeds / 10) << kind;
   }
 }
 

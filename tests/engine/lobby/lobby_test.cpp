@@ -227,6 +227,57 @@ TEST(Game, OnlyAnEliminatedPlayerLeavesFreely) {
                                             Pair(player(3), Offence::left_game)));
 }
 
+TEST(Game, WalkingOutIsPenalisedEvenIfTheGameEndsAtOnce) {
+  Studio studio{rules_of(1, 2)};
+  studio.play({1, 2});
+  studio.report(first, Report::player_left, 2, player(1));
+  studio.report(first, Report::player_eliminated, 3, player(1));
+  studio.report(first, Report::player_left, 5, player(2));  // At the score screen.
+  studio.report(first, Report::game_ended, 4);
+  EXPECT_THAT(studio.penalised, ElementsAre(Pair(player(1), Offence::left_game)));
+}
+
+TEST(Game, ADodgeAfterTheAssignmentSendsTheOtherBack) {
+  Studio studio{rules_of(1, 2, {.ready_check = false})};
+  studio.queue({1, 2});
+  studio.tick(0s);
+  studio.boot(first);
+  studio.ack();
+  studio.ack();
+  ASSERT_FALSE(studio.hub.lobby().leave(studio.now, player(2)));
+  studio.tick(1s);
+  EXPECT_EQ(studio.place_of(1), Place::queued);
+}
+
+TEST(Game, ALeaverGainsNothingAndStaysOutAndALateNewcomerGoesBack) {
+  Rules rules = rules_of(2, 2, {.backfill = true});
+  rules.penalties.enabled = false;
+  Studio studio{rules};
+  studio.play({1, 2, 3, 4});
+  ASSERT_FALSE(studio.hub.lobby().leave(studio.now, player(1)));
+  studio.queue({1, 5});
+  studio.tick(1s);
+  EXPECT_EQ(studio.place_of(1), Place::queued);
+  ASSERT_FALSE(
+      studio.hub.lobby().end_game(studio.now, studio.last_match, EndReason::completed, {win}));
+  studio.tick(2s);
+  EXPECT_EQ(studio.profiles.get(player(1))->modes.at("1v1").rating, 1500);
+  EXPECT_EQ(studio.place_of(5), Place::queued);
+}
+
+TEST(Instances, OneThatIsARosterBehindIsNotLost) {
+  Studio studio{rules_of(1, 2, {.bot_takeover = true})};
+  studio.play({1, 2});
+  for (std::uint64_t flap = 2; flap < 12; ++flap) {
+    const std::uint64_t earlier = studio.commands.back().number;
+    studio.report(first, flap % 2 == 0 ? Report::player_left : Report::player_joined, flap,
+                  player(1));
+    studio.report(first, Report::ack, earlier);
+    studio.tick(flap * 1s);
+  }
+  EXPECT_THAT(studio.endings, IsEmpty());
+}
+
 TEST(Results, CountOnceAndFeedTheNextTicket) {
   Studio studio{rules_of(1, 2)};
   studio.play({1, 2});

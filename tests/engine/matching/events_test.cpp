@@ -250,6 +250,13 @@ TEST(Time, NeverRunsBackwardsAndHasARange) {
   EXPECT_EQ(host.failed.size(), 1);
 }
 
+TEST(MatchIds, StartWhereTheHostSays) {
+  Host host{mode(1, 2), {.threads = 1, .first_match = MatchId{500}}};
+  host.parties({1, 1});
+  host.tick(0s);
+  EXPECT_EQ(host.games.at(0).id, MatchId{500});
+}
+
 TEST(SavedTicket, RequeuesWithAllThatItHad) {
   Host host{mode(2, 2)};
   const std::array roles{RoleId{3}, RoleId{1}};

@@ -78,6 +78,13 @@ TEST_F(PartyTest, AChangeOfMembersCancelsTheTicketAndALeaverIsPenalised) {
   EXPECT_THAT(penalised, ElementsAre(Pair(player(2), Offence::left_party)));
 }
 
+TEST_F(PartyTest, ThereIsNoRematchOfAMatchThatWasNeverPlayed) {
+  ASSERT_TRUE(parties.start_matching(now, player(1)));
+  queue({3, 4, 5, 6});
+  for (const Duration time : {0s, 15s}) tick(time);
+  EXPECT_EQ(code_of(parties.rematch(Time{100s}, player(1))), Code::no_rematch);
+}
+
 TEST_F(PartyTest, ARejectedTicketLeavesItIdle) {
   ASSERT_FALSE(parties.set_mode(now, player(1), ModeId{1}));
   for (const std::uint64_t member : {1U, 2U})
@@ -103,6 +110,8 @@ TEST_F(PartyTest, ItGoesBackAfterADodgeReturnsFromItsGameAndAsksForARematch) {
   boot(InstanceId{1});
   ack();
   ack();
+  for (const std::uint64_t member : {1U, 2U})
+    report(InstanceId{1}, InstanceReport::Kind::player_joined, member, player(member));
   ASSERT_FALSE(
       hub.lobby().end_game(now, last_match, EndReason::completed, {GameResult::Kind::draw}));
   EXPECT_EQ(code_of(parties.start_matching(now, player(1))), Code::not_all_ready);
