@@ -29,8 +29,8 @@ class Findings {
   void require(bool holds, Check check, const std::string& mode, std::string_view failure) {
     if (holds) return;
     const std::scoped_lock lock{mutex_};
-    if (failures_.at(check).empty())
-      failures_.at(check) = "in " + mode + ", " + std::string{failure};
+    std::string& first = failures_.at(static_cast<std::size_t>(check));
+    if (first.empty()) first = "in " + mode + ", " + std::string{failure};
   }
 
   [[nodiscard]] std::vector<SelfTestCheck> report() const {

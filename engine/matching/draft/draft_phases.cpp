@@ -26,11 +26,16 @@ bool DraftPhases::load(const Scope& scope, std::span<const Formation> formations
 
 void DraftPhases::serve(const Scope& pool, std::span<const Formation> formations,
                         Duration least_wait, Allowance& allowance, DraftList& matches) {
-  if (!load(pool, formations)) return;
+  if (load(pool, formations)) serve_loaded(formations, least_wait, allowance, matches);
+}
+
+// False if nobody has waited long enough.
+bool DraftPhases::serve_loaded(std::span<const Formation> formations, Duration least_wait,
+                               Allowance& allowance, DraftList& matches) {
   if (!formations.front().is_complete()) {
     least_wait = std::max(least_wait, std::ranges::min(formations, {}, &Formation::after).after);
   }
-  if (table_.longest_wait() < least_wait) return;
+  if (table_.longest_wait() < least_wait) return false;
   rounds_.run(table_,
               {.formations = formations,
                .least_wait = least_wait,
@@ -38,6 +43,7 @@ void DraftPhases::serve(const Scope& pool, std::span<const Formation> formations
                .is_last = true},
               allowance, matches);
   table_.finish();
+  return true;
 }
 
 bool DraftPhases::serve_partly(const Scope& nearby, buckets::Seniority anchor, DraftList& matches) {
@@ -108,16 +114,8 @@ bool DraftPhases::match_across(const Scope& pool, DraftList& matches) {
 bool DraftPhases::match_partly(const Scope& pool, DraftList& matches) {
   const std::span<const Formation> formations = pool.mode->partial_formations();
   if (pool.mode->rules().plugins.policy || !load(pool, formations)) return false;
-  const Duration least_wait = std::ranges::min(formations, {}, &Formation::after).after;
-  if (table_.longest_wait() < least_wait) return false;
   Allowance allowance = unrationed(pool);
-  rounds_.run(table_,
-              {.formations = formations,
-               .least_wait = least_wait,
-               .patience = patience_of_a_pool,
-               .is_last = true},
-              allowance, matches);
-  table_.finish();
+  if (!serve_loaded(formations, {}, allowance, matches)) return false;
   pool.notes->resume_at += rounds_.gave_up_after();
   return rounds_.is_in_doubt();
 }

@@ -35,6 +35,8 @@ class DraftPhases {
 
  private:
   [[nodiscard]] bool load(const Scope& scope, std::span<const Formation> formations);
+  bool serve_loaded(std::span<const Formation> formations, Duration least_wait,
+                    Allowance& allowance, DraftList& matches);
   [[nodiscard]] bool is_last(const Formation& formation) const;
   [[nodiscard]] std::function<bool(Kind)> leads_of(const Formation& formation);
 
