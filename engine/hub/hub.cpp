@@ -12,8 +12,8 @@ namespace muster {
 /// Passes each part's events to the parts that need them, and to the host.
 class Hub::Wiring final : public Listener, public PartyListener, public LobbyListener {
  public:
-  Wiring(const Rules& first_rules, const HubHost& host, Options options)
-      : rules{first_rules},
+  Wiring(Rules first_rules, const HubHost& host, Options options)
+      : rules{std::move(first_rules)},
         matchmaker{rules, guarded(std::move(options))},
         lobby{rules, {host.spawner, host.signer, *this, &matchmaker}},
         desk{matchmaker, lobby, host.profiles, rules},

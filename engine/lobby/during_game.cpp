@@ -30,17 +30,7 @@ void Games::assign(Game& game) {
 void Games::follow(Game& game, const InstanceReport& report) {
   using enum InstanceReport::Kind;
   if (game.stage != Game::Stage::running) return;
-  if (report.kind == game_ended) {
-    // Whoever walked out before the end has left, though their time to come back had not run out.
-    for (const Seat& seat : game.seats) {
-      const bool has_walked_out =
-          seat.state == Seat::State::disconnected && game.reports[seat.player] < report.number;
-      if (has_walked_out && report.reason <= EndReason::surrender)
-        cooldowns_.penalise(seat.player, Offence::left_game);
-    }
-    return finish(game, report.reason,
-                  check(report.result, game.teams.size()) ? GameResult{} : report.result);
-  }
+  if (report.kind == game_ended) return conclude(game, report);
   const auto hold = holds_.find(report.player);
   if (hold == holds_.end() || hold->second.match != game.id) return;
   Seat& seat = game.seats[hold->second.seat];
@@ -61,6 +51,18 @@ void Games::follow(Game& game, const InstanceReport& report) {
   if (seat.is_eliminated && seat.state == Seat::State::disconnected)
     miss(game, seat, Offence::left_game);
   advance(game);
+}
+
+void Games::conclude(Game& game, const InstanceReport& report) {
+  // Whoever walked out before the end has left, though their time to come back had not run out.
+  for (const Seat& seat : game.seats) {
+    const bool has_walked_out =
+        seat.state == Seat::State::disconnected && game.reports[seat.player] < report.number;
+    if (has_walked_out && report.reason <= EndReason::surrender)
+      cooldowns_.penalise(seat.player, Offence::left_game);
+  }
+  finish(game, report.reason,
+         check(report.result, game.teams.size()) ? GameResult{} : report.result);
 }
 
 void Games::set_bot(Game& game, Seat& seat, bool is_played_by_bot) {

@@ -174,17 +174,23 @@ void Games::miss(Game& game, Seat& seat, Offence offence) {
 void Games::advance(Game& game) {
   const bool has_new_roster = std::exchange(has_new_roster_, false);
   const bool has_new_vacancy = std::exchange(has_new_vacancy_, false);
-  const Time now = context_.now();
-  if (game.stage == Game::Stage::running) {
-    const bool is_dodged = !game.has_begun && !game.rules.backfill && !is_worth_starting(game);
-    if (is_dodged) return abort(game, Code::ready_check_failed);
-    if (held_players(game) == 0) game.ends_at = std::min(game.ends_at, now + wait_for_result);
-    if (has_new_roster) send_roster(game);
-    if (has_new_vacancy || has_new_roster)
-      offer(game, game.rules.backfill ? game.ends_at - now : Duration{});
-    return;
-  }
+  if (game.stage == Game::Stage::running)
+    return advance_running(game, has_new_roster, has_new_vacancy);
+  advance_found(game, has_new_roster, has_new_vacancy);
+}
 
+void Games::advance_running(Game& game, bool has_new_roster, bool has_new_vacancy) {
+  const Time now = context_.now();
+  const bool is_dodged = !game.has_begun && !game.rules.backfill && !is_worth_starting(game);
+  if (is_dodged) return abort(game, Code::ready_check_failed);
+  if (held_players(game) == 0) game.ends_at = std::min(game.ends_at, now + wait_for_result);
+  if (has_new_roster) send_roster(game);
+  if (has_new_vacancy || has_new_roster)
+    offer(game, game.rules.backfill ? game.ends_at - now : Duration{});
+}
+
+void Games::advance_found(Game& game, bool has_new_roster, bool has_new_vacancy) {
+  const Time now = context_.now();
   const bool may_replace =
       game.rules.missing == Missing::replace && game.stage == Game::Stage::checking;
   if (open_seats(game) > 0 && (game.rules.missing == Missing::fail || held_players(game) == 0))
@@ -200,7 +206,7 @@ void Games::advance(Game& game) {
 }
 
 // A lifetime of 0 withdraws it.
-void Games::offer(Game& game, Duration lifetime) {
+void Games::offer(Game& game, Duration lifetime) const {
   if (open_seats(game) == 0 || held_players(game) == 0 || game.seats.size() >= most_seats_ever)
     lifetime = {};
   if (context_.host.matchmaker == nullptr || (lifetime <= Duration{} && !game.has_offer)) return;

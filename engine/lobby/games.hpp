@@ -50,11 +50,13 @@ class Games {
   // In games.cpp.
   void seat(Game& game, const Match& match);
   void advance(Game& game);
+  void advance_running(Game& game, bool has_new_roster, bool has_new_vacancy);
+  void advance_found(Game& game, bool has_new_roster, bool has_new_vacancy);
   void miss(Game& game, Seat& seat, Offence offence);
   void release(Game& game, Seat& seat);
   void give_back(const SavedTicket& ticket);
   void give_back(const Match& match);
-  void offer(Game& game, Duration lifetime);
+  void offer(Game& game, Duration lifetime) const;
   void close(Game& game);
   [[nodiscard]] bool holds_any(const Match& match) const;
 
@@ -67,6 +69,7 @@ class Games {
   void send_roster(Game& game);
   void assign(Game& game);
   void follow(Game& game, const InstanceReport& report);
+  void conclude(Game& game, const InstanceReport& report);
   void set_bot(Game& game, Seat& seat, bool is_played_by_bot);
   void vacate(Game& game, Seat& seat);
   void finish(Game& game, EndReason reason, const GameResult& result);

@@ -98,5 +98,7 @@ struct Written {
   Key key{};
   const Record* record = nullptr;
 };
+template <class Key, class Record>
+Written(Key, const Record*) -> Written<Key, Record>;
 
 }  // namespace muster::machine

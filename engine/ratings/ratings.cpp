@@ -35,11 +35,11 @@ std::vector<Side> sides_of(std::span<const RatedTeam> teams, const GameResult& r
     for (const RatedPlayer& player : team.players) sum += player.rating;
     const bool has_lost =
         result.kind == GameResult::Kind::win && faction_of(at) != faction_of(result.winner);
+    const std::size_t place_by_win = has_lost ? 2 : 1;
     sides.push_back(
         {.team = &team,
          .faction = faction_of(at),
-         .place = result.kind == GameResult::Kind::placements ? result.places[at]
-                                                              : std::size_t{has_lost},
+         .place = result.kind == GameResult::Kind::placements ? result.places[at] : place_by_win,
          .strength = sum / static_cast<double>(team.players.size() + team.unrated.size()),
          .players = static_cast<double>(team.players.size())});
   }

@@ -7,7 +7,6 @@
 namespace muster::test {
 
 using namespace std::chrono_literals;
-using Report = InstanceReport::Kind;
 
 bool GameServers::spawn(InstanceId instance, const InstanceSpec& spec) {
   if (by_fault(8)) return false;
@@ -38,7 +37,8 @@ void GameServers::obey(const InstanceCommand& command) {
   const auto found = servers_.find(command.instance);
   if (found == servers_.end()) return;
   Server& server = found->second;
-  post(reports_, {.kind = Report::ack, .instance = command.instance, .number = command.number});
+  post(reports_,
+       {.kind = InstanceReport::Kind::ack, .instance = command.instance, .number = command.number});
   if (command.kind == InstanceCommand::Kind::shut_down) {
     servers_.erase(found);
     return;
@@ -62,8 +62,10 @@ void GameServers::obey(const InstanceCommand& command) {
 }
 
 void GameServers::speak(InstanceId id, Server& server) {
-  if (now_ < server.ready_at) return post(reports_, {Report::registered, id, server.spec});
-  post(reports_, {server.match ? Report::heartbeat : Report::ready, id, server.spec});
+  if (now_ < server.ready_at)
+    return post(reports_, {InstanceReport::Kind::registered, id, server.spec});
+  post(reports_, {server.match ? InstanceReport::Kind::heartbeat : InstanceReport::Kind::ready, id,
+                  server.spec});
   for (const auto& [player, report] : server.presence) post(reports_, report);
   if (now_ < server.ends_at) return;
   if (!server.result) {
@@ -72,20 +74,23 @@ void GameServers::speak(InstanceId id, Server& server) {
     while (server.result->places.size() < server.teams)
       server.result->places.push_back(random_() % 3);
   }
-  post(reports_, {.kind = Report::game_ended, .instance = id, .result = *server.result});
+  post(reports_,
+       {.kind = InstanceReport::Kind::game_ended, .instance = id, .result = *server.result});
 }
 
 void GameServers::connect(InstanceId instance, PlayerId player, bool is_there) {
   const auto server = servers_.find(instance);
   if (server == servers_.end() || !server->second.roster.contains(player)) return;
-  server->second.presence[player] = {.kind = is_there ? Report::player_joined : Report::player_left,
-                                     .instance = instance,
-                                     .number = ++server->second.last_event,
-                                     .player = player};
+  server->second.presence[player] = {
+      .kind = is_there ? InstanceReport::Kind::player_joined : InstanceReport::Kind::player_left,
+      .instance = instance,
+      .number = ++server->second.last_event,
+      .player = player};
 }
 
 void GameServers::eliminate(InstanceId instance, PlayerId player) {
-  post(reports_, {.kind = Report::player_eliminated, .instance = instance, .player = player});
+  post(reports_,
+       {.kind = InstanceReport::Kind::player_eliminated, .instance = instance, .player = player});
 }
 
 bool GameServers::has_registered(InstanceId instance, PlayerId player) const {

@@ -26,8 +26,8 @@ RatedTeam veteran(std::uint64_t number, double rating = 1500) {
   return {{{player(number), rating, 100}}};
 }
 
-auto near(std::vector<double> expected) {
-  return ::testing::Pointwise(::testing::DoubleNear(0.01), std::move(expected));
+auto near(const std::vector<double>& expected) {
+  return ::testing::Pointwise(::testing::DoubleNear(0.01), expected);
 }
 
 TEST(Ratings, MatchTheTextbookPeriod) {
