@@ -3,9 +3,11 @@ project(Muster VERSION 0.1.0 LANGUAGES CXX)
 
 # A project that embeds Muster gets the engine alone, unless it asks for more.
 option(MUSTER_BUILD_TOML "Build Muster::toml, the reader of rules files" ${PROJECT_IS_TOP_LEVEL})
+option(MUSTER_BUILD_NET "Build Muster::client, Muster::game_server and the server" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_TOOLS "Build the muster command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_BENCH "Build muster-bench" ${PROJECT_IS_TOP_LEVEL})
 option(MUSTER_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MUSTER_FUZZ "Build the libFuzzer targets, with Clang" OFF)
 set(MUSTER_SANITIZE "" CACHE STRING "Sanitizers: address,undefined or thread")
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -43,6 +45,9 @@ endfunction()
 
 add_subdirectory(buckets)
 add_subdirectory(engine)
+if(MUSTER_BUILD_NET OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_BENCH)
+  add_subdirectory(net)
+endif()
 if(MUSTER_BUILD_TOOLS)
   add_subdirectory(tools)
 endif()

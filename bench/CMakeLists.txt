@@ -6,10 +6,14 @@ add_executable(muster-bench
   running.cpp
   standing.cpp
   hopeless.cpp
+  assign.cpp
   heap_meter.cpp
   judge.cpp
   main.cpp
   workload.cpp)
 muster_use_mimalloc(muster-bench)
-target_link_libraries(muster-bench PRIVATE Muster::engine benchmark::benchmark)
+target_link_libraries(muster-bench PRIVATE Muster::engine muster_server benchmark::benchmark)
+if(TARGET muster)
+  add_dependencies(muster-bench muster)  # Cold starts spawn its example game server.
+endif()
 muster_target_defaults(muster-bench)

@@ -96,7 +96,7 @@ add_library(muster_engine_internals INTERFACE)
 target_include_directories(muster_engine_internals INTERFACE .)
 target_link_libraries(muster_engine_internals INTERFACE muster_engine muster_buckets)
 
-if(MUSTER_BUILD_TOML OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_TESTS)
+if(MUSTER_BUILD_TOML OR MUSTER_BUILD_NET OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_BENCH OR MUSTER_BUILD_TESTS)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
   add_library(muster_toml STATIC

@@ -76,6 +76,13 @@ muster_add_tests(muster-lobby-tests LABEL lobby SOURCES
   support/game_servers.cpp
   support/studio.cpp)
 
+if(TARGET muster_server)
+  muster_add_tests(muster-net-tests LABEL net LIBRARIES muster_server rapidcheck SOURCES
+    net/client_test.cpp
+    net/link_test.cpp
+    net/replicated_list_test.cpp)
+endif()
+
 # Apart from the others, because the meter replaces operator new.
 muster_add_tests(muster-memory-tests LABEL engine SOURCES
   engine/matching/memory_test.cpp
@@ -84,7 +91,8 @@ target_include_directories(muster-memory-tests PRIVATE ${PROJECT_SOURCE_DIR}/ben
 
 if(MUSTER_BUILD_TOOLS)
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-  foreach(suite IN ITEMS game_rules simulate ticket_file)
+  foreach(suite IN ITEMS
+      events game_rules game_servers groups operations protocol simulate ticket_file)
     add_test(NAME tools.${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
     set_tests_properties(tools.${suite} PROPERTIES
@@ -94,9 +102,13 @@ if(MUSTER_BUILD_TOOLS)
   set_tests_properties(tools.example PROPERTIES LABELS tools PASS_REGULAR_EXPRESSION "^1500 plays 1540\n$")
 endif()
 
+if(MUSTER_FUZZ)
+  add_subdirectory(fuzz)
+endif()
+
 if(MUSTER_BUILD_BENCH)
   # For the benchmarks' own checks of their matches. No time is judged.
   add_test(NAME bench.checks COMMAND muster-bench --benchmark_min_time=0.01
-    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless")
+    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless|^assign.*warm")
   set_tests_properties(bench.checks PROPERTIES LABELS bench TIMEOUT 600)
 endif()

@@ -18,12 +18,12 @@ add_executable(muster
   muster/input/rules_file.cpp
   muster/input/sample.cpp
   muster/input/script.cpp
+  muster/input/secrets.cpp
   muster/input/text_file.cpp
   muster/input/ticket_file.cpp
   muster/input/ticket_rows.cpp
   muster/input/values.cpp
   muster/input/vocabulary.cpp
-  muster/main.cpp
   muster/selftest.cpp
   muster/simulate.cpp
   muster/simulation/director.cpp
@@ -31,14 +31,29 @@ add_executable(muster
   muster/simulation/games.cpp
   muster/simulation/simulation.cpp
   muster/simulation/submission.cpp
-  muster/simulation/summary.cpp)
+  muster/simulation/summary.cpp
+  muster/demo.cpp
+  muster/instance.cpp
+  muster/load/crowd.cpp
+  muster/load/sender.cpp
+  muster/load/tickets.cpp
+  muster/remote/connect.cpp
+  muster/remote/figures.cpp
+  muster/remote/players.cpp
+  muster/serve.cpp
+  muster/status.cpp
+  muster/ticket_commands.cpp
+  muster/main.cpp
+  muster/command_line.cpp)
+# Reading a command line need not be fast, and optimising CLI11 takes half a minute.
+set_source_files_properties(muster/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # Plug-ins call the engine that is in the command.
 set_target_properties(muster PROPERTIES ENABLE_EXPORTS ON)
 target_include_directories(muster PRIVATE muster)
 target_compile_definitions(muster PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 muster_use_mimalloc(muster)
 target_link_libraries(muster PRIVATE
-  Muster::engine Muster::toml absl::flat_hash_map absl::strings absl::time CLI11::CLI11 fmt::fmt
+  Muster::engine Muster::toml muster_server absl::flat_hash_map absl::strings absl::time CLI11::CLI11 fmt::fmt
   nlohmann_json::nlohmann_json TBB::tbb utf8cpp ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
 muster_target_defaults(muster)
 

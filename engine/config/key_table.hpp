@@ -15,6 +15,17 @@ struct Key {
   void (*read)(const Setting&, Owner&);
 };
 
+template <class Value>
+void read(const Setting& setting, Value& value) {
+  setting.read(value);
+}
+
+/// Reads a key into `field`. Overloads of `read` for other types are found in this namespace.
+template <auto field, class Owner>
+void into(const Setting& setting, Owner& owner) {
+  read(setting, owner.*field);
+}
+
 template <class Owner, std::size_t count>
 void read_table(const Setting& table, const std::array<Key<Owner>, count>& keys,
                 std::string_view what, Owner& owner) {

@@ -8,12 +8,6 @@
 #include "lobby_keys.hpp"
 
 namespace muster::config {
-namespace {
-
-template <class Value>
-void read(const Setting& setting, Value& value) {
-  setting.read(value);
-}
 
 void read(const Setting& setting, WindowRule& rule) {
   rule = static_cast<WindowRule>(setting.one_of({"mutual", "oldest"}));
@@ -48,15 +42,6 @@ void read(const Setting& setting, std::vector<std::vector<int>>& teams) {
     if (at == end) return;
     if (*at == 'v') teams.emplace_back();
   }
-}
-
-void read(const Setting& setting, std::vector<Faction>& factions);
-void read(const Setting& setting, std::vector<ShapeRule>& shapes);
-void read(const Setting& setting, std::vector<DimensionRule>& dimensions);
-
-template <auto field, class Owner>
-void into(const Setting& setting, Owner& owner) {
-  read(setting, owner.*field);
 }
 
 void read(const Setting& setting, std::vector<Faction>& factions) {
@@ -162,8 +147,6 @@ constexpr auto mode_keys = std::to_array<Key<ModeRules>>({
     {"lobby", [](const Setting& table, ModeRules& mode) { read_section(table, mode.lobby); }},
     {"ratings", [](const Setting& table, ModeRules& mode) { read_section(table, mode.ratings); }},
 });
-
-}  // namespace
 
 ModeRules read_mode(const Setting& table, ModeRules mode) {
   read_table(table, mode_keys, "a mode", mode);

@@ -6,48 +6,55 @@
 namespace muster::hub {
 
 Result<TicketId> Desk::enqueue(Time now, std::span<const Entrant> entrants, const Wish& wish,
-                               PartyId party) {
+                               PartyId party, const Provenance& provenance) {
   const auto mode =
       std::ranges::find(rules_.modes, matchmaker_.name_of(wish.mode), &ModeRules::name);
   if (mode == rules_.modes.end()) return Refusal{Code::unknown_mode, "the rules have no such mode"};
-  if (const Verdict refusal = objection_to(now, entrants)) return *refusal;
 
-  std::vector<Player> players;
-  std::vector<Attribute> attributes;
-  std::vector<PlayerId> recent;
-  std::vector<PlayerId> blocked;
-  for (const auto& [name, value] : wish.attributes) attributes.push_back({name, value});
-  for (const Entrant& entrant : entrants) {
-    const Profile profile = profiles_.get(entrant.id).value_or(Profile{});
-    const auto known = profile.modes.find(mode->name);
-    const Standing standing =
-        known == profile.modes.end() ? Standing{mode->ratings.initial} : known->second;
-    for (const auto& [name, value] : entrant.attributes)
-      attributes.push_back({name, value, players.size()});
-    players.push_back({entrant.id, entrant.rating.value_or(standing.rating), entrant.payload,
-                       entrant.roles, entrant.pings, entrant.streak.value_or(standing.streak)});
-    if (mode->recent_opponent_time > Duration{})
-      std::ranges::copy(entrant.recent.value_or(profile.recent_opponents),
-                        std::back_inserter(recent));
-    std::ranges::remove_copy(entrant.blocked, std::back_inserter(blocked), entrant.id);
-  }
+  clear_lists();
+  for (const auto& [name, value] : wish.attributes) lists_.attributes.push_back({name, value});
+  for (const Entrant& entrant : entrants) list(entrant, *mode);
+  if (const Verdict refusal = lobby_.objection_to(now, lists_.ids)) return *refusal;
   return matchmaker_.enqueue({.mode = wish.mode,
-                              .players = players,
-                              .attributes = attributes,
+                              .players = lists_.players,
+                              .attributes = lists_.attributes,
                               .ranked = wish.ranked,
                               .ignore_window = wish.ignore_window,
-                              .queued_at = now,
+                              .queued_at = provenance.queued_at.value_or(now),
                               .party = party,
+                              .trace = provenance.trace,
                               .payload = wish.payload,
-                              .recent = recent,
-                              .blocked = blocked,
+                              .recent = lists_.recent,
+                              .blocked = lists_.blocked,
                               .no_fill = wish.no_fill});
 }
 
-Verdict Desk::objection_to(Time now, std::span<const Entrant> entrants) const {
-  std::vector<PlayerId> players(entrants.size());
-  std::ranges::transform(entrants, players.begin(), &Entrant::id);
-  return lobby_.objection_to(now, players);
+void Desk::clear_lists() {
+  auto& [ids, players, attributes, recent, blocked] = lists_;
+  ids.clear();
+  players.clear();
+  attributes.clear();
+  recent.clear();
+  blocked.clear();
+}
+
+void Desk::list(const Entrant& entrant, const ModeRules& mode) {
+  const bool is_complete = entrant.rating && entrant.streak && entrant.recent;
+  const Profile profile = is_complete ? Profile{} : profiles_.get(entrant.id).value_or(Profile{});
+  const auto known = profile.modes.find(mode.name);
+  const Standing standing =
+      known == profile.modes.end() ? Standing{mode.ratings.initial} : known->second;
+
+  for (const auto& [name, value] : entrant.attributes)
+    lists_.attributes.push_back({name, value, lists_.players.size()});
+  lists_.ids.push_back(entrant.id);
+  lists_.players.push_back({entrant.id, entrant.rating.value_or(standing.rating), entrant.payload,
+                            entrant.roles, entrant.pings,
+                            entrant.streak.value_or(standing.streak)});
+  if (mode.recent_opponent_time > Duration{})
+    std::ranges::copy(entrant.recent ? *entrant.recent : profile.recent_opponents,
+                      std::back_inserter(lists_.recent));
+  std::ranges::remove_copy(entrant.blocked, std::back_inserter(lists_.blocked), entrant.id);
 }
 
 Result<TicketId> Desk::hand_in(Time now, const Party& party) {

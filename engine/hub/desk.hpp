@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <span>
+#include <vector>
 
 #include "muster/hub.hpp"
 
@@ -14,7 +15,7 @@ class Desk final : public TicketDesk {
       : matchmaker_{matchmaker}, lobby_{lobby}, profiles_{profiles}, rules_{rules} {}
 
   Result<TicketId> enqueue(Time now, std::span<const Entrant> entrants, const Wish& wish,
-                           PartyId party);
+                           PartyId party, const Provenance& provenance = {});
   Result<TicketId> hand_in(Time now, const Party& party) override;
   void take_back(TicketId ticket) override;
 
@@ -23,13 +24,24 @@ class Desk final : public TicketDesk {
   [[nodiscard]] bool has_cancels() const { return !cancels_.empty(); }
 
  private:
-  [[nodiscard]] Verdict objection_to(Time now, std::span<const Entrant> entrants) const;
+  /// What a ticket points to. It is kept, so that the next one allocates nothing.
+  struct Lists {
+    std::vector<PlayerId> ids;
+    std::vector<Player> players;
+    std::vector<Attribute> attributes;
+    std::vector<PlayerId> recent;
+    std::vector<PlayerId> blocked;
+  };
+
+  void clear_lists();
+  void list(const Entrant& entrant, const ModeRules& mode);
 
   Matchmaker& matchmaker_;
   const Lobby& lobby_;
   const ProfileStore& profiles_;
   const Rules& rules_;
   std::deque<TicketId> cancels_;
+  Lists lists_;
 };
 
 }  // namespace muster::hub

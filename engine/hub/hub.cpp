@@ -1,11 +1,11 @@
 #include "muster/hub.hpp"
 
 #include <algorithm>
-#include <exception>
 #include <tuple>
 #include <utility>
 
 #include "hub/desk.hpp"
+#include "machine/first_exception.hpp"
 
 namespace muster {
 
@@ -37,16 +37,9 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
   /// exception.
   template <class... Steps>
   static void each(const Steps&... steps) {
-    std::exception_ptr first;
-    const auto take = [&first](const auto& step) {
-      try {
-        step();
-      } catch (...) {
-        if (!first) first = std::current_exception();
-      }
-    };
-    (take(steps), ...);
-    if (first) std::rethrow_exception(first);
+    machine::FirstException thrown;
+    (thrown.catch_from(steps), ...);
+    thrown.rethrow();
   }
 
   Options guarded(Options options) {
@@ -79,13 +72,16 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     const std::string_view place = match.datacenter ? matchmaker.name_of(*match.datacenter) : "";
     each([&] { tell_parties(match); }, [&] { host_.listener.on_match_found(match); },
          [&] {
-           std::ignore = lobby.take(match.time, match, matchmaker.name_of(match.mode), place);
+           if (host_.runs_games)
+             std::ignore = lobby.take(match.time, match, matchmaker.name_of(match.mode), place);
          });
   }
 
   void on_backfill_found(const BackfillFound& event) override {
     each([&] { tell_parties(event.match); }, [&] { host_.listener.on_backfill_found(event); },
-         [&] { lobby.take(event.match.time, event); });
+         [&] {
+           if (host_.runs_games) lobby.take(event.match.time, event);
+         });
   }
 
   void on_offer_ended(const OfferEnded& event) override {
@@ -164,6 +160,9 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     host_.listener.on_ready_check_started(event);
   }
   void on_assignment(const Assignment& event) override { host_.listener.on_assignment(event); }
+  void on_match_changed(const MatchChanged& event) override {
+    host_.listener.on_match_changed(event);
+  }
   void on_match_aborted(const MatchAborted& event) override {
     host_.listener.on_match_aborted(event);
   }
@@ -180,8 +179,9 @@ Hub::Hub(const Rules& rules, const HubHost& host, Options options)
 
 Hub::~Hub() = default;
 
-Result<TicketId> Hub::enqueue(Time now, std::span<const Entrant> players, const Wish& wish) {
-  return wiring_->desk.enqueue(now, players, wish, PartyId{});
+Result<TicketId> Hub::enqueue(Time now, std::span<const Entrant> players, const Wish& wish,
+                              const Provenance& provenance) {
+  return wiring_->desk.enqueue(now, players, wish, PartyId{}, provenance);
 }
 
 void Hub::tick(Time now) {

@@ -114,9 +114,10 @@ std::optional<Fleet::News> Fleet::receive(const InstanceReport& report) {
   const Instance* const known = ledger.find(report.instance);
   if (known == nullptr || known->state == Instance::State::retired) {
     // Or the acknowledgement of a `shut_down` would be answered with another, for ever.
-    if (report.kind != Report::ack) dismiss(report.instance);
+    if (report.kind != Report::ack && report.kind != Report::stopped) dismiss(report.instance);
     return std::nullopt;
   }
+  if (report.kind == Report::stopped) return lose(report.instance);
   if (known->state == Instance::State::starting) return greet(report);
 
   Instance& instance = *ledger.edit(report.instance);

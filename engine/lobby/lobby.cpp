@@ -5,6 +5,20 @@
 #include "lobby/machine.hpp"
 
 namespace muster {
+namespace {
+
+std::optional<HeldMatch> held_match_of(const lobby::Game* game) {
+  if (game == nullptr) return std::nullopt;
+  HeldMatch match{game->id, game->spec.mode, game->instance};
+  for (const lobby::Seat& seat : game->seats) {
+    if (seat.is_held())
+      match.seats.push_back({seat.player, seat.team, seat.role,
+                             static_cast<HeldMatch::Presence>(seat.state), seat.is_played_by_bot});
+  }
+  return match;
+}
+
+}  // namespace
 
 Lobby::Lobby(Rules rules, const LobbyHost& host) {
   if (const auto error = validate(rules)) throw std::invalid_argument{error->message};
@@ -49,7 +63,7 @@ Verdict Lobby::leave(Time now, PlayerId player) {
 }
 
 void Lobby::receive(Time now, const InstanceReport& report) {
-  if (report.kind > InstanceReport::Kind::game_ended) return;
+  if (report.kind > InstanceReport::Kind::stopped) return;
   machine_->run(now, [&] {
     if (const auto news = machine_->fleet.receive(report)) machine_->games.hear(*news, report);
   });
@@ -104,6 +118,14 @@ Whereabouts Lobby::locate(Time now, PlayerId player) const {
   if (whereabouts.cooldown_left > Duration{}) whereabouts.place = Whereabouts::Place::cooldown;
   machine_->games.locate(now, player, whereabouts);
   return whereabouts;
+}
+
+std::optional<HeldMatch> Lobby::find(MatchId match) const {
+  return held_match_of(machine_->games.ledger.find(match));
+}
+
+std::optional<HeldMatch> Lobby::match_after(MatchId match) const {
+  return held_match_of(machine_->games.ledger.after(match));
 }
 
 LobbyCounts Lobby::counts() const {

@@ -39,6 +39,8 @@ void Machine::end() {
   for_each_ledger([this](auto& ledger) {
     ledger.commit([this](const auto& key, const auto* record) {
       if (journal_) journal_(machine::Written{key, record});
+      if constexpr (std::is_same_v<decltype(key), const MatchId&>)
+        context.outbox.post(&LobbyListener::on_match_changed, {context.now(), key});
     });
   });
   if (journal_) journal_(context.progress);

@@ -17,7 +17,7 @@ namespace muster::lobby {
 // All of a lobby's state, as plain values. Whatever else it keeps is an index over these.
 
 struct Seat {
-  /// In order. Up to `disconnected`, the lobby holds the player.
+  /// Those of `HeldMatch::Presence`, in which the lobby holds the player, and then `gone`.
   enum class State : std::uint8_t { asked, accepted, assigned, playing, disconnected, gone };
 
   PlayerId player{};

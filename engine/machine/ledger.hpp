@@ -22,6 +22,11 @@ class Ledger {
     const auto entry = entries_.find(key);
     return entry == entries_.end() ? nullptr : &entry->second.record;
   }
+  /// The record with the next greater key.
+  [[nodiscard]] const Record* after(const Key& key) const {
+    const auto entry = entries_.upper_bound(key);
+    return entry == entries_.end() ? nullptr : &entry->second.record;
+  }
   [[nodiscard]] Record* edit(const Key& key) {
     const auto entry = entries_.find(key);
     if (entry == entries_.end()) return nullptr;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <deque>
-#include <exception>
 #include <functional>
 #include <stdexcept>
 #include <utility>
 
+#include "machine/first_exception.hpp"
 #include "muster/types.hpp"
 
 namespace muster::machine {
@@ -26,16 +26,11 @@ class Outbox {
   /// Delivers all, unless an outer call is doing so. Then it throws the first exception again.
   void flush() {
     if (std::exchange(is_flushing_, true)) return;
-    std::exception_ptr first_exception;
-    for (; !events_.empty(); events_.pop_front()) {
-      try {
-        events_.front()(listener_);
-      } catch (...) {
-        if (!first_exception) first_exception = std::current_exception();
-      }
-    }
+    FirstException thrown;
+    for (; !events_.empty(); events_.pop_front())
+      thrown.catch_from([this] { events_.front()(listener_); });
     is_flushing_ = false;
-    if (first_exception) std::rethrow_exception(first_exception);
+    thrown.rethrow();
   }
 
  private:

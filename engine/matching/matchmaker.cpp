@@ -117,6 +117,10 @@ std::optional<Ticket> Matchmaker::find_ticket(PlayerId player) const {
   return engine_->room()[slot].view();
 }
 
+std::vector<Ticket> Matchmaker::tickets_after(TicketId after, std::size_t most) const {
+  return engine_->room().tickets_after(after, most);
+}
+
 std::optional<Explanation> Matchmaker::explain(PlayerId player) const {
   const matching::Slot slot = engine_->room().find(player);
   if (slot == matching::no_slot) return std::nullopt;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <exception>
-
+#include "machine/first_exception.hpp"
 #include "muster/events.hpp"
 
 namespace muster::matching {
@@ -14,20 +13,14 @@ class Reporter {
 
   template <class Event>
   void report(void (Listener::*handler)(const Event&), const Event& event) {
-    try {
-      (listener_.*handler)(event);
-    } catch (...) {
-      if (!first_exception_) first_exception_ = std::current_exception();
-    }
+    thrown_.catch_from([&] { (listener_.*handler)(event); });
   }
 
-  void rethrow_first_exception() const {
-    if (first_exception_) std::rethrow_exception(first_exception_);
-  }
+  void rethrow_first_exception() const { thrown_.rethrow(); }
 
  private:
   Listener& listener_;
-  std::exception_ptr first_exception_;
+  machine::FirstException thrown_;
 };
 
 }  // namespace muster::matching

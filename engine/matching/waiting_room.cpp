@@ -59,6 +59,15 @@ Slot WaitingRoom::find(PlayerId player) const {
   return by_player_.find(hash_of(player), [&](Slot slot) { return holds(player, slot); });
 }
 
+std::vector<Ticket> WaitingRoom::tickets_after(TicketId after, std::size_t most) const {
+  std::vector<Ticket> tickets;
+  for (const auto [id, slot] : by_id_.entries_after(static_cast<std::uint64_t>(after))) {
+    if (tickets.size() == most) break;
+    if (holds(id, slot)) tickets.push_back((*this)[slot].view());
+  }
+  return tickets;
+}
+
 Slot WaitingRoom::find(TicketId id) const {
   const auto number = static_cast<std::uint64_t>(id);
   const Slot slot = by_id_.find(number);

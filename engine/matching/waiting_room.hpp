@@ -63,6 +63,7 @@ class WaitingRoom {
 
   [[nodiscard]] Slot find(PlayerId player) const;
   [[nodiscard]] Slot find(TicketId id) const;
+  [[nodiscard]] std::vector<Ticket> tickets_after(TicketId after, std::size_t most) const;
   [[nodiscard]] const TicketRecord& operator[](Slot slot) const {
     return TicketRecord::at(records_.at(slot));
   }

@@ -242,6 +242,11 @@ const Party* Parties::party_of(PlayerId player) const {
   return record == nullptr ? nullptr : &record->party;
 }
 
+const Party* Parties::party_after(PartyId party) const {
+  const parties::PartyRecord* const record = registry_->after(party);
+  return record == nullptr ? nullptr : &record->party;
+}
+
 std::size_t Parties::size() const {
   return registry_->size();
 }

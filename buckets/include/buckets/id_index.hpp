@@ -45,6 +45,10 @@ class IdIndex {
 
   /// In the order of ids, stale ones too.
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
+  [[nodiscard]] std::span<const Entry> entries_after(std::uint64_t id) const {
+    return {std::ranges::partition_point(entries_, [id](Entry entry) { return entry.id <= id; }),
+            entries_.end()};
+  }
 
  private:
   [[nodiscard]] LargeVector<Entry>::const_iterator first_from(std::uint64_t id) const {

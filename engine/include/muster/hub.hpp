@@ -30,6 +30,15 @@ struct HubHost {
   TokenSigner& signer;
   ProfileStore& profiles;
   HubListener& listener;
+  /// If false, matches go to the listener alone. The host then makes the offers, and says when a
+  /// party's members `return_from_match`.
+  bool runs_games = true;
+};
+
+/// Where a ticket comes from. The fields are those of `TicketRequest`.
+struct Provenance {
+  std::optional<Time> queued_at{};
+  std::optional<TraceId> trace{};
 };
 
 /// A matchmaker, parties, a lobby and profiles, joined up: from a party to a result. One thread at
@@ -46,7 +55,8 @@ class Hub {
 
   /// Queues players who have no party of the hub's, with what their profiles know. It refuses those
   /// who are in a match or on cooldown.
-  Result<TicketId> enqueue(Time now, std::span<const Entrant> players, const Wish& wish);
+  Result<TicketId> enqueue(Time now, std::span<const Entrant> players, const Wish& wish,
+                           const Provenance& provenance = {});
 
   /// Deals with all deadlines, and makes matches.
   void tick(Time now);
@@ -60,7 +70,8 @@ class Hub {
 
   [[nodiscard]] Whereabouts locate(Time now, PlayerId player) const;
 
-  /// Leave `tick`, `admit`, `replace_rules` and `offer` to the hub, and `party` at 0 in tickets.
+  /// Leave `tick`, `admit` and `replace_rules` to the hub, and `offer` if it runs games. Leave
+  /// `party` at 0 in tickets.
   [[nodiscard]] Matchmaker& matchmaker();
   [[nodiscard]] Parties& parties();
   [[nodiscard]] Lobby& lobby();

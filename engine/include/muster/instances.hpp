@@ -56,7 +56,8 @@ struct InstanceReport {
     player_joined,
     player_left,
     player_eliminated,
-    game_ended
+    game_ended,
+    stopped  ///< It is gone. Its spawner may say so too, which spares the wait for its silence.
   };
 
   Kind kind = Kind::heartbeat;

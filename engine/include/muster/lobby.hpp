@@ -4,7 +4,9 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "muster/lobby_events.hpp"
 #include "muster/matchmaker.hpp"
@@ -26,6 +28,25 @@ struct Whereabouts {
   /// If assigned or playing, with a fresh token. One who has lost their connection is assigned.
   std::optional<Assignment> assignment{};
   Duration cooldown_left{};
+};
+
+/// A match that a lobby holds.
+struct HeldMatch {
+  /// In order. A `disconnected` player may still come back.
+  enum class Presence : std::uint8_t { asked, accepted, assigned, playing, disconnected };
+
+  struct Seat {
+    PlayerId player{};
+    std::size_t team = 0;
+    std::optional<RoleId> role{};
+    Presence presence{};
+    bool is_played_by_bot = false;
+  };
+
+  MatchId id{};
+  std::string mode{};
+  std::optional<InstanceId> instance{};
+  std::vector<Seat> seats{};  ///< Of the players who have not been released.
 };
 
 struct LobbyCounts {
@@ -102,6 +123,9 @@ class Lobby {
 
   /// Never `queued`: only a `Hub` knows that.
   [[nodiscard]] Whereabouts locate(Time now, PlayerId player) const;
+  [[nodiscard]] std::optional<HeldMatch> find(MatchId match) const;
+  /// The one with the next greater id.
+  [[nodiscard]] std::optional<HeldMatch> match_after(MatchId match) const;
   [[nodiscard]] LobbyCounts counts() const;
 
  private:

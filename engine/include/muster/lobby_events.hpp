@@ -37,6 +37,12 @@ struct PlayerReleased {
   bool has_played = false;  ///< Whether they had joined its game.
 };
 
+/// What `Lobby::find` says of the match may have changed.
+struct MatchChanged {
+  Time time;
+  MatchId match{};
+};
+
 /// The match ended before anybody had joined its game.
 struct MatchAborted {
   Time time;
@@ -94,6 +100,7 @@ class LobbyListener {
   virtual void on_ready_check_started(const ReadyCheckStarted& /*event*/) {}
   virtual void on_assignment(const Assignment& /*event*/) {}
   virtual void on_player_released(const PlayerReleased& /*event*/) {}
+  virtual void on_match_changed(const MatchChanged& /*event*/) {}
   virtual void on_match_aborted(const MatchAborted& /*event*/) {}
   virtual void on_ticket_returned(const TicketReturned& /*event*/) {}
   virtual void on_player_penalised(const PlayerPenalised& /*event*/) {}

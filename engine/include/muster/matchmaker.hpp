@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "muster/answers.hpp"
 #include "muster/availability.hpp"
@@ -88,6 +89,10 @@ class Matchmaker {
   /// The waiting ticket that holds `player`. The view lives until the next `tick` or `admit`, or,
   /// in a listener, until its call returns.
   [[nodiscard]] std::optional<Ticket> find_ticket(PlayerId player) const;
+
+  /// Up to `most` waiting tickets whose ids are over `after`, in the order of ids. The views live
+  /// as those of `find_ticket` do.
+  [[nodiscard]] std::vector<Ticket> tickets_after(TicketId after, std::size_t most) const;
 
   /// Why the ticket that holds `player` waits, as of the last `tick` or `admit`.
   [[nodiscard]] std::optional<Explanation> explain(PlayerId player) const;

@@ -138,6 +138,8 @@ class Parties {
   /// Null if there is none. It lives until the next call that is not const.
   [[nodiscard]] const Party* find(PartyId party) const;
   [[nodiscard]] const Party* party_of(PlayerId player) const;
+  /// The one with the next greater id. Ids start at 1.
+  [[nodiscard]] const Party* party_after(PartyId party) const;
   [[nodiscard]] std::size_t size() const;
 
  private:

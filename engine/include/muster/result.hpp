@@ -64,6 +64,26 @@ enum class Code : std::uint16_t {
   too_many_parties = 6209,
   too_many_invitations = 6210,
   not_queued = 6211,
+
+  // The server's.
+  malformed_frame = 6300,
+  unsupported_version = 6301,
+  unauthorised = 6302,
+  forbidden = 6303,
+  unknown_request = 6304,
+  invalid_request = 6305,
+  too_slow = 6306,
+  shutting_down = 6307,
+  other_ticket = 6308,
+  invalid_rules = 6309,
+  unknown_name = 6310,
+
+  // A client's or a game server's own.
+  disconnected = 6400,
+  forged_token = 6401,
+  expired_token = 6402,
+  used_token = 6403,
+  no_seat = 6404,
 };
 
 /// A submission that was turned away at once. It changed nothing, and no event follows.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "matching/rules/layout.hpp"
+#include "matching/rules/requirements.hpp"
 #include "matching/rules/roles.hpp"
 #include "matching/rules/validate_lobby.hpp"
 #include "muster/limits.hpp"
@@ -36,18 +37,9 @@ std::string problem_with_names(const Items& items, std::size_t most, Name name =
   return {};
 }
 
-/// Collects the first requirement that a mode fails.
-class ModeCheck {
+class ModeCheck : public matching::Requirements {
  public:
-  explicit ModeCheck(const ModeRules& mode) : mode_{mode} {}
-
-  void require(bool holds, const std::string& key, std::string_view requirement) {
-    if (holds || error_) return;
-    error_ = {
-        .message = "mode \"" + mode_.name + "\": " + key + " must " + std::string{requirement},
-        .mode = mode_.name,
-        .key = key};
-  }
+  explicit ModeCheck(const ModeRules& rules) : Requirements{rules.name} {}
 
   void require_points(double value, const std::string& key) {
     require(std::isfinite(value) && value >= 0, key, "be a finite number, 0 or more");
@@ -63,12 +55,7 @@ class ModeCheck {
     require(requirement.empty(), key, requirement);
   }
 
-  [[nodiscard]] bool failed() const { return error_.has_value(); }
-  [[nodiscard]] std::optional<RulesError> error() && { return std::move(error_); }
-
- private:
-  const ModeRules& mode_;
-  std::optional<RulesError> error_;
+  [[nodiscard]] bool failed() const { return error.has_value(); }
 };
 
 void check_teams(const ModeRules& mode, ModeCheck& check) {
@@ -214,7 +201,7 @@ std::optional<RulesError> validate(const ModeRules& mode, const Rules& rules) {
     check_shapes(mode, layout, check);
     check_filling(mode, layout, check);
   }
-  return std::move(check).error();
+  return check.error;
 }
 
 }  // namespace

@@ -5,20 +5,13 @@
 #include <string>
 #include <utility>
 
+#include "matching/rules/requirements.hpp"
 #include "muster/limits.hpp"
 
 namespace muster::matching {
 namespace {
 
-/// Collects the first requirement that fails.
-struct LobbyCheck {
-  void require(bool holds, const std::string& key, std::string_view requirement) {
-    if (holds || error) return;
-    const std::string where = mode.empty() ? "" : "mode \"" + mode + "\": ";
-    error = {
-        .message = where + key + " must " + std::string{requirement}, .mode = mode, .key = key};
-  }
-
+struct LobbyCheck : Requirements {
   void require_time(Duration time, const std::string& key) {
     require(time > Duration{} && time <= limits::duration, key,
             "be over 0, and at most 1000000000");
@@ -32,9 +25,6 @@ struct LobbyCheck {
     require(count >= least && std::cmp_less_equal(count, most), key,
             "be from " + std::to_string(least) + " to " + std::to_string(most));
   }
-
-  std::string mode;
-  std::optional<RulesError> error;
 };
 
 void check_lobby(const LobbyRules& rules, LobbyCheck& check) {

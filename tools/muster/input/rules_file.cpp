@@ -21,10 +21,10 @@ Rules read_rules(const std::string& path) {
   return std::move(rules).value();
 }
 
-void add_plugins(const std::string& path, Rules& rules) {
+void add_plugins_of(const std::string& path, Rules& rules) {
   // An absolute path, so that the system's library folders are not searched.
   void* const library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW);
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread runs yet.
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread loads libraries.
   if (library == nullptr) throw InputError{fmt::format("cannot load a plug-in: {}", dlerror())};
   auto* const add =
       reinterpret_cast<decltype(&muster_add_plugins)>(dlsym(library, "muster_add_plugins"));
@@ -39,8 +39,12 @@ void add_plugins(const std::string& path, Rules& rules) {
 
 Rules load_rules(const std::optional<std::string>& path, std::span<const std::string> plugins) {
   Rules rules = path ? read_rules(*path) : Rules::defaults();
-  for (const std::string& plugin : plugins) add_plugins(plugin, rules);
+  add_plugins(plugins, rules);
   return rules;
+}
+
+void add_plugins(std::span<const std::string> plugins, Rules& rules) {
+  for (const std::string& plugin : plugins) add_plugins_of(plugin, rules);
 }
 
 }  // namespace muster::cli

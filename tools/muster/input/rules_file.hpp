@@ -12,5 +12,6 @@ namespace muster::cli {
 /// at `plugins`. Those stay loaded. Throws InputError if any of it cannot be used.
 [[nodiscard]] Rules load_rules(const std::optional<std::string>& path,
                                std::span<const std::string> plugins);
+void add_plugins(std::span<const std::string> plugins, Rules& rules);
 
 }  // namespace muster::cli

@@ -1,0 +1,71 @@
+find_package(absl REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(spdlog REQUIRED)
+find_package(Threads REQUIRED)
+find_path(MUSTER_ASIO_DIR asio.hpp REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
+
+# A game server or a client needs the engine's types, and none of its code.
+function(muster_add_net_library name)
+  add_library(muster_${name} STATIC ${ARGN})
+  target_include_directories(muster_${name} PUBLIC include ${PROJECT_SOURCE_DIR}/engine/include PRIVATE .)
+  muster_target_defaults(muster_${name})
+  if(MUSTER_FUZZ)
+    target_compile_options(muster_${name} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+endfunction()
+
+muster_add_net_library(game_server
+  datagrams/datagram.cpp
+  datagrams/link.cpp
+  datagrams/token.cpp
+  game_server/door.cpp
+  game_server/game_server.cpp
+  game_server/options.cpp
+  system/address.cpp
+  system/crypto.cpp
+  system/socket.cpp)
+add_library(Muster::game_server ALIAS muster_game_server)
+target_link_libraries(muster_game_server PRIVATE OpenSSL::Crypto)
+
+muster_add_net_library(client
+  client/client.cpp
+  client/connection.cpp
+  transport/channel.cpp
+  transport/input_buffer.cpp
+  transport/loop.cpp)
+add_library(Muster::client ALIAS muster_client)
+target_include_directories(muster_client SYSTEM PRIVATE ${MUSTER_ASIO_DIR})
+target_link_libraries(muster_client PRIVATE muster_game_server OpenSSL::SSL Threads::Threads)
+
+# Not public: it is for the command, the benchmarks and the tests.
+muster_add_net_library(server
+  service/admin_requests.cpp
+  service/event_log.cpp
+  service/from_wire.cpp
+  service/game_requests.cpp
+  service/key_memory.cpp
+  service/party_requests.cpp
+  service/publisher.cpp
+  service/questions.cpp
+  service/requests.cpp
+  service/state.cpp
+  service/subscriptions.cpp
+  service/ticket_requests.cpp
+  service/to_wire.cpp
+  service/watches.cpp
+  controller/controller.cpp
+  controller/processes.cpp
+  monitoring/http_server.cpp
+  monitoring/log.cpp
+  monitoring/metrics.cpp
+  server/access_keys.cpp
+  server/connections.cpp
+  server/server.cpp)
+target_include_directories(muster_server INTERFACE .)
+target_link_libraries(muster_server
+  PUBLIC muster_client muster_game_server Muster::engine absl::flat_hash_map PkgConfig::prometheus
+  PRIVATE Muster::toml absl::strings nlohmann_json::nlohmann_json PkgConfig::httplib spdlog::spdlog)

@@ -1,0 +1,245 @@
+#include "controller/controller.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "datagrams/token.hpp"
+#include "service/from_wire.hpp"
+#include "service/to_wire.hpp"
+#include "system/clocks.hpp"
+#include "system/numbers.hpp"
+
+namespace muster::net {
+namespace {
+
+constexpr std::size_t datagrams_per_turn = 256;
+constexpr std::size_t most_peers = 1'000'000;
+constexpr std::chrono::seconds between_sweeps{10};
+constexpr std::chrono::seconds time_to_shut_down{2};
+
+std::string message_for(const InstanceCommand& command, const Matchmaker& names) {
+  if (command.kind == InstanceCommand::Kind::shut_down)
+    return encode_message(wire::ShutDown{command.number});
+  if (command.kind == InstanceCommand::Kind::set_match)
+    return encode_message(wire::SetMatch{command.number, command.match, command.mode,
+                                         static_cast<std::uint32_t>(command.teams),
+                                         !command.ranked});
+  wire::RegisterPlayers players{command.number};
+  for (const RosterSeat& seat : command.roster)
+    players.seats.push_back({seat.player, static_cast<std::uint32_t>(seat.team), seat.rating,
+                             seat.trace, name_of(seat.role, names), seat.is_played_by_bot,
+                             seat.payload, seat.ticket_payload});
+  return encode_message(players);
+}
+
+/// Totals may come late or twice, so only their rise counts.
+void count_rise(const std::vector<std::uint64_t>& totals, std::vector<std::uint64_t>& counted,
+                const Metrics::By<std::size_t>& metric) {
+  counted.resize(metric.counters.size());
+  for (std::size_t cause = 0; cause < std::min(totals.size(), counted.size()); ++cause) {
+    if (totals[cause] > counted[cause])
+      metric.add(cause, totals[cause] - std::exchange(counted[cause], totals[cause]));
+  }
+}
+
+}  // namespace
+
+/// Tells the lobby what one message says.
+struct Controller::Hearing {
+  using Kind = InstanceReport::Kind;
+
+  void operator()(const Register& message) const { introduce(Kind::registered, message); }
+  void operator()(const Ready& message) const { introduce(Kind::ready, message); }
+  void operator()(const CommandAck& ack) const {
+    report({.kind = Kind::ack, .number = ack.number});
+  }
+  void operator()(const Stopped& /*message*/) const { report({.kind = Kind::stopped}); }
+
+  void operator()(const Heartbeat& heartbeat) const {
+    count_rise(heartbeat.refused_datagrams, peer.counted.refused_datagrams,
+               state.metrics.instance_datagrams_refused);
+    count_rise(heartbeat.refused_tokens, peer.counted.refused_tokens, state.metrics.tokens_refused);
+    report({.kind = Kind::heartbeat});
+    confirm();
+  }
+
+  void operator()(const PlayerEvents& message) const {
+    constexpr std::array kinds{Kind::player_joined, Kind::player_left, Kind::player_eliminated};
+    for (const PlayerEvent& event : message.events) {
+      if (number_of(event.kind) < kinds.size())
+        report({.kind = kinds.at(number_of(event.kind)),
+                .number = event.number,
+                .player = event.player});
+    }
+    confirm(message.events.empty() ? 0 : message.events.back().number);
+  }
+
+  void operator()(const GameOver& end) const {
+    InstanceReport news{.kind = Kind::game_ended, .number = end.number};
+    news.reason = end.reason <= EndReason::instance_lost ? end.reason : EndReason::aborted;
+    news.result = from_wire(end.result);
+    report(std::move(news));
+    confirm();
+  }
+
+  void introduce(Kind kind, const Introduction& self) const {
+    InstanceReport news{.kind = kind};
+    news.spec = {self.build, self.datacenter, self.mode};
+    news.endpoint = {self.address, self.port};
+    report(std::move(news));
+    confirm();
+  }
+
+  void report(InstanceReport news) const {
+    news.instance = instance;
+    state.hub.lobby().receive(state.now, news);
+  }
+
+  void confirm(std::uint64_t number = 0) const {
+    controller.say(peer, peer.address, encode_message(Heard{number}));
+  }
+
+  Controller& controller;
+  State& state;
+  InstanceId instance;
+  Peer& peer;
+};
+
+Controller::Controller(const Address& address, std::uint64_t epoch, const Settings& settings,
+                       const Log& log, Metrics& metrics)
+    : epoch_{epoch},
+      settings_{settings},
+      metrics_{metrics},
+      socket_{address, SOCK_DGRAM},
+      key_of_spawned_{random_value<std::array<char, mac_bytes>>().data(), mac_bytes},
+      processes_{settings.spawn, log} {
+  if (!socket_.bind(address))
+    throw std::system_error{errno, std::system_category(),
+                            "cannot listen on " + address.numeric().text()};
+}
+
+bool Controller::receive(State& state) {
+  std::array<char, most_datagram_bytes + 1> buffer{};
+  Address from;
+  for (std::size_t count = 0; count < datagrams_per_turn; ++count) {
+    const std::optional<std::string_view> bytes = socket_.receive(buffer, from);
+    if (!bytes) return false;
+    metrics_.datagrams.add(Metrics::Direction::in);
+    if (const std::optional<Drop> drop = take(*bytes, from, state))
+      metrics_.datagrams_refused.add(number_of(*drop));
+  }
+  return true;
+}
+
+std::optional<Drop> Controller::take(std::string_view bytes, const Address& from, State& state) {
+  const std::optional<Datagram> datagram = Datagram::read(bytes, Sender::instance);
+  if (!datagram) return Drop::malformed;
+  Peer* const peer = peer_for(*datagram, state.now);
+  if (peer == nullptr) return Drop::forged;
+
+  const Link::Arrival arrival = peer->link.receive(*datagram, wall_ms());
+  if (arrival.drop == Drop::old_epoch) {
+    say(*peer, from, encode_message(Heard{}));
+    if (datagram->header.epoch == 0) return std::nullopt;
+  }
+  if (arrival.drop) return arrival.drop;
+  peer->address = from;
+  peer->heard_at = state.now;
+  transmit(arrival.answers, from);
+  const bool is_understood =
+      !arrival.message ||
+      decode_message<Register, Ready, Heartbeat, CommandAck, PlayerEvents, GameOver, Stopped>(
+          *arrival.message, Hearing{*this, state, datagram->header.instance, *peer});
+  return is_understood ? std::nullopt : std::optional{Drop::malformed};
+}
+
+Controller::Peer* Controller::peer_for(const Datagram& datagram, Time now) {
+  const InstanceId instance = datagram.header.instance;
+  if (const auto known = peers_.find(instance); known != peers_.end()) return &known->second;
+  if (peers_.size() == most_peers) return nullptr;
+  for (const std::string& secret : secrets_for(instance)) {
+    // Counting from the clock, a peer that was forgotten goes on above its old counters.
+    if (datagram.is_signed_with(secret))
+      return &peers_
+                  .emplace(instance,
+                           Peer{.link = {Sender::server, instance, secret, epoch_, wall_us()},
+                                .heard_at = now})
+                  .first->second;
+  }
+  return nullptr;
+}
+
+std::vector<std::string> Controller::secrets_for(InstanceId instance) const {
+  if ((number_of(instance) & self_started) == 0) return {secret_of(instance, key_of_spawned_)};
+  std::vector<std::string> secrets;
+  for (const std::string_view key : settings_.keys.of_game_servers())
+    secrets.push_back(secret_of(instance, key));
+  return secrets;
+}
+
+void Controller::keep_house(State& state) {
+  const std::vector<InstanceId> exited = processes_.reap(state.now);
+  // A child may have sent its result just before it exited.
+  if (!exited.empty()) receive(state);
+  for (const InstanceId instance : exited)
+    state.hub.lobby().receive(state.now,
+                              {.kind = InstanceReport::Kind::stopped, .instance = instance});
+  metrics_.spawned_processes.Set(static_cast<double>(processes_.size()));
+
+  if (state.now < sweep_at_) return;
+  sweep_at_ = state.now + between_sweeps;
+  const Duration memory = std::chrono::milliseconds{2 * clock_tolerance_ms} +
+                          state.matchmaker().rules().instances.heartbeat_time;
+  std::erase_if(peers_,
+                [&](const auto& peer) { return state.now - peer.second.heard_at > memory; });
+}
+
+void Controller::review_keys() {
+  std::erase_if(peers_, [this](const auto& peer) {
+    return std::ranges::count(secrets_for(peer.first), peer.second.link.secret()) == 0;
+  });
+}
+
+bool Controller::spawn(InstanceId instance, const InstanceSpec& spec) {
+  const std::string& advertised = settings_.spawn.advertised_controller;
+  return processes_.start(
+      instance, {"MUSTER_CONTROLLER=" +
+                     (advertised.empty() ? socket_.address().reachable().text() : advertised),
+                 "MUSTER_INSTANCE=" + std::to_string(number_of(instance)),
+                 "MUSTER_SECRET=" + to_hex(secret_of(instance, key_of_spawned_)),
+                 "MUSTER_EPOCH=" + std::to_string(epoch_), "MUSTER_BUILD=" + spec.build,
+                 "MUSTER_DATACENTER=" + spec.datacenter, "MUSTER_MODE=" + spec.mode});
+}
+
+void Controller::reclaim(InstanceId instance) {
+  processes_.stop(instance, steady_now(), time_to_shut_down);
+}
+
+// Without a peer, the instance has lost its key, and the lobby is about to give it up.
+std::string Controller::sign(const TokenClaims& claims) {
+  const auto peer = peers_.find(claims.instance);
+  if (peer == peers_.end()) return {};
+  const std::uint64_t expires_ms = wall_ms() + milliseconds_of(claims.expires - steady_now());
+  return Token{claims.player, claims.match, claims.instance, expires_ms, ++tokens_signed_}.sign(
+      peer->second.link.secret());
+}
+
+void Controller::send(const InstanceCommand& command, const Matchmaker& names) {
+  const auto peer = peers_.find(command.instance);
+  if (peer != peers_.end()) say(peer->second, peer->second.address, message_for(command, names));
+}
+
+void Controller::say(Peer& peer, const Address& to, const std::string& message) {
+  // The lobby gives up an instance that does not answer, so a message that cannot be sent ends
+  // there.
+  if (message.size() <= most_parts * part_bytes) transmit(peer.link.send(message, wall_ms()), to);
+}
+
+void Controller::transmit(const Link::Datagrams& datagrams, const Address& to) {
+  for (const std::string& datagram : datagrams) socket_.send_to(to, datagram);
+  metrics_.datagrams.add(Metrics::Direction::out, datagrams.size());
+}
+
+}  // namespace muster::net

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <prometheus/counter.h>
+#include <prometheus/gauge.h>
+#include <prometheus/histogram.h>
+#include <prometheus/registry.h>
+
+#include "muster/wire/questions.hpp"
+
+namespace muster::net {
+
+/// All that docs/server.md lists. Any thread.
+class Metrics {
+  prometheus::Registry registry_;  // First, as the others live in it.
+
+ public:
+  using Counter = prometheus::Counter;
+  using Gauge = prometheus::Gauge;
+
+  /// A counter for each value of a label, found by the enum that lists them.
+  template <class Label>
+  struct By {
+    void add(Label label, std::size_t count = 1) const {
+      counters.at(static_cast<std::size_t>(label))->Increment(static_cast<double>(count));
+    }
+    std::vector<Counter*> counters;
+  };
+
+  enum class Outcome : std::uint8_t { accepted, refused, repeated };
+  enum class Ending : std::uint8_t { matched, timed_out, cancelled, withdrawn };
+  enum class Cut : std::uint8_t { malformed, unauthorised, too_slow, busy };
+  enum class Direction : std::uint8_t { in, out };
+
+  Metrics();
+
+  void set_queue(const wire::ModeCount& count);
+  /// In Prometheus's text format.
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::vector<wire::Metric> list() const;
+
+  const By<Outcome> tickets;
+  const By<Ending> tickets_ended;
+  Counter& matches;
+  Counter& events;
+  Counter& events_redelivered;
+  Counter& event_gaps;
+  Gauge& event_bytes;
+  Gauge& remembered_keys;
+  prometheus::Histogram& tick_seconds;
+  Gauge& connections;
+  const By<Cut> connections_cut;
+
+  Gauge& lobby_matches;
+  Gauge& instances;
+  Gauge& idle_instances;
+  Gauge& spawned_processes;
+  Counter& warm_claims;
+  Counter& cold_spawns;
+  Counter& games_ended;
+  const By<Direction> datagrams;
+  // By position in `drop_names` and `token_refusal_names`.
+  const By<std::size_t> datagrams_refused;
+  const By<std::size_t> instance_datagrams_refused;
+  const By<std::size_t> tokens_refused;
+
+ private:
+  [[nodiscard]] Counter& counter(const std::string& name, const std::string& help);
+  [[nodiscard]] std::vector<Counter*> counters(const std::string& name, const std::string& help,
+                                               const std::string& label,
+                                               std::span<const std::string_view> values);
+  [[nodiscard]] prometheus::Family<Gauge>& gauges(const std::string& name, const std::string& help);
+
+  prometheus::Family<Gauge>& queued_tickets_;
+  prometheus::Family<Gauge>& queued_players_;
+};
+
+}  // namespace muster::net

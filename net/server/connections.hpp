@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <memory>
+#include <optional>
+
+#include "service/session.hpp"
+#include "service/state.hpp"
+#include "transport/channel.hpp"
+
+namespace muster::net {
+
+/// The backends' connections: it feeds their frames to the service, and holds them to their limits.
+class Connections {
+ public:
+  /// `wake` asks for a `turn` soon.
+  Connections(State& state, std::function<void()> wake) : state_{state}, wake_{std::move(wake)} {}
+
+  void add(std::unique_ptr<Stream> stream);
+  /// Handles the frames that have come, and sends what there is. Each connection gets one buffer's
+  /// worth.
+  void turn();
+  void cut_the_slow();
+  /// Cuts those whose keys have been withdrawn, and gives the others their present scope.
+  void review_keys();
+  void end_all(const wire::Outcome& cause);
+
+  [[nodiscard]] bool has_sent_all() const;
+
+ private:
+  struct Connection {
+    Session session{};
+    std::optional<Channel> channel{};
+    Time opened_at{};
+    bool is_held_back = false;
+    /// Once it has had its last frame. Closing at once could discard that frame at the other end.
+    std::optional<Time> closes_at{};
+  };
+
+  void serve(Connection& connection);
+  void note_ending(Connection& connection);
+  /// True if it is over.
+  [[nodiscard]] bool transmit(Connection& connection);
+
+  State& state_;
+  std::function<void()> wake_;
+  std::list<Connection> connections_;
+};
+
+}  // namespace muster::net

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "muster/rules.hpp"
+#include "server/access_keys.hpp"
+
+namespace muster::net {
+
+/// docs/server.md describes each.
+struct Limits {
+  std::size_t connections = 1024;
+  Duration hello_time = std::chrono::seconds{5};
+  Duration stall_time = std::chrono::seconds{10};
+  std::size_t tickets = 10'000'000;
+  Duration key_time = std::chrono::minutes{5};
+  std::size_t keys = 20'000'000;
+  Duration event_time = std::chrono::minutes{5};
+  std::size_t event_bytes = std::size_t{512} << 20U;
+  Duration drain_time = std::chrono::seconds{10};
+};
+
+/// docs/game-servers.md describes each.
+struct SpawnSettings {
+  std::vector<std::string> command{};  ///< With none, nothing is spawned.
+  std::uint16_t first_port = 7700;
+  std::uint16_t last_port = 7799;
+  std::size_t most_processes = 100;
+  std::string public_address = "127.0.0.1";
+  std::string advertised_controller{};
+};
+
+struct Settings {
+  std::string listen = "127.0.0.1:7600";
+  std::string http{};
+  std::string controller{};
+  std::string certificate_file{};
+  std::string certificate_key_file{};
+  AccessKeys keys{};
+  SpawnSettings spawn{};
+  Limits limits{};
+  std::size_t threads = 0;
+  /// Adds plug-ins to rules that an administrator has sent.
+  std::function<void(Rules&)> amend_rules{};
+
+  [[nodiscard]] bool runs_games() const { return !controller.empty() || !spawn.command.empty(); }
+};
+
+}  // namespace muster::net

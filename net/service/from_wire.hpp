@@ -1,0 +1,16 @@
+#pragma once
+
+#include "muster/hub.hpp"
+#include "muster/wire/questions.hpp"
+
+/// What clients send, in the engine's terms. Names are looked up in the matchmaker.
+namespace muster::net {
+
+[[nodiscard]] Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names);
+/// Without a `mode`, which would tell whether roles matter, unknown ones are only left out.
+[[nodiscard]] Result<Entrant> from_wire(const wire::Player& player, const Matchmaker& names,
+                                        std::optional<ModeId> mode);
+[[nodiscard]] GameResult from_wire(const wire::Result& result);
+[[nodiscard]] Result<Profile> from_wire(const wire::Profile& profile);
+
+}  // namespace muster::net

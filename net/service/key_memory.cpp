@@ -1,0 +1,54 @@
+#include "service/key_memory.hpp"
+
+#include <bit>
+#include <utility>
+
+#include "service/outcomes.hpp"
+
+namespace muster::net {
+
+std::size_t KeyMemory::table_of(const wire::Key& key) {
+  const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(key);
+  return ((low + std::rotl(high, 29)) * 0x9E3779B97F4A7C15U) >> 58U;
+}
+
+void KeyMemory::prefetch(const wire::Key& key) const {
+  newer_.tables[table_of(key)].prefetch(key);
+  if (older_.keys > 0) older_.tables[table_of(key)].prefetch(key);
+}
+
+std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now) const {
+  if (key == wire::Key{}) return std::nullopt;
+  for (const Generation* generation : {&newer_, &older_}) {
+    if (generation->keys == 0) continue;
+    const auto& table = generation->tables[table_of(key)];
+    const auto found = table.find(key);
+    if (found == table.end()) continue;
+    if (found->second >= refused) return generation->refusals[found->second - refused];
+    return wire::Outcome{.id = found->second};
+  }
+  if (newer_.weight() + older_.weight() < most_keys_) return std::nullopt;
+  const Duration until_room = turns_at_ - now + (older_.keys == 0 ? period_ : Duration{});
+  return failure(Code::busy, "the memory of idempotency keys is full",
+                 std::max(until_room, Duration{1}));
+}
+
+void KeyMemory::remember(const wire::Key& key, const wire::Outcome& outcome) {
+  if (key == wire::Key{}) return;
+  auto& table = newer_.tables[table_of(key)];
+  if (asks_for_retry(outcome)) {
+    newer_.keys -= table.erase(key);
+    return;
+  }
+  const std::uint64_t value = outcome.is_success() ? outcome.id : refused + newer_.refusals.size();
+  if (!outcome.is_success()) newer_.refusals.push_back(outcome);
+  if (table.insert_or_assign(key, value).second) ++newer_.keys;
+}
+
+void KeyMemory::age(Time now) {
+  if (now < turns_at_) return;
+  older_ = std::exchange(newer_, {});
+  turns_at_ = now + period_;
+}
+
+}  // namespace muster::net

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <optional>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "muster/wire/core.hpp"
+
+namespace muster::net {
+
+/// The first outcome of each idempotency key.
+///
+/// Keys are written to the newer of two generations, and the older is dropped whole. So a key needs
+/// no time of its own, and lives for between one and two periods.
+class KeyMemory {
+ public:
+  KeyMemory(Time now, Duration period, std::size_t most_keys)
+      : period_{period}, most_keys_{most_keys}, turns_at_{now + period} {}
+
+  void prefetch(const wire::Key& key) const;
+  /// What a request with this key is answered in place of being done: its first outcome, or `busy`
+  /// if there is no room to remember it.
+  [[nodiscard]] std::optional<wire::Outcome> recall(const wire::Key& key, Time now) const;
+  /// In place of any outcome since the last `age`. One that asks for a retry is forgotten instead.
+  void remember(const wire::Key& key, const wire::Outcome& outcome);
+  void age(Time now);
+
+  [[nodiscard]] std::size_t size() const { return newer_.keys + older_.keys; }
+
+ private:
+  static constexpr std::size_t keys_per_refusal = 8;
+  /// In a table's value, it marks a position among the refusals. No id has it.
+  static constexpr std::uint64_t refused = std::uint64_t{1} << 63U;
+
+  struct Generation {
+    /// Many tables, so that growing one is a short pause.
+    std::array<absl::flat_hash_map<wire::Key, std::uint64_t>, 64> tables;
+    std::deque<wire::Outcome> refusals;
+    std::size_t keys = 0;
+
+    [[nodiscard]] std::size_t weight() const {
+      return keys + (keys_per_refusal - 1) * refusals.size();
+    }
+  };
+
+  [[nodiscard]] static std::size_t table_of(const wire::Key& key);
+
+  const Duration period_;
+  const std::size_t most_keys_;
+  Time turns_at_;
+  Generation newer_;
+  Generation older_;
+};
+
+[[nodiscard]] inline bool asks_for_retry(const wire::Outcome& outcome) {
+  return outcome.code == Code::busy || outcome.code == Code::shutting_down;
+}
+
+}  // namespace muster::net

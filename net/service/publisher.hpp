@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+
+#include "muster/hub.hpp"
+#include "muster/wire/events.hpp"
+
+namespace muster::net {
+
+struct State;
+
+/// Turns what the hub reports into events, metrics and log lines.
+class Publisher final : public HubListener {
+ public:
+  explicit Publisher(State& state) : state_{state} {}
+
+  void begin_tick() { explanations_left_ = explanations_per_tick; }
+
+  void on_accepted(const Accepted& event) override;
+  void on_rejected(const Rejected& event) override;
+  void on_match_found(const Match& match) override;
+  void on_match_failed(const MatchFailed& event) override;
+  void on_queue_changed(const QueueChanged& event) override;
+  void on_backfill_found(const BackfillFound& event) override;
+  void on_offer_ended(const OfferEnded& event) override;
+  void on_plugin_failed(const PluginFailed& event) override;
+
+  void on_party_changed(const PartyChanged& event) override;
+  void on_member_left(const MemberLeft& event) override;
+  void on_invitation_changed(const InvitationChanged& event) override;
+
+  void on_instance_command(const InstanceCommand& command) override;
+  void on_ready_check_started(const ReadyCheckStarted& event) override;
+  void on_assignment(const Assignment& event) override;
+  void on_player_released(const PlayerReleased& event) override;
+  void on_match_changed(const MatchChanged& event) override;
+  void on_match_aborted(const MatchAborted& event) override;
+  void on_ticket_returned(const TicketReturned& event) override;
+  void on_player_penalised(const PlayerPenalised& event) override;
+  void on_bot_replaced(const BotReplaced& event) override;
+  void on_game_ended(const GameEnded& event) override;
+  void on_ratings_changed(const RatingsChanged& event) override;
+
+ private:
+  /// Explaining a timeout reads up to a thousand tickets.
+  static constexpr std::size_t explanations_per_tick = 100;
+
+  void publish(wire::Event::Body body);
+  void end_ticket(const Ticket& ticket, Code cause, std::string reason);
+  void count_matched(const Match& match);
+
+  State& state_;
+  std::size_t explanations_left_ = 0;
+};
+
+}  // namespace muster::net

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+
+#include "monitoring/log.hpp"
+#include "monitoring/metrics.hpp"
+#include "muster/hub.hpp"
+#include "server/settings.hpp"
+#include "service/admissions.hpp"
+#include "service/event_log.hpp"
+#include "service/key_memory.hpp"
+#include "service/publisher.hpp"
+#include "service/subscriptions.hpp"
+#include "service/watches.hpp"
+
+namespace muster::net {
+
+/// What the lobby needs of the world.
+class GameServers : public Spawner, public TokenSigner {
+ public:
+  virtual void send(const InstanceCommand& command, const Matchmaker& names) = 0;
+};
+
+/// All that a server holds. It has no socket, and is handed its time. One thread.
+struct State {
+  /// All of these must outlive it.
+  struct Host {
+    const Settings& settings;
+    const Log& log;
+    Metrics& metrics;
+    GameServers* game_servers = nullptr;  ///< Null if it only matches.
+  };
+
+  /// The time since 1970 becomes its epoch. Throws `std::invalid_argument` as `Hub` does.
+  State(const Rules& rules, const Host& host, Time start, std::uint64_t start_us);
+
+  [[nodiscard]] Matchmaker& matchmaker() { return hub.matchmaker(); }
+
+  /// Makes matches.
+  void tick();
+  /// Deals with deadlines, drops what is too old, and writes deltas.
+  void keep_house();
+  /// They get the next version. After an error, nothing has changed.
+  [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules);
+  /// Refuses tickets from now on, withdraws those that wait, and ends the games of spawned servers.
+  void begin_draining();
+  /// Why no ticket can be taken now.
+  [[nodiscard]] std::optional<wire::Outcome> objection_to_tickets() const;
+
+  const Settings& settings;
+  const Log& log;
+  Metrics& metrics;
+  GameServers* const game_servers;
+  const std::uint64_t epoch;
+  Time now;
+  std::uint64_t wall_us;
+  bool is_draining = false;
+
+  KeyMemory keys{now, settings.limits.key_time, settings.limits.keys};
+  EventLog events{settings.limits.event_time};
+  Subscriptions subscriptions{events, epoch, metrics};
+  Admissions admissions;
+  Publisher publisher{*this};
+  MemoryProfiles profiles;
+  Hub hub;
+  Watches watches{hub};
+
+  /// Brings the metrics that mirror the hub up to date.
+  void measure();
+};
+
+}  // namespace muster::net

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "muster/hub.hpp"
+#include "muster/wire/questions.hpp"
+
+/// The engine's things as the protocol describes them. The matchmaker supplies names.
+namespace muster::net {
+
+[[nodiscard]] std::string name_of(std::optional<RoleId> role, const Matchmaker& names);
+
+[[nodiscard]] wire::TicketInfo to_wire(const Ticket& ticket, Time now, const Matchmaker& names);
+[[nodiscard]] wire::Match to_wire(const Match& match, const Matchmaker& names);
+[[nodiscard]] wire::Party to_wire(const Party& party, const Matchmaker& names);
+[[nodiscard]] wire::HeldMatch to_wire(const HeldMatch& match, const Matchmaker& names);
+[[nodiscard]] wire::Assignment to_wire(const Assignment& assignment);
+[[nodiscard]] wire::Result to_wire(const GameResult& result);
+[[nodiscard]] wire::Explanation to_wire(const Explanation& explanation);
+[[nodiscard]] wire::Profile to_wire(const Profile& profile);
+
+/// Of the modes in force.
+[[nodiscard]] std::vector<wire::ModeCount> mode_counts(const Matchmaker& matchmaker);
+
+}  // namespace muster::net

@@ -1,0 +1,63 @@
+"""Writes the fuzzers' first inputs to the folder that is named."""
+
+import struct
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tools" / "python"))
+
+from muster_client import (  # noqa: E402
+    Attribute, Cancel, CancelBatch, EnqueueBatch, Listed, Ping, Player, Ticket, Wish, groups,
+)
+from muster_client.codec import encode  # noqa: E402
+from muster_client.connection import Frame  # noqa: E402
+from muster_client.events import Ack, ListPage, Subscribe  # noqa: E402
+from muster_client.messages import Hello  # noqa: E402
+
+
+def conversations():
+    wish = Wish("1v1", [Attribute("region", "eu")], b"payload")
+    player = Player(1, 1500, b"name", ["tank"], [Ping("eu", 900)])
+    enqueue = EnqueueBatch([Ticket(wish, [player]), Ticket(Wish("2v2"), [Player(2), Player(3)])])
+    yield [EnqueueBatch([Ticket(wish, [Player(4, 1510)])]), enqueue, Ack(1)]
+    yield [enqueue, groups.Explain(1), groups.Locate(2), CancelBatch([Cancel(1)])]
+    yield [groups.Watch(groups.Watched(0), 0), enqueue, ListPage(Listed.TICKETS, 0, 1)]
+    yield [groups.PartyRequest(groups.PartyAction(n), player, wish=wish) for n in (0, 4, 13, 2)]
+    yield [enqueue, groups.ReplaceRules("[modes.2v2]\nteam_size = 2\nroles = { a = 2 }\n")]
+    yield [groups.Offer(1, 0, [groups.OfferedTeam([Ticket(wish, [Player(9, 1500)])], 1)]), enqueue]
+    teams = [groups.RatedTeam([groups.RatedPlayer(n, 1500)]) for n in (1, 2)]
+    yield [groups.RecordGame(1, "1v1", teams, groups.Result(groups.ResultKind.WIN)), enqueue]
+
+
+def datagram(sender, kind, counter, payload, message=0, part=0, parts=1):
+    text = struct.pack("<BBHQQQQIHH", 1, sender, kind, 1, 1, counter, 0, message, part, parts)
+    return struct.pack("<I", len(text + payload)) + text + payload
+
+
+def exchanges():
+    for sender, types in (0, range(1, 8)), (1, range(128, 132)):
+        for message_type in types:
+            yield datagram(sender, 0, 1, struct.pack("<HQIIQ", message_type, 1, 1, 8, 7))
+        yield datagram(sender, 2, 1, struct.pack("<QB", 3, 5), 1, 0, 3)
+        yield datagram(sender, 1, 1, b"\x82" + bytes(1099), 1, 0, 2) + datagram(
+            sender, 1, 2, b"end", 1, 1, 2
+        )
+
+
+def write(name, inputs):
+    folder = Path(sys.argv[1], name)
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, content in enumerate(inputs):
+        (folder / f"seed-{number}").write_bytes(content)
+
+
+def framed(requests):
+    opened = [Hello(), Subscribe("seed", False, 0, 0, [], 0), *requests]
+    for request in opened:  # Keys are random, and the seeds must not be.
+        for keyed in getattr(request, "tickets", getattr(request, "cancels", [request])):
+            keyed.key = b"k" * 16 if keyed is opened[-1] else bytes(16)
+    return b"".join(Frame(r.TYPE, id, encode(r)).to_bytes() for id, r in enumerate(opened, 1))
+
+
+write("frames", map(framed, conversations()))
+write("datagrams", exchanges())

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <deque>
+#include <random>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "load.hpp"
+#include "load/tally.hpp"
+
+namespace muster::cli {
+
+/// One of a run's connections. It sends every fourth batch, and takes its share of the events.
+class Sender {
+ public:
+  static constexpr std::size_t count = 4;
+
+  Sender(const LoadArguments& arguments, const std::string& run_name, std::size_t number,
+         Tally& tally);
+
+  void run(Time start, const std::stop_token& stop);
+
+  // Any thread may read these.
+  std::atomic<std::uint64_t> accepted = 0;
+  std::atomic<std::uint64_t> refused = 0;
+  std::atomic<std::uint64_t> ended = 0;
+
+  // These only after `run`.
+  std::uint64_t matched = 0;
+  Time last_acceptance{};
+  Time last_match{};
+  std::vector<Duration> latencies;  ///< One for each batch.
+  wire::Outcome first_refusal;
+
+ private:
+  struct Batch {
+    Pending<wire::Outcomes> reply{};
+    std::size_t first = 0;
+    Time due{};
+  };
+
+  /// `Time::max()` if there is none, or too many are unanswered.
+  [[nodiscard]] Time next_due(Time start) const;
+  void send(Time due);
+  void collect();
+  void hear(const wire::Match& match, std::uint64_t& endings);
+
+  const LoadArguments& arguments_;
+  Tally& tally_;
+  Client client_;
+  wire::Ticket template_;
+  wire::Enqueue request_;
+  std::size_t next_ticket_;
+  std::deque<Batch> unanswered_;
+  std::mt19937_64 random_;
+  std::normal_distribution<double> ratings_{1500, 300};
+};
+
+}  // namespace muster::cli

@@ -1,0 +1,54 @@
+#include "remote/connect.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "input/input_error.hpp"
+#include "input/secrets.hpp"
+#include "system/crypto.hpp"
+#include "system/numbers.hpp"
+
+namespace muster::cli {
+
+void give_up(const ClientError& error) {
+  const double seconds = std::chrono::duration<double>{error.retry_after}.count();
+  const std::string retry = seconds > 0 ? fmt::format(", retry in {:.1f} s", seconds) : "";
+  throw std::runtime_error{
+      fmt::format("{} (code {}{})", printable(error.message), net::number_of(error.code), retry)};
+}
+
+std::uint64_t require_success(const wire::Outcome& outcome) {
+  if (!outcome.is_success())
+    give_up({outcome.code, outcome.message, std::chrono::milliseconds{outcome.retry_ms}});
+  return outcome.id;
+}
+
+Client connect(const Remote& remote) {
+  ClientOptions options = remote.options;
+  options.access_key = load_access_key(remote.key_file);
+  Reply<Client> client = Client::connect(options);
+  if (!client && client.error().code == Code::invalid_request)
+    throw InputError{printable(client.error().message)};
+  return value_of(std::move(client));
+}
+
+void cancel_all(Client& client, std::span<const PlayerId> players) {
+  wire::Cancels request;
+  for (const PlayerId& player : players) {
+    request.cancels.push_back({.player = player});
+    if (request.cancels.size() == wire::most_batch_items || &player == &players.back())
+      value_of(client.call(std::exchange(request, {})));
+  }
+}
+
+std::string unique_name(std::string_view prefix) {
+  return fmt::format("{}-{:08x}", prefix, net::random_value<std::uint32_t>());
+}
+
+double metric_of(const wire::Status& status, std::string_view name) {
+  const auto metric = std::ranges::find(status.metrics, name, &wire::Metric::name);
+  return metric == status.metrics.end() ? 0 : metric->value;
+}
+
+}  // namespace muster::cli

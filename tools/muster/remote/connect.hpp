@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "muster/client.hpp"
+
+namespace muster::cli {
+
+/// How a command reaches a server.
+struct Remote {
+  ClientOptions options{};
+  std::optional<std::string> key_file{};
+};
+
+/// Throws it, with its cause and its code.
+[[noreturn]] void give_up(const ClientError& error);
+/// Returns its id.
+std::uint64_t require_success(const wire::Outcome& outcome);
+
+template <class Value>
+Value value_of(Reply<Value> reply) {
+  if (!reply) give_up(reply.error());
+  return std::move(reply).value();
+}
+
+[[nodiscard]] Client connect(const Remote& remote);
+/// Those of `players` that wait.
+void cancel_all(Client& client, std::span<const PlayerId> players);
+/// A name for a subscription or a pool that no other run has.
+[[nodiscard]] std::string unique_name(std::string_view prefix);
+/// 0 if there is none.
+[[nodiscard]] double metric_of(const wire::Status& status, std::string_view name);
+
+/// Calls `handle` with the body of each event that comes within `wait`, and acknowledges them.
+template <class Handle>
+void handle_events(Client& client, Duration wait, const Handle& handle) {
+  const wire::Events frame = value_of(client.next_events(wait));
+  if (frame.follows_gap)
+    throw std::runtime_error{"the server has dropped events before they were read"};
+  for (const wire::Event& event : frame.events) std::visit(handle, event.body);
+  if (!frame.events.empty()) client.ack(frame.events.back().sequence);
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "monitoring/log.hpp"
+#include "server/settings.hpp"
+
+namespace muster::cli {
+
+struct ServeArguments {
+  std::optional<std::string> config;
+  std::vector<std::string> plugins;
+  std::optional<std::string> keys;
+  std::string ports = "7700-7799";
+  net::Log::Level log_level = net::Log::Level::info;
+  net::Settings settings;
+};
+
+/// Until a signal has drained it.
+void serve(const ServeArguments& arguments);
+
+}  // namespace muster::cli

@@ -1,0 +1,127 @@
+"""Requests that change nothing."""
+
+from dataclasses import dataclass, field
+
+from ..codec import I32, U32, U64, Choice
+from ..messages import Request
+from .lobby import Assignment
+
+
+@dataclass
+class ModeCount:
+    mode: str
+    tickets: U64
+    players: U64
+
+
+@dataclass
+class Metric:
+    name: str
+    value: float
+
+
+@dataclass
+class ServerStatus:
+    queued: U64
+    queued_players: U64
+    is_draining: bool
+    rules_version: U64
+    modes: list[ModeCount]
+    metrics: list[Metric]
+
+
+@dataclass
+class Status(Request[ServerStatus]):
+    TYPE = 16
+    REPLY = ServerStatus
+
+
+@dataclass
+class Removal:
+    rule: str
+    tickets: U64
+
+
+@dataclass
+class Explanation:
+    summary: str
+    pool: str
+    waited_ms: U32
+    window: float | None
+    ping_limit_us: U32 | None
+    removed: list[Removal]
+    candidates: U64
+    unexamined: U64
+    matches_in_ms: U32 | None
+
+
+@dataclass
+class Explain(Request[Explanation]):
+    TYPE = 17
+    REPLY = Explanation
+    player: U64
+
+
+@dataclass
+class WaitEstimate:
+    samples: U64
+    median_ms: U32
+    p90_ms: U32
+
+
+@dataclass
+class Estimate(Request[WaitEstimate]):
+    TYPE = 18
+    REPLY = WaitEstimate
+    mode: str
+    rating: float
+    party_size: U32 = 0
+    role: str = ""
+
+
+class Place(Choice):
+    IDLE = 0
+    QUEUED = 1
+    READY_CHECK = 2
+    ASSIGNED = 3
+    PLAYING = 4
+    COOLDOWN = 5
+
+
+@dataclass
+class Location:
+    place: Place
+    ticket: U64 = 0
+    match: U64 = 0
+    party: U64 = 0
+    must_answer: bool = False
+    cooldown_ms: U32 = 0
+    assignment: Assignment | None = None
+
+
+@dataclass
+class Locate(Request[Location]):
+    TYPE = 19
+    REPLY = Location
+    player: U64
+
+
+@dataclass
+class Standing:
+    mode: str
+    rating: float
+    games: U64 = 0
+    streak: I32 = 0
+
+
+@dataclass
+class Profile:
+    standings: list[Standing] = field(default_factory=list)
+    recent_opponents: list[U64] = field(default_factory=list)
+
+
+@dataclass
+class GetProfile(Request[Profile]):
+    TYPE = 20
+    REPLY = Profile
+    player: U64

@@ -1,0 +1,193 @@
+"""Tickets and their endings, as in docs/protocol.md. The order of fields is that on the wire."""
+
+import os
+from dataclasses import dataclass, field
+from typing import ClassVar, Generic, Self, TypeVar
+
+from .codec import I32, U16, U32, U64, Key
+from .errors import Refused
+
+VERSION = 1
+NO_KEY = bytes(16)
+
+Reply = TypeVar("Reply")
+
+
+def new_key() -> bytes:
+    return os.urandom(16)
+
+
+class Request(Generic[Reply]):
+    TYPE: ClassVar[int]
+    REPLY: type[Reply]
+
+
+@dataclass
+class Keyed:
+    """Gets its key when it is made, so sending the same object again is a safe retry."""
+
+    key: Key = field(default_factory=new_key, kw_only=True)
+
+
+@dataclass
+class Outcome:
+    code: U16 = 0
+    id: U64 = 0
+    retry_ms: U32 = 0
+    message: str = ""
+
+    def refusal(self) -> Refused:
+        return Refused(self.code, self.message, self.retry_ms, self.id)
+
+    def check(self) -> Self:
+        if self.code:
+            raise self.refusal()
+        return self
+
+
+@dataclass
+class Change(Keyed, Request[Outcome]):
+    REPLY = Outcome
+
+
+@dataclass
+class Outcomes:
+    outcomes: list[Outcome]
+
+
+@dataclass
+class Welcome:
+    version: U16
+    epoch: U64
+    is_admin: bool
+    runs_games: bool
+
+
+@dataclass
+class Hello(Request[Welcome]):
+    TYPE = 1
+    REPLY = Welcome
+    version: U16 = VERSION
+    access_key: str = field(default="", repr=False)
+
+
+@dataclass
+class Attribute:
+    name: str
+    value: str
+
+
+@dataclass
+class Ping:
+    datacenter: str
+    microseconds: U32
+
+
+@dataclass
+class Wish:
+    mode: str = ""
+    attributes: list[Attribute] = field(default_factory=list)
+    payload: bytes = b""
+    is_casual: bool = False
+    ignore_window: bool = False
+    no_fill: bool = False
+
+
+@dataclass
+class Player:
+    """What is None comes from the player's profile."""
+
+    id: U64
+    rating: float | None = None
+    payload: bytes = b""
+    roles: list[str] = field(default_factory=list)
+    pings: list[Ping] = field(default_factory=list)
+    attributes: list[Attribute] = field(default_factory=list)
+    blocked: list[U64] = field(default_factory=list)
+    recent: list[U64] | None = None
+    streak: I32 | None = None
+
+
+@dataclass
+class Ticket(Keyed):
+    wish: Wish
+    players: list[Player]
+    trace: U64 = 0
+    waited_ms: U32 = 0
+
+
+@dataclass
+class EnqueueBatch(Request[Outcomes]):
+    TYPE = 2
+    REPLY = Outcomes
+    tickets: list[Ticket]
+
+
+@dataclass
+class Cancel(Keyed):
+    player: U64
+    ticket: U64 = 0
+
+
+@dataclass
+class CancelBatch(Request[Outcomes]):
+    TYPE = 3
+    REPLY = Outcomes
+    cancels: list[Cancel]
+
+
+@dataclass
+class PlayerInfo:
+    id: U64
+    rating: float
+    role: str = ""
+    payload: bytes = b""
+
+
+@dataclass
+class TicketInfo:
+    id: U64
+    players: list[PlayerInfo]
+    waited_ms: U32
+    trace: U64
+    party: U64 = 0
+    payload: bytes = b""
+    mode: str = ""
+
+
+@dataclass
+class Bot:
+    rating: float
+    role: str
+
+
+@dataclass
+class Team:
+    tickets: list[TicketInfo]
+    rating: float
+    faction: U32
+    bots: list[Bot]
+
+
+class EventBody:
+    KIND: ClassVar[int]
+
+
+@dataclass
+class Match(EventBody):
+    KIND = 1
+    id: U64
+    mode: str
+    teams: list[Team]
+    is_casual: bool
+    rules_version: U64
+    datacenter: str
+    attributes: list[Attribute]
+
+
+@dataclass
+class TicketEnded(EventBody):
+    KIND = 2
+    ticket: TicketInfo
+    code: U16
+    reason: str
