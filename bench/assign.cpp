@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
-#include <map>
 #include <thread>
 
 #include <poll.h>
@@ -55,7 +54,8 @@ class Backend {
   void await_idle(std::size_t instances) {
     for (int step = 0; step < 10'000; ++step) {
       for (const wire::Metric& metric : client_.call(wire::GetStatus{}).value().metrics) {
-        if (metric.name == "muster_idle_instances" && metric.value >= static_cast<double>(instances))
+        if (metric.name == "muster_idle_instances" &&
+            metric.value >= static_cast<double>(instances))
           return;
       }
       std::this_thread::sleep_for(2ms);
@@ -98,9 +98,9 @@ void time_assignments(benchmark::State& state, bool is_warm) {
     Backend backend{settings};
     const WarmFleet fleet{backend.server.controller_address(), is_warm ? matches : 0};
     backend.await_idle(is_warm ? matches : 0);
-    const double seconds = backend.assign(matches);
-    if (seconds < 0) return fail(state, "a match got no assignment");
-    state.SetIterationTime(seconds);
+    const double taken = backend.assign(matches);
+    if (taken < 0) return fail(state, "a match got no assignment");
+    state.SetIterationTime(taken);
   }
   state.counters["matches_per_second"] = {static_cast<double>(matches),
                                           benchmark::Counter::kIsIterationInvariantRate};

@@ -13,7 +13,6 @@ build_packages=(
 )
 test_packages=(libgmock-dev libgtest-dev librapidcheck-dev openssl python3)
 
-
 # Installs those of the named packages that are missing. Without apt, it only remembers them, to
 # name them if the build then fails.
 unchecked_packages=()

@@ -64,12 +64,13 @@ wire::Match to_wire(const Match& match, const Matchmaker& names) {
 }
 
 wire::Party to_wire(const Party& party, const Matchmaker& names) {
+  const bool is_queued = party.stage == Party::Stage::queued;
   wire::Party described{.id = party.id,
                         .leader = party.leader,
                         .stage = party.stage,
                         .mode = std::string{names.name_of(party.wish.mode)},
                         .is_casual = !party.wish.ranked,
-                        .ticket = party.ticket.value_or(TicketId{}),
+                        .ticket = is_queued ? party.ticket.value_or(TicketId{}) : TicketId{},
                         .can_rematch = party.can_rematch};
   for (const Party::Member& member : party.members)
     described.members.push_back(

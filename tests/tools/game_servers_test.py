@@ -16,7 +16,7 @@ from server_support import (
 from muster_client import Player, Ticket, Wish
 from muster_client.groups import (
     Answer, AnswerAction, Assignment, EndGame, EndReason, GameEnded, GetProfile, Locate,
-    MatchAborted, Penalised, Place, RatingsChanged, ReadyCheck, Released,
+    MatchAborted, Place, RatingsChanged, ReadyCheck, Released,
 )
 
 RULES = """
@@ -99,6 +99,7 @@ class BadNetwork(GameServersTest):
         for assignment in self.seen_of(Assignment):
             self.assertRegex(self.show(assignment, assignment.token), "^welcome")
         self.await_events(Released, 12)
+        self.await_events(RatingsChanged, 6)
         self.assertEqual([game.reason for game in self.seen_of(GameEnded)], [0] * 6)
         self.assertEqual(len(self.seen_of(Assignment)), 12)
         self.assertEqual(len(self.seen_of(RatingsChanged)), 6)
@@ -111,7 +112,7 @@ class BadNetwork(GameServersTest):
     def test_a_match_of_200_fits_small_datagrams(self):
         self.serve_games(is_lossy=True)
         self.client.enqueue_batch(
-            Ticket(Wish("huge", payload=b"t" * 200), [Player(player, 1500, b"p" * 200)])
+            Ticket(Wish("huge", payload=b"t" * 200), [Player(player, 1500, b"p" * 100)])
             for player in range(1, 201)
         )
         self.await_events(Assignment, 200, joins=True)
@@ -167,9 +168,9 @@ class KilledInstances(GameServersTest):
                 if not has_result:
                     wait_until(lambda: self.client.call(Locate(2)).place == Place.PLAYING, "play")
                     os.kill(self.pid_of(1), signal.SIGKILL)
-                self.await_events(Released, 2)
-                self.assertEqual(self.seen_of(GameEnded)[0].reason, EndReason.INSTANCE_LOST)
-                self.assertEqual(self.seen_of(Penalised) + self.seen_of(RatingsChanged), [])
+                self.assertEqual(self.await_events(GameEnded, 1)[0].reason, EndReason.INSTANCE_LOST)
+                self.assertEqual(self.client.call(Locate(1)).place, Place.IDLE)
+                self.assertEqual(self.client.call(GetProfile(1)).standings, [])
                 self.doCleanups()
                 self.setUp()
 

@@ -142,7 +142,7 @@ class Requests(ServerTest):
         wish = Wish("m", [Attribute("region", "süd")], b"\xff\0", is_casual=True)
         pings = [Ping("eu", 90_000), Ping("us", 20_000), Ping("moon", 1)]
         client.enqueue(Ticket(wish, [Player(7, 1510, b"\xfe", ["tank", "cook"], pings)], trace=77))
-        client.enqueue(Ticket(wish, [Player(8, pings=pings)], waited_ms=5000))
+        other = client.enqueue(Ticket(wish, [Player(8, pings=pings)], waited_ms=5000))
         [match] = take_bodies(client, 1)
         self.assertEqual(
             (match.mode, match.is_casual, match.datacenter, match.attributes),
@@ -151,7 +151,7 @@ class Requests(ServerTest):
         first, second = sorted((team.tickets[0] for team in match.teams), key=lambda t: t.id)
         self.assertEqual([replace(first, waited_ms=0), replace(second, waited_ms=0)], [
             TicketInfo(1, [PlayerInfo(7, 1510, "tank", b"\xfe")], 0, 77, 0, b"\xff\0"),
-            TicketInfo(2, [PlayerInfo(8, 1500, "tank")], 0, 2, 0, b"\xff\0"),
+            TicketInfo(other, [PlayerInfo(8, 1500, "tank")], 0, other, 0, b"\xff\0"),
         ])
         self.assertGreaterEqual(second.waited_ms, 5000)
 

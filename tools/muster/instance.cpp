@@ -138,7 +138,7 @@ class ExampleGame {
   std::list<Visitor> visitors_;
   bool is_spawned_ = false;
   Time ends_at_ = Time::max();
-  Time emptied_at_{};
+  Time emptied_at_ = net::steady_now();
 };
 
 }  // namespace
