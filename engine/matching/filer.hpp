@@ -23,8 +23,7 @@ inline void put_in_queue(const Mode& mode, const TicketRecord& ticket, buckets::
 /// Puts admitted tickets into their queues, in the order of admission. In a rush, another thread
 /// files one batch while the owner admits the next.
 ///
-/// Between `file` and `finish`, the bands of every pool and the queues' memory are the filer's, and
-/// the records must not move.
+/// Between `file` and `finish`, the bands of every pool and the queues' memory are the filer's.
 class Filer {
  public:
   Filer(const Tasks& tasks, const std::vector<Mode>& modes, std::pmr::memory_resource& queue_memory)

@@ -131,7 +131,6 @@ class WaitingRoom {
 
 [[gnu::always_inline]] inline bool WaitingRoom::add(const TicketRecord& ticket, buckets::Pool* pool,
                                                     const buckets::PoolKey& key) {
-  if (records_.may_move(ticket.bytes)) finish_filing();
   const Slot slot = records_.allocate(ticket.bytes);
   if (!index_players(ticket.players(), slot)) [[unlikely]] {
     records_.release(slot);

@@ -5,7 +5,7 @@
 
 namespace muster::net {
 
-void EventLog::append(wire::Event::Body body, Time now, std::uint64_t wall_us) {
+void EventLog::append(const wire::Event& event, Time now) {
   constexpr std::size_t chunk_bytes = std::size_t{224} << 10U;
   if (chunks_.empty() || chunks_.back().records.size() >= chunk_bytes ||
       now - chunks_.back().opened_at > lifetime_ / 16) {
@@ -15,8 +15,9 @@ void EventLog::append(wire::Event::Body body, Time now, std::uint64_t wall_us) {
   Chunk& chunk = chunks_.back();
   const std::size_t start = chunk.records.size();
   chunk.marks.push_back(
-      {static_cast<std::uint32_t>(start), static_cast<std::uint16_t>(body.index())});
-  wire::detail::Writer{chunk.records}.put(wire::Event{end_++, wall_us, std::move(body)});
+      {static_cast<std::uint32_t>(start), static_cast<std::uint16_t>(event.body.index())});
+  wire::detail::Writer{chunk.records}.put(event);
+  ++end_;
   chunk.written_at = now;
   bytes_ += chunk.records.size() - start;
 }
@@ -36,10 +37,13 @@ void EventLog::shrink(std::size_t most_bytes, std::uint64_t needed, Time grace) 
 void EventLog::drop_oldest() {
   bytes_ -= chunks_.front().records.size();
   chunks_.pop_front();
+  last_read_ = nullptr;
 }
 
 EventLog::Entry EventLog::operator[](std::uint64_t sequence) const {
-  const Chunk& chunk = *std::prev(std::ranges::upper_bound(chunks_, sequence, {}, &Chunk::first));
+  if (last_read_ == nullptr || sequence - last_read_->first >= last_read_->marks.size())
+    last_read_ = &*std::prev(std::ranges::upper_bound(chunks_, sequence, {}, &Chunk::first));
+  const Chunk& chunk = *last_read_;
   const std::size_t at = sequence - chunk.first;
   const std::size_t end =
       at + 1 < chunk.marks.size() ? chunk.marks[at + 1].start : chunk.records.size();

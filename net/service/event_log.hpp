@@ -20,7 +20,8 @@ class EventLog {
 
   explicit EventLog(Duration lifetime) : lifetime_{lifetime} {}
 
-  void append(wire::Event::Body body, Time now, std::uint64_t wall_us);
+  /// Its sequence must be `end()`.
+  void append(const wire::Event& event, Time now);
   void drop_expired(Time now);
   /// Drops the oldest until `most_bytes` are left, but none from `needed` on that was made after
   /// `grace`.
@@ -53,6 +54,7 @@ class EventLog {
 
   const Duration lifetime_;
   std::deque<Chunk> chunks_;
+  mutable const Chunk* last_read_ = nullptr;
   std::uint64_t end_ = 1;
   std::size_t bytes_ = 0;
 };

@@ -28,14 +28,17 @@ Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
   return understood;
 }
 
-Result<Entrant> from_wire(const wire::Player& player, const Matchmaker& names,
-                          std::optional<ModeId> mode) {
-  Entrant entrant{.id = player.id,
-                  .rating = player.rating,
-                  .streak = player.streak,
-                  .recent = player.recent,
-                  .blocked = player.blocked,
-                  .payload = player.payload};
+Verdict read_player(const wire::Player& player, const Matchmaker& names, std::optional<ModeId> mode,
+                    Entrant& entrant) {
+  entrant.id = player.id;
+  entrant.rating = player.rating;
+  entrant.streak = player.streak;
+  entrant.recent = player.recent;
+  entrant.blocked = player.blocked;
+  entrant.payload = player.payload;
+  entrant.roles.clear();
+  entrant.pings.clear();
+  entrant.attributes.clear();
   for (const std::string& name : player.roles) {
     if (const std::optional<RoleId> role = names.find_role(name)) entrant.roles.push_back(*role);
   }
@@ -48,6 +51,13 @@ Result<Entrant> from_wire(const wire::Player& player, const Matchmaker& names,
       entrant.pings.push_back({*datacenter, time});
   }
   if (!copy_attributes(player.attributes, entrant.attributes)) return repeated_attribute;
+  return std::nullopt;
+}
+
+Result<Entrant> from_wire(const wire::Player& player, const Matchmaker& names,
+                          std::optional<ModeId> mode) {
+  Entrant entrant;
+  if (const Verdict refusal = read_player(player, names, mode, entrant)) return *refusal;
   return entrant;
 }
 

@@ -10,6 +10,9 @@ namespace muster::net {
 /// Without a `mode`, which would tell whether roles matter, unknown ones are only left out.
 [[nodiscard]] Result<Entrant> from_wire(const wire::Player& player, const Matchmaker& names,
                                         std::optional<ModeId> mode);
+/// The same, over all of `entrant`.
+[[nodiscard]] Verdict read_player(const wire::Player& player, const Matchmaker& names,
+                                  std::optional<ModeId> mode, Entrant& entrant);
 [[nodiscard]] GameResult from_wire(const wire::Result& result);
 [[nodiscard]] Result<Profile> from_wire(const wire::Profile& profile);
 

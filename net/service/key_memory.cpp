@@ -7,22 +7,28 @@
 
 namespace muster::net {
 
-std::size_t KeyMemory::table_of(const wire::Key& key) {
+KeyMemory::Halves KeyMemory::halves_of(const wire::Key& key) {
   const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(key);
+  return {low, high};
+}
+
+std::size_t KeyMemory::table_of(const wire::Key& key) {
+  const auto [low, high] = halves_of(key);
   return ((low + std::rotl(high, 29)) * 0x9E3779B97F4A7C15U) >> 58U;
 }
 
 void KeyMemory::prefetch(const wire::Key& key) const {
-  newer_.tables[table_of(key)].prefetch(key);
-  if (older_.keys > 0) older_.tables[table_of(key)].prefetch(key);
+  newer_.tables[table_of(key)].prefetch(halves_of(key));
+  if (older_.keys > 0) older_.tables[table_of(key)].prefetch(halves_of(key));
+  asm volatile("");  // Or GCC takes this function to have no effect.
 }
 
 std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now) const {
-  if (key == wire::Key{}) return std::nullopt;
+  if (halves_of(key) == Halves{}) return std::nullopt;
   for (const Generation* generation : {&newer_, &older_}) {
     if (generation->keys == 0) continue;
     const auto& table = generation->tables[table_of(key)];
-    const auto found = table.find(key);
+    const auto found = table.find(halves_of(key));
     if (found == table.end()) continue;
     if (found->second >= refused) return generation->refusals[found->second - refused];
     return wire::Outcome{.id = found->second};
@@ -34,15 +40,15 @@ std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now) c
 }
 
 void KeyMemory::remember(const wire::Key& key, const wire::Outcome& outcome) {
-  if (key == wire::Key{}) return;
+  if (halves_of(key) == Halves{}) return;
   auto& table = newer_.tables[table_of(key)];
   if (asks_for_retry(outcome)) {
-    newer_.keys -= table.erase(key);
+    newer_.keys -= table.erase(halves_of(key));
     return;
   }
   const std::uint64_t value = outcome.is_success() ? outcome.id : refused + newer_.refusals.size();
   if (!outcome.is_success()) newer_.refusals.push_back(outcome);
-  if (table.insert_or_assign(key, value).second) ++newer_.keys;
+  if (table.insert_or_assign(halves_of(key), value).second) ++newer_.keys;
 }
 
 void KeyMemory::age(Time now) {

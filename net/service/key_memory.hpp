@@ -35,9 +35,12 @@ class KeyMemory {
   /// In a table's value, it marks a position among the refusals. No id has it.
   static constexpr std::uint64_t refused = std::uint64_t{1} << 63U;
 
+  /// These compare in two instructions, and arrays with a call.
+  using Halves = std::pair<std::uint64_t, std::uint64_t>;
+
   struct Generation {
     /// Many tables, so that growing one is a short pause.
-    std::array<absl::flat_hash_map<wire::Key, std::uint64_t>, 64> tables;
+    std::array<absl::flat_hash_map<Halves, std::uint64_t>, 64> tables;
     std::deque<wire::Outcome> refusals;
     std::size_t keys = 0;
 
@@ -46,6 +49,7 @@ class KeyMemory {
     }
   };
 
+  [[nodiscard]] static Halves halves_of(const wire::Key& key);
   [[nodiscard]] static std::size_t table_of(const wire::Key& key);
 
   const Duration period_;

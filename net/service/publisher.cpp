@@ -9,8 +9,14 @@
 namespace muster::net {
 
 void Publisher::publish(wire::Event::Body body) {
-  state_.events.append(std::move(body), state_.now, state_.wall_us);
-  state_.metrics.events.Increment();
+  wire::Event event{.body = std::move(body)};
+  append(event);
+}
+
+void Publisher::append(wire::Event& event) {
+  event.sequence = state_.events.end();
+  event.time_us = state_.wall_us;
+  state_.events.append(event, state_.now);
 }
 
 void Publisher::on_accepted(const Accepted& event) {
@@ -49,7 +55,7 @@ void Publisher::end_ticket(const Ticket& ticket, Code cause, std::string reason)
 }
 
 void Publisher::count_matched(const Match& match) {
-  state_.metrics.tickets_ended.add(Metrics::Ending::matched, match.tickets.size());
+  matched_tickets += match.tickets.size();
   if (!state_.log.shows(Log::Level::debug)) return;
   for (const Ticket& ticket : match.tickets)
     state_.log.debug("ticket_matched",
@@ -57,15 +63,17 @@ void Publisher::count_matched(const Match& match) {
 }
 
 void Publisher::on_match_found(const Match& match) {
-  state_.metrics.matches.Increment();
+  ++matches;
   count_matched(match);
-  publish(to_wire(match, state_.matchmaker()));
+  describe(match, state_.matchmaker(), std::get<wire::Match>(match_event_.body));
+  append(match_event_);
 }
 
 void Publisher::on_backfill_found(const BackfillFound& event) {
   count_matched(event.match);
-  publish(wire::Backfill{to_wire(event.match, state_.matchmaker()), event.revision,
-                         static_cast<std::uint32_t>(event.open_seats)});
+  wire::Backfill backfill{{}, event.revision, static_cast<std::uint32_t>(event.open_seats)};
+  describe(event.match, state_.matchmaker(), backfill.match);
+  publish(std::move(backfill));
 }
 
 void Publisher::on_queue_changed(const QueueChanged& /*event*/) {

@@ -41,16 +41,22 @@ class Publisher final : public HubListener {
   void on_game_ended(const GameEnded& event) override;
   void on_ratings_changed(const RatingsChanged& event) override;
 
+  // `State::measure` takes these to the metrics, whose counters are too slow for each match.
+  std::size_t matches = 0;
+  std::size_t matched_tickets = 0;
+
  private:
   /// Explaining a timeout reads up to a thousand tickets.
   static constexpr std::size_t explanations_per_tick = 100;
 
   void publish(wire::Event::Body body);
+  void append(wire::Event& event);
   void end_ticket(const Ticket& ticket, Code cause, std::string reason);
   void count_matched(const Match& match);
 
   State& state_;
   std::size_t explanations_left_ = 0;
+  wire::Event match_event_{.body = wire::Match{}};
 };
 
 }  // namespace muster::net

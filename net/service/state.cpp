@@ -69,6 +69,9 @@ void State::measure() {
     gauge.Set(static_cast<double>(value));
   };
   for (const wire::ModeCount& count : mode_counts(matchmaker())) metrics.set_queue(count);
+  raise_to(metrics.events, events.end() - 1);
+  raise_to(metrics.matches, publisher.matches);
+  metrics.tickets_ended.add(Metrics::Ending::matched, std::exchange(publisher.matched_tickets, 0));
   set(metrics.event_bytes, events.bytes());
   set(metrics.remembered_keys, keys.size());
   const LobbyCounts lobby = hub.lobby().counts();

@@ -1,7 +1,6 @@
 #include "service/subscriptions.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "muster/limits.hpp"
@@ -13,6 +12,21 @@ constexpr std::size_t most_subscriptions = 1024;
 constexpr std::size_t usual_window = 4096;
 constexpr std::size_t widest_window = 1'000'000;
 constexpr std::size_t events_per_frame = 1024;
+constexpr std::size_t bytes_per_frame = std::size_t{128} << 10U;  // And then one more event.
+
+/// The layout of `wire::Events`, around records that are encoded already.
+void write_events_frame(std::string& out, const wire::Events& head, std::uint32_t count,
+                        std::string_view records) {
+  wire::detail::Writer writer{out};
+  const std::size_t frame = writer.open();
+  writer.put(wire::events_type);
+  writer.put(std::uint32_t{0});
+  writer.put(head.epoch);
+  writer.put(head.follows_gap);
+  if (count > 0) writer.put(count);
+  writer.append(records);
+  writer.close(frame);
+}
 
 }  // namespace
 
@@ -113,18 +127,10 @@ bool Subscriptions::deliver_frame(Subscription& subscription, Member& member, Ti
     return false;
   if (member.unacknowledged.empty()) member.heard_at = now;
 
-  // The layout of `wire::Events`, around records that are encoded already.
   const bool follows_gap = skip_dropped(cursor);
-  const std::size_t before = session.output.size();
-  wire::detail::Writer writer{session.output};
-  const std::size_t frame = writer.open();
-  writer.put(wire::events_type);
-  writer.put(std::uint32_t{0});
-  writer.put(epoch_);
-  writer.put(follows_gap);
-  const std::size_t list = writer.open();
+  records_.clear();
   std::uint32_t count = 0;
-  while (count < room && cursor.oldest() < log_.end() && (count == 0 || !session.is_behind())) {
+  while (count < room && cursor.oldest() < log_.end() && records_.size() < bytes_per_frame) {
     const std::uint64_t sequence = cursor.oldest();
     if (cursor.returned.empty())
       ++cursor.next;
@@ -132,14 +138,12 @@ bool Subscriptions::deliver_frame(Subscription& subscription, Member& member, Ti
       cursor.returned.pop_front();
     const EventLog::Entry event = log_[sequence];
     if (!subscription.kinds[event.kind]) continue;
-    session.output += event.record;
+    records_ += event.record;
     member.unacknowledged.push_back(sequence);
     ++count;
   }
-  std::memcpy(&session.output[list - sizeof count], &count, sizeof count);
-  if (count == 0) session.output.resize(follows_gap ? list - sizeof count : before);
   if (count == 0 && !follows_gap) return false;
-  writer.close(frame);
+  write_events_frame(session.output, {epoch_, follows_gap}, count, records_);
   if (follows_gap) metrics_.event_gaps.Increment();
   return true;
 }

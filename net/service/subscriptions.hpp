@@ -81,6 +81,7 @@ class Subscriptions {
   Metrics& metrics_;
   std::map<std::string, Subscription> by_name_;
   std::unordered_map<const Session*, Membership> memberships_;
+  std::string records_;  // Of the frame that is being written.
 };
 
 }  // namespace muster::net

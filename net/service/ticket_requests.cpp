@@ -11,18 +11,35 @@ namespace {
 /// Looking a key up misses the cache. Fetched so many tickets ahead, the misses overlap.
 constexpr std::size_t keys_ahead = 8;
 
-Result<TicketId> submit(State& state, const wire::Ticket& ticket, std::vector<Entrant>& entrants) {
-  const Result<Wish> wish = from_wire(ticket.wish, state.matchmaker());
-  if (!wish) return wish.error();
-  entrants.clear();
-  for (const wire::Player& player : ticket.players) {
-    Result<Entrant> entrant = from_wire(player, state.matchmaker(), wish.value().mode);
-    if (!entrant) return entrant.error();
-    entrants.push_back(std::move(entrant).value());
+/// A batch's tickets are alike, so each is translated over the one before.
+struct Translation {
+  const wire::Wish* source = nullptr;
+  Wish wish{};
+  std::vector<Entrant> entrants{};
+};
+
+Verdict translate(const wire::Ticket& ticket, const Matchmaker& names, Translation& into) {
+  if (into.source == nullptr || *into.source != ticket.wish) {
+    Result<Wish> wish = from_wire(ticket.wish, names);
+    if (!wish) return wish.error();
+    into.wish = std::move(wish).value();
+    into.source = &ticket.wish;
   }
+  into.entrants.resize(ticket.players.size());
+  for (std::size_t at = 0; at < ticket.players.size(); ++at) {
+    if (const Verdict refusal =
+            read_player(ticket.players[at], names, into.wish.mode, into.entrants[at]))
+      return refusal;
+  }
+  return std::nullopt;
+}
+
+Result<TicketId> submit(State& state, const wire::Ticket& ticket, Translation& translation) {
+  if (const Verdict refusal = translate(ticket, state.matchmaker(), translation)) return *refusal;
   Provenance provenance{.queued_at = state.now - std::chrono::milliseconds{ticket.waited_ms}};
   if (ticket.trace != TraceId{}) provenance.trace = ticket.trace;
-  const Result<TicketId> id = state.hub.enqueue(state.now, entrants, wish.value(), provenance);
+  const Result<TicketId> id =
+      state.hub.enqueue(state.now, translation.entrants, translation.wish, provenance);
   if (id) state.admissions.expect(id.value());
   return id;
 }
@@ -40,7 +57,7 @@ Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
   const std::optional<wire::Outcome> objection = state.objection_to_tickets();
   std::vector<wire::Outcome> outcomes(tickets.size());
   std::vector<std::size_t> submitted;
-  std::vector<Entrant> entrants;
+  Translation translation;
   std::size_t repeated = 0;
   for (std::size_t at = 0; at < tickets.size(); ++at) {
     if (at + keys_ahead < tickets.size()) state.keys.prefetch(tickets[at + keys_ahead].key);
@@ -49,7 +66,7 @@ Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
       outcomes[at] = std::move(*first);
       continue;
     }
-    outcomes[at] = objection ? *objection : outcome_of(submit(state, tickets[at], entrants));
+    outcomes[at] = objection ? *objection : outcome_of(submit(state, tickets[at], translation));
     state.keys.remember(tickets[at].key, outcomes[at]);
     if (outcomes[at].is_success()) submitted.push_back(at);
   }

@@ -5,32 +5,40 @@
 namespace muster::net {
 namespace {
 
-wire::TicketInfo info_of(const Ticket& ticket, Time now) {
-  wire::TicketInfo info{.id = ticket.id(),
-                        .waited_ms = milliseconds_of(now - ticket.queued_at()),
-                        .trace = ticket.trace(),
-                        .party = ticket.party(),
-                        .payload = std::string{ticket.payload()}};
-  info.players.reserve(ticket.players().size());
-  for (std::size_t position = 0; position < ticket.players().size(); ++position) {
-    const Player player = ticket.player(position);
-    info.players.push_back(
-        {.id = player.id, .rating = player.rating, .payload = std::string{player.payload}});
-  }
-  return info;
+// Most are empty, and assigning is a call.
+void set_text(std::string& text, std::string_view value) {
+  if (!text.empty() || !value.empty()) text = value;
 }
 
-wire::Team team_of(const Team& team, Time now, const Matchmaker& names) {
-  wire::Team described{.rating = team.rating, .faction = static_cast<std::uint32_t>(team.faction)};
-  described.tickets.reserve(team.tickets.size());
-  auto role = team.roles.begin();
-  for (const Ticket& ticket : team.tickets) {
-    for (wire::PlayerInfo& player : described.tickets.emplace_back(info_of(ticket, now)).players) {
-      if (role != team.roles.end()) player.role = names.name_of(*role++);
-    }
+// These write over what was there. A tick's matches are alike, so the lists keep their memory.
+
+void describe(const Ticket& ticket, Time now, wire::TicketInfo& info) {
+  info.id = ticket.id();
+  info.waited_ms = milliseconds_of(now - ticket.queued_at());
+  info.trace = ticket.trace();
+  info.party = ticket.party();
+  set_text(info.payload, ticket.payload());
+  info.players.resize(ticket.players().size());
+  for (std::size_t position = 0; wire::PlayerInfo & described : info.players) {
+    const Player player = ticket.player(position++);
+    described.id = player.id;
+    described.rating = player.rating;
+    set_text(described.payload, player.payload);
   }
+}
+
+void describe(const Team& team, Time now, const Matchmaker& names, wire::Team& described) {
+  described.rating = team.rating;
+  described.faction = static_cast<std::uint32_t>(team.faction);
+  described.tickets.resize(team.tickets.size());
+  auto role = team.roles.begin();
+  for (std::size_t at = 0; at < team.tickets.size(); ++at) {
+    describe(team.tickets[at], now, described.tickets[at]);
+    for (wire::PlayerInfo& player : described.tickets[at].players)
+      set_text(player.role, role == team.roles.end() ? "" : names.name_of(*role++));
+  }
+  described.bots.clear();
   for (const Bot& bot : team.bots) described.bots.push_back({bot.rating, name_of(bot.role, names)});
-  return described;
 }
 
 }  // namespace
@@ -40,27 +48,29 @@ std::string name_of(std::optional<RoleId> role, const Matchmaker& names) {
 }
 
 wire::TicketInfo to_wire(const Ticket& ticket, Time now, const Matchmaker& names) {
-  wire::TicketInfo info = info_of(ticket, now);
+  wire::TicketInfo info;
+  describe(ticket, now, info);
   info.mode = names.name_of(ticket.mode());
   return info;
 }
 
-wire::Match to_wire(const Match& match, const Matchmaker& names) {
+void describe(const Match& match, const Matchmaker& names, wire::Match& described) {
   const ModeRules& rules = names.rules(match.mode);
-  wire::Match described{.id = match.id,
-                        .mode = rules.name,
-                        .is_casual = !match.ranked,
-                        .rules_version = match.rules_version};
-  if (match.datacenter) described.datacenter = names.name_of(*match.datacenter);
-  described.teams.reserve(match.teams.size());
-  for (const Team& team : match.teams) described.teams.push_back(team_of(team, match.time, names));
+  described.id = match.id;
+  described.mode = rules.name;
+  described.is_casual = !match.ranked;
+  described.rules_version = match.rules_version;
+  set_text(described.datacenter, match.datacenter ? names.name_of(*match.datacenter) : "");
+  described.teams.resize(match.teams.size());
+  for (std::size_t at = 0; at < match.teams.size(); ++at)
+    describe(match.teams[at], match.time, names, described.teams[at]);
+  described.attributes.clear();
   for (const std::string& name : rules.same) {
     const std::string_view value = match.tickets.front().attribute(name);
     if (!value.empty()) described.attributes.push_back({name, std::string{value}});
   }
   for (const Attribute& item : match.shared_items)
     described.attributes.push_back({std::string{item.name}, std::string{item.value}});
-  return described;
 }
 
 wire::Party to_wire(const Party& party, const Matchmaker& names) {

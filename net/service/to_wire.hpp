@@ -13,7 +13,8 @@ namespace muster::net {
 [[nodiscard]] std::string name_of(std::optional<RoleId> role, const Matchmaker& names);
 
 [[nodiscard]] wire::TicketInfo to_wire(const Ticket& ticket, Time now, const Matchmaker& names);
-[[nodiscard]] wire::Match to_wire(const Match& match, const Matchmaker& names);
+/// It writes over all of `described`, and reuses its memory.
+void describe(const Match& match, const Matchmaker& names, wire::Match& described);
 [[nodiscard]] wire::Party to_wire(const Party& party, const Matchmaker& names);
 [[nodiscard]] wire::HeldMatch to_wire(const HeldMatch& match, const Matchmaker& names);
 [[nodiscard]] wire::Assignment to_wire(const Assignment& assignment);

@@ -185,7 +185,7 @@ class Observation(OperationsTest):
         take_events(client, 2)
         paths = "/healthz", "/readyz", "/metrics", "/other"
         self.assertEqual([server.get(path)[0] for path in paths], [200, 200, 200, 404])
-        wait_until(lambda: 'tickets{mode="1v1"} 1' in server.get("/metrics")[1], "the queue's count")
+        client.call(Status())  # It brings the metrics up to date.
         lines = server.get("/metrics")[1].splitlines()
         for line in (
             'muster_queued_tickets{mode="1v1"} 1',

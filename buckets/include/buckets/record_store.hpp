@@ -6,6 +6,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "buckets/bitmap.hpp"
@@ -18,21 +21,16 @@ namespace muster::buckets {
 using Slot = std::uint32_t;
 inline constexpr Slot no_slot = std::numeric_limits<Slot>::max();
 
-/// Records of varying size in one array of up to 16 GiB, so that a ticket costs no allocation.
+/// Records of varying size, up to 16 GiB of them, so that a ticket costs no allocation.
 ///
 /// A record takes a power of two of cache lines, and a released one is reused for the next of its
-/// size. The array never shrinks. `allocate` may move it: keep slots, not pointers.
+/// size. The store grows by blocks, so no record ever moves. It never shrinks.
 class RecordStore {
  public:
   static constexpr std::size_t max_record_bytes = 32768;
 
   /// Makes room for `lines` cache lines now, so that filling them takes no page fault.
   void reserve(std::size_t lines);
-
-  /// False only if allocating `bytes` is sure to leave all records where they are.
-  [[nodiscard]] bool may_move(std::size_t bytes) const {
-    return used_lines_ + 2 * (bytes / cache_line_bytes) + 1 > lines_;
-  }
 
   [[nodiscard]] Slot allocate(std::size_t bytes) {
     assert(bytes > 0 && bytes <= max_record_bytes);
@@ -52,10 +50,8 @@ class RecordStore {
     if (--size_ == 0) start_over();
   }
 
-  [[nodiscard]] std::byte* at(Slot slot) { return &bytes_[line_of(slot) * cache_line_bytes]; }
-  [[nodiscard]] const std::byte* at(Slot slot) const {
-    return &bytes_[line_of(slot) * cache_line_bytes];
-  }
+  [[nodiscard]] std::byte* at(Slot slot) { return line(line_of(slot)); }
+  [[nodiscard]] const std::byte* at(Slot slot) const { return line(line_of(slot)); }
 
   /// Whether a record starts where `slot` does. It does not touch the record's memory.
   [[nodiscard]] bool holds(Slot slot) const { return live_.test(line_of(slot)); }
@@ -67,7 +63,13 @@ class RecordStore {
   static constexpr std::size_t size_classes = std::bit_width(max_record_bytes / cache_line_bytes);
   static_assert(size_classes < slots_per_line);
 
+  static constexpr std::size_t lines_per_page = 1024;
+  static_assert(max_record_bytes <= lines_per_page * cache_line_bytes);
+
   static std::size_t line_of(Slot slot) { return slot / slots_per_line; }
+  [[nodiscard]] std::byte* line(std::size_t number) const {
+    return pages_[number / lines_per_page] + number % lines_per_page * cache_line_bytes;
+  }
 
   static Slot pop(std::vector<Slot>& slots) {
     const Slot slot = slots.back();
@@ -76,22 +78,28 @@ class RecordStore {
   }
 
   Slot extend(Slot size_class) {
-    const std::size_t line = used_lines_;
-    const std::size_t end = line + (std::size_t{1} << size_class);
-    if (end > lines_) grow(end);
-    prefetch_ahead_of(&bytes_[line * cache_line_bytes]);
-    used_lines_ = end;
-    return static_cast<Slot>(line) * slots_per_line + size_class;
+    const std::size_t lines = std::size_t{1} << size_class;
+    if (used_lines_ + lines > block_end_) enter_next_block();
+    prefetch_ahead_of(line(used_lines_));
+    const std::size_t first = std::exchange(used_lines_, used_lines_ + lines);
+    return static_cast<Slot>(first) * slots_per_line + size_class;
   }
 
-  void grow(std::size_t least_lines);
+  std::span<std::byte> add_block(std::size_t least_lines);
+  void enter_next_block();
   void start_over();
 
-  LargeVector<std::byte> bytes_;
-  Bitmap live_;  // A bit for each cache line of bytes_.
+  struct Block {
+    std::unique_ptr<std::byte, decltype(&free_large)> memory;
+    std::size_t end_line;
+  };
+
+  std::vector<Block> blocks_;
+  std::vector<std::byte*> pages_;  // Each block is a whole number of them.
+  Bitmap live_;                    // A bit for each cache line.
   std::array<std::vector<Slot>, size_classes> released_;
-  std::size_t lines_ = 0;
   std::size_t used_lines_ = 0;
+  std::size_t block_end_ = 0;  // Of the block that is being filled.
   std::size_t size_ = 0;
 };
 

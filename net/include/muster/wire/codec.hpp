@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -34,22 +35,35 @@ namespace detail {
 template <class Value>
 concept Plain = std::is_arithmetic_v<Value> || std::is_enum_v<Value> || std::is_same_v<Value, Key>;
 
-/// Each `put` says whether the value was other than zero.
+/// Appends to a string, which nothing else may use while the writer lives. Each `put` says whether
+/// the value was other than zero.
 class Writer {
  public:
-  explicit Writer(std::string& out) : out_{out} {}
+  explicit Writer(std::string& out) : out_{out}, size_{out.size()} {}
+  ~Writer() { out_.resize(size_); }
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+
+  [[gnu::always_inline]] void append(std::string_view bytes) {
+    // A string's own `append` is a call, so the string runs some way ahead.
+    if (out_.size() - size_ < bytes.size()) [[unlikely]] {
+      out_.resize(size_ + bytes.size() + 256);
+    }
+    std::ranges::copy(bytes, &out_[std::exchange(size_, size_ + bytes.size())]);
+  }
 
   template <Plain Value>
-  bool put(const Value& value) {
-    using Bytes = std::array<char, sizeof value>;
-    const auto bytes = std::bit_cast<Bytes>(value);
-    out_.append(bytes.data(), bytes.size());
-    return bytes != Bytes{};
+  [[gnu::always_inline]] bool put(const Value& value) {
+    const auto bytes = std::bit_cast<std::array<char, sizeof value>>(value);
+    append({bytes.data(), bytes.size()});
+    std::array<std::uint64_t, 2> words{};
+    std::memcpy(words.data(), &value, sizeof value);
+    return (words[0] | words[1]) != 0;
   }
 
   bool put(const std::string& text) {
     put(static_cast<std::uint32_t>(text.size()));
-    out_.append(text);
+    append(text);
     return !text.empty();
   }
 
@@ -70,11 +84,11 @@ class Writer {
   template <class... Kinds>
   bool put(const std::variant<std::monostate, Kinds...>& choice) {
     const bool has_kind = put(static_cast<std::uint16_t>(choice.index()));
-    const std::size_t end_of_kind = out_.size();
+    const std::size_t end_of_kind = size_;
     const auto put_record = [this](const auto* record) {
       return record != nullptr && this->put(*record);
     };
-    if (!(put_record(std::get_if<Kinds>(&choice)) || ...)) out_.resize(end_of_kind);
+    if (!(put_record(std::get_if<Kinds>(&choice)) || ...)) size_ = end_of_kind;
     return has_kind;
   }
 
@@ -87,26 +101,27 @@ class Writer {
 
   template <Record Value>
   void put_fields(const Value& record) {
-    std::size_t end = out_.size();
-    std::apply([&](const auto&... field) { ((end = this->put(field) ? out_.size() : end), ...); },
+    std::size_t end = size_;
+    std::apply([&](const auto&... field) { ((end = this->put(field) ? size_ : end), ...); },
                Value::fields(record));
-    out_.resize(end);
+    size_ = end;
   }
 
   /// Leaves room for a length, which `close` fills in and returns.
   std::size_t open() {
     put(std::uint32_t{});
-    return out_.size();
+    return size_;
   }
 
   std::uint32_t close(std::size_t start) {
-    const auto length = static_cast<std::uint32_t>(out_.size() - start);
+    const auto length = static_cast<std::uint32_t>(size_ - start);
     std::memcpy(&out_[start - sizeof length], &length, sizeof length);
     return length;
   }
 
  private:
   std::string& out_;
+  std::size_t size_;
 };
 
 /// Each `get` is false if the bytes end inside the value. It must be zero beforehand.
@@ -128,7 +143,7 @@ class Reader {
 
   bool get(std::string& text) {
     const std::optional<std::string_view> bytes = get_sized();
-    if (bytes) text = *bytes;
+    if (bytes && !bytes->empty()) text.append(*bytes);
     return bytes.has_value();
   }
 
@@ -178,7 +193,7 @@ class Reader {
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
-  std::optional<std::string_view> get_sized() {
+  [[gnu::always_inline]] std::optional<std::string_view> get_sized() {
     std::uint32_t length = 0;
     if (!get(length) || length > rest_.size()) return std::nullopt;
     return std::exchange(rest_, rest_.substr(length)).substr(0, length);

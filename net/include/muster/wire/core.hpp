@@ -65,6 +65,7 @@ struct Attribute {
   std::string name{};
   std::string value{};
 
+  bool operator==(const Attribute&) const = default;
   static auto fields(auto& self) { return std::tie(self.name, self.value); }
 };
 
@@ -100,6 +101,7 @@ struct Wish {
   bool ignore_window = false;
   bool no_fill = false;
 
+  bool operator==(const Wish&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.mode, self.attributes, self.payload, self.is_casual, self.ignore_window,
                     self.no_fill);
