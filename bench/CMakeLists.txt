@@ -6,6 +6,7 @@ add_executable(muster-bench
   running.cpp
   standing.cpp
   hopeless.cpp
+  uneven.cpp
   assign.cpp
   heap_meter.cpp
   judge.cpp

@@ -4,6 +4,7 @@
 #include "harness.hpp"
 #include "heap_meter.hpp"
 #include "judge.hpp"
+#include "phases.hpp"
 #include "workload.hpp"
 
 namespace muster::bench {
@@ -27,7 +28,9 @@ enum class Memory : std::uint8_t { prepared, grown };
 void run_burst(benchmark::State& state, const Workload& workload, Memory memory) {
   const Population population{workload, static_cast<std::size_t>(state.range(0))};
   const std::size_t tickets = population.tickets();
-  Options options = population.options(tickets, static_cast<std::size_t>(state.range(1)));
+  PhaseClock clock;
+  Options options =
+      clock.timing(population.options(tickets, static_cast<std::size_t>(state.range(1))));
   if (memory == Memory::grown) options.expected_players = 0;
   Judge judge{workload, population};
 
@@ -51,6 +54,7 @@ void run_burst(benchmark::State& state, const Workload& workload, Memory memory)
     state.counters["bytes_per_ticket"] =
         static_cast<double>(heap.peak_bytes()) / static_cast<double>(tickets);
   }
+  clock.report(state);
   state.counters["submit_ms"] = {1000 * submit_seconds, benchmark::Counter::kAvgIterations};
 }
 

@@ -2,6 +2,7 @@
 
 #include "harness.hpp"
 #include "judge.hpp"
+#include "phases.hpp"
 #include "workload.hpp"
 
 // Cases in which one matchmaker runs on, a second passing between its ticks.
@@ -19,7 +20,8 @@ void batch(benchmark::State& state) {
   const auto batches = static_cast<std::size_t>(rules.modes[0].max_wait / seconds{1}) + 1;
   const Population population{squads(), batches * tickets};
   Judge judge{squads(), population};
-  Matchmaker matchmaker{rules};
+  PhaseClock clock;
+  Matchmaker matchmaker{rules, clock.timing({})};
 
   Time now;
   for (std::size_t turn = 0; state.KeepRunning(); ++turn, now += seconds{1}) {
@@ -33,6 +35,7 @@ void batch(benchmark::State& state) {
     if (verdict.fault) return fail(state, *verdict.fault);
     if (verdict.seated_players == 0) return fail(state, "nobody was seated");
   }
+  clock.report(state);
 }
 
 /// A tick in 5v5 while many overdue trios wait, who cannot play without others, and duos arrive.

@@ -5,6 +5,7 @@
 
 #include "harness.hpp"
 #include "judge.hpp"
+#include "phases.hpp"
 #include "workload.hpp"
 
 namespace muster::bench {
@@ -37,10 +38,12 @@ void standing(benchmark::State& state) {
   const std::size_t first_arrival = population.tickets();
   population.add_solos(standing_ticks * arriving, std::array{tank, support, support});
   Judge judge{roles(), population};
-  Matchmaker matchmaker{roles().rules(), population.options(crowd, 0)};
+  PhaseClock clock;
+  Matchmaker matchmaker{roles().rules(), clock.timing(population.options(crowd, 0))};
   if (!gather_crowd(matchmaker, population, crowd))
     return fail(state, "the crowd is not all there");
 
+  clock.forget();
   Time now;
   std::size_t next_in_crowd = crowd;
   std::size_t seated = 0;
@@ -61,6 +64,7 @@ void standing(benchmark::State& state) {
     seated += verdict.seated_players * 3 / 5;  // The other two of a team were waiting.
   }
   const double share = static_cast<double>(seated) / (standing_ticks * arriving);
+  clock.report(state);
   state.counters["seated"] = share;
   if (share < 0.95) fail(state, "under 95% of the arrivals were seated");
 }

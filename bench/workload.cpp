@@ -161,10 +161,11 @@ Options Population::options(std::size_t tickets, std::size_t threads) const {
     const std::size_t size = party(ticket).size();
     bytes += wishes_.empty() ? std::min<std::size_t>(size, 2) * 64 : 128 + size * 96;
   }
-  return {.threads = threads,
-          .queue_bytes = bytes + bytes / 15 + (std::size_t{64} << 10U),
-          .submitting_threads = 1,
-          .expected_players = first_players_[tickets]};
+  return {
+      .threads = threads,
+      .queue_bytes = bytes + std::min(bytes / 15, std::size_t{1} << 20U) + (std::size_t{64} << 10U),
+      .submitting_threads = 1,
+      .expected_players = first_players_[tickets]};
 }
 
 bool Population::submit(Matchmaker& matchmaker, std::size_t first, std::size_t count,

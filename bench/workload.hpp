@@ -57,6 +57,10 @@ class Population {
   Population(const Workload& workload, std::size_t tickets, std::uint64_t seed = 1);
   /// Solos with one role each, which they take from `pattern` in turn.
   void add_solos(std::size_t count, std::span<const RoleId> pattern);
+  /// Calls `change(ticket, player)` for each. All must be solos.
+  void change_solos(void (*change)(std::size_t, Member&)) {
+    for (std::size_t ticket = 0; ticket < tickets(); ++ticket) change(ticket, players_[ticket]);
+  }
 
   [[nodiscard]] std::size_t tickets() const { return first_players_.size() - 1; }
   [[nodiscard]] std::size_t players() const { return players_.size(); }

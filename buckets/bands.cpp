@@ -2,13 +2,21 @@
 
 namespace muster::buckets {
 
-void Band::shelve(Shelf::Kind kind, const Entry& entry, std::pmr::memory_resource& memory) {
+void Band::add_queues(std::size_t party_size, BlockCache& memory) {
+  for (; largest_party_ < party_size; ++largest_party_) queues_.emplace_back(memory);
+}
+
+void Band::shelve(Shelf::Kind kind, const Entry& entry, BlockCache& memory) {
   auto shelf = first_shelf_from(kind);
   if (shelf == shelves_.end() || shelf->kind != kind) {
     std::erase_if(shelves_, [](const Shelf& each) { return each.queue.empty(); });
-    shelf = shelves_.insert(first_shelf_from(kind), {kind, Queue{memory}});
+    shelf = shelves_.insert(std::ranges::lower_bound(shelves_, kind, {}, &Shelf::kind),
+                            {kind, Queue{memory}});
+    kinds_.resize(shelves_.size());
+    std::ranges::transform(shelves_, kinds_.begin(), &Shelf::kind);
   }
   shelf->queue.push(entry);
+  ++pushes_;
   has_arrivals_ = true;
 }
 
@@ -20,15 +28,38 @@ void Bands::tidy() {
   if (4 * bands_.size() < bands_.capacity()) {
     bands_.shrink_to_fit();
     positions_ = {};
+    shortcuts_ = std::vector<HashIndex::Value>{};
   }
-  positions_.clear();
-  HashIndex::Value position = 0;
-  for (const Band& band : bands_) positions_.insert(hash_small_key(band.key()), position++);
+  index_all();
 }
 
-Band& Bands::add(BandKey key) {
-  positions_.insert(hash_small_key(key), static_cast<HashIndex::Value>(bands_.size()));
-  return bands_.emplace_back(key);
+Band& Bands::find_or_add(BandKey key) {
+  if (shortcuts_.empty()) {
+    const auto band = std::ranges::find(bands_, key, &Band::key);
+    if (band != bands_.end()) return *band;
+    if (bands_.size() == 1) bands_.reserve(few / 2);
+    bands_.emplace_back(key);
+    index_all();
+    return bands_.back();
+  }
+  auto position =
+      positions_.find(hash_small_key(key), [](HashIndex::Value /*only hit*/) { return true; });
+  if (position == HashIndex::none) {
+    position = static_cast<HashIndex::Value>(bands_.size());
+    bands_.emplace_back(key);
+    positions_.insert(hash_small_key(key), position);
+  }
+  shortcuts_[key / 2 % shortcut_count] = position;
+  return bands_[position];
+}
+
+void Bands::index_all() {
+  positions_.clear();
+  shortcuts_.assign(bands_.size() > few ? shortcut_count : 0, 0);
+  if (shortcuts_.empty()) return;
+  positions_.reserve(bands_.size());
+  HashIndex::Value position = 0;
+  for (const Band& band : bands_) positions_.insert(hash_small_key(band.key()), position++);
 }
 
 }  // namespace muster::buckets

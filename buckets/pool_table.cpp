@@ -49,7 +49,6 @@ void PoolTable::wake(std::int64_t now_ns, std::vector<Pool*>& awake) {
   for (; !alarms_.empty() && alarms_.begin()->first <= now_ns; alarms_.erase(alarms_.begin())) {
     awake.push_back(pools_[alarms_.begin()->second].get());
   }
-  for (Pool* pool : awake) pool->bands.tidy();
   // Ids depend on which pools were freed before; keys depend only on the tickets that wait.
   std::ranges::sort(awake, {}, &Pool::key);
 }

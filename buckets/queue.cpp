@@ -4,6 +4,8 @@
 #include <tuple>
 #include <utility>
 
+#include "buckets/guessed_search.hpp"
+
 namespace muster::buckets {
 namespace {
 
@@ -11,11 +13,24 @@ bool is_live(const Entry& entry) {
   return entry.slot != no_slot;
 }
 
+constexpr auto id_of = [](const Entry& entry) { return entry.seniority.id; };
+
 }  // namespace
+
+void Queue::grow() {
+  const auto& memory = static_cast<const BlockCache&>(*entries_.get_allocator().resource());
+  entries_.reserve(memory.capacity_after(entries_.size()));
+}
+
+void Queue::prefetch(std::uint64_t id, int corrections) const {
+  const std::span<const Entry> entries = std::span{entries_}.subspan(head_);
+  buckets::prefetch(&entries[guess_position(entries, id, id_of, corrections)]);
+}
 
 void Queue::erase(Seniority seniority) {
   const std::span<Entry> entries = in_order();
-  const auto entry = std::ranges::lower_bound(entries, seniority, {}, &Entry::seniority);
+  const auto entry = search_from(entries, guess_position(entries, seniority.id, id_of),
+                                 [&](const Entry& each) { return each.seniority < seniority; });
   assert(entry != entries.end() && entry->seniority == seniority && is_live(*entry));
   entry->slot = no_slot;
   forget(1);

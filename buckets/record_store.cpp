@@ -9,7 +9,6 @@ void RecordStore::reserve(std::size_t lines) {
   const std::size_t present = pages_.size() * lines_per_page;
   if (lines <= present) return;
   std::ranges::fill(add_block(lines - present), std::byte{});
-  prepare(released_.front(), lines);
 }
 
 std::span<std::byte> RecordStore::add_block(std::size_t least_lines) {
@@ -23,21 +22,41 @@ std::span<std::byte> RecordStore::add_block(std::size_t least_lines) {
       {{static_cast<std::byte*>(allocate_large(pages * page_bytes)), free_large}, end_line});
   std::byte* const memory = blocks_.back().memory.get();
   for (std::size_t page = 0; page < pages; ++page) pages_.push_back(memory + page * page_bytes);
+  gaps_.insert(gaps_.begin(), {end_line - pages * lines_per_page, end_line});
   return {memory, pages * page_bytes};
 }
 
-// What is left of the last block stays unused.
-void RecordStore::enter_next_block() {
-  if (blocks_.empty() || blocks_.back().end_line == block_end_)
-    add_block(std::max(lines_per_page, block_end_ / 4));
-  used_lines_ = block_end_;
-  block_end_ = std::ranges::upper_bound(blocks_, block_end_, {}, &Block::end_line)->end_line;
+// What is left of a gap goes to the smallest records.
+void RecordStore::enter_gap_for(std::size_t lines) {
+  while (gap_.begin + lines > gap_.end) {
+    for (; gap_.begin < gap_.end; ++gap_.begin)
+      released_.front().push_back(static_cast<Slot>(gap_.begin) * slots_per_line);
+    if (gaps_.empty()) add_block(std::max(lines_per_page, pages_.size() * lines_per_page / 4));
+    gap_ = gaps_.back();
+    gaps_.pop_back();
+  }
 }
 
-// An empty store forgets how it was cut up, and fills in address order again.
-void RecordStore::start_over() {
+void RecordStore::keep_only(std::span<const Slot> kept) {
+  live_.clear_all();
+  for (const Slot slot : kept) live_.set(line_of(slot));
+  size_ = kept.size();
+  find_gaps(kept);
+}
+
+void RecordStore::find_gaps(std::span<const Slot> kept) {
   for (std::vector<Slot>& released : released_) released.clear();
-  used_lines_ = block_end_ = 0;
+  gap_ = {};
+  gaps_.clear();
+  std::size_t begin = 0;
+  for (const Block& block : blocks_) {
+    for (; !kept.empty() && line_of(kept.front()) < block.end_line; kept = kept.subspan(1)) {
+      gaps_.push_back({begin, line_of(kept.front())});
+      begin = line_of(kept.front()) + (std::size_t{1} << kept.front() % slots_per_line);
+    }
+    gaps_.push_back({std::exchange(begin, block.end_line), block.end_line});
+  }
+  std::ranges::reverse(gaps_);
 }
 
 }  // namespace muster::buckets

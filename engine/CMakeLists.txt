@@ -32,8 +32,11 @@ add_library(muster_engine STATIC
   matching/draft/group.cpp
   matching/draft/plugin_calls.cpp
   matching/draft/rounds.cpp
+  matching/draft/scarcity.cpp
   matching/draft/scout.cpp
   matching/draft/shortlist.cpp
+  matching/draft/skimmer.cpp
+  matching/draft/splitter.cpp
   matching/draft/supply.cpp
   matching/draft/table.cpp
   matching/draft/team_sheet.cpp

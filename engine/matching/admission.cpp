@@ -42,25 +42,63 @@ const DimensionRule* lacking_number(const Mode& mode, const TicketRecord& ticket
   return nullptr;
 }
 
-std::optional<Code> Admission::objection_to_draft(const Mode& mode,
-                                                  const TicketRecord& ticket) const {
+Code Admission::objection_to_draft(const Mode& mode, const TicketRecord& ticket) const {
   if (ticket.no_fill && !mode.rules().allow_no_fill) return Code::no_fill_not_allowed;
   if (!has_seats_for_roles(mode.roles(), ticket)) return Code::invalid_roles;
   if (!has_team_for(mode, ticket)) return Code::party_does_not_fit;
   if (lacking_number(mode, ticket) != nullptr) return Code::invalid_attribute;
   if (room_.gates().strands(mode, ticket)) return Code::datacenter_closed;
-  return std::nullopt;
+  return accepted;
 }
 
-void Admission::prepare(std::span<std::byte* const> commands, Time now) const {
-  const Time earliest = now - limits::duration;
-  for (std::byte* command : commands) {
-    if (!is_ticket(kind_of(command))) continue;
-    TicketRecord& ticket = TicketRecord::at(command);
-    room_.prefetch_players(ticket);
-    ticket.queued_at = std::max(earliest, std::min(ticket.queued_at, now));
-    if (has_known_mode(ticket)) ticket.rating = room_.mode_of(ticket).rating_of(ticket);
+std::optional<Code> Admission::readmit(TicketRecord& ticket, Time now) {
+  ticket.kind = CommandKind::requeue;
+  prepare(ticket, now);
+  const Code objection = judge_and_admit(ticket);
+  return objection == accepted ? std::nullopt : std::optional{objection};
+}
+
+Code Admission::judge_and_admit(TicketRecord& ticket) {
+  if (!has_known_mode(ticket)) return Code::unknown_mode;
+  const Mode& mode = room_.mode_of(ticket);
+  if (room_.gates().of(ticket.mode).status == Availability::Status::closed)
+    return Code::mode_closed;
+  if (ticket.party_size > mode.team_size()) return Code::party_too_large;
+  if (!mode.allows_spread_of(ticket)) return Code::party_spread_too_wide;
+  if (ticket.ignores_window && !mode.rules().allow_window_override)
+    return Code::window_override_not_allowed;
+  if (mode.drafts(ticket)) {
+    if (const Code objection = objection_to_draft(mode, ticket); objection != accepted)
+      return objection;
   }
+
+  mode.write_pool_key(ticket, pool_key_);
+  buckets::Pool* pool = room_.pools().find(pool_key_);
+  if (ticket.kind != CommandKind::requeue) {
+    if (room_.size() >= max_tickets_) return Code::too_many_tickets;
+    if (pool == nullptr && room_.pools().size() >= max_pools_) return Code::too_many_pools;
+  }
+  if (pool == nullptr) {
+    if (room_.holds_any(ticket.players())) return Code::already_queued;
+    pool = &room_.pools().add(pool_key_);
+  }
+  if (!room_.add(ticket, *pool)) return Code::already_queued;
+  if (!mode.drafts(ticket)) set_precedent(mode, ticket, *pool);
+  return accepted;
+}
+
+void Admission::set_precedent(const Mode& mode, const TicketRecord& ticket, buckets::Pool& pool) {
+  const ModeRules& rules = mode.rules();
+  const bool has_party_rules = rules.party_max_spread > 0 || rules.full_party_only_vs_full_party;
+  if ((has_party_rules && ticket.party_size > 1) || (!rules.same.empty() && ticket.has_details))
+    return;
+  precedent_.most_players = has_party_rules ? 1 : mode.team_size();
+  precedent_.traits = ticket.traits();
+  precedent_.pool = &pool;
+  if (rules.same.empty()) return precedent_.strings.reset();
+  // With payloads, the strings are as good as never the same.
+  if (ticket.has_payloads) return forget_precedent();
+  precedent_.strings = ticket.plain_strings();
 }
 
 std::string Admission::explain(Code objection, const TicketRecord& ticket) const {

@@ -21,49 +21,61 @@ class Admission {
   Admission(WaitingRoom& room, const Options& options)
       : room_{room}, max_tickets_{options.max_tickets}, max_pools_{options.max_pools} {}
 
-  /// The half of admission that needs no state. For each ticket among `commands`, it fills in the
-  /// rating and the start of the wait, and begins to fetch the players' index entries.
-  void prepare(std::span<std::byte* const> commands, Time now) const;
-
-  /// Adds a prepared ticket to the room. If it returns an objection, the room is as it was.
-  [[nodiscard]] std::optional<Code> admit(const TicketRecord& ticket) {
-    if (!has_known_mode(ticket)) return Code::unknown_mode;
-    const Mode& mode = room_.mode_of(ticket);
-    if (room_.gates().of(ticket.mode).status == Availability::Status::closed)
-      return Code::mode_closed;
-    if (ticket.party_size > mode.team_size()) return Code::party_too_large;
-    if (!mode.allows_spread_of(ticket)) return Code::party_spread_too_wide;
-    if (ticket.ignores_window && !mode.rules().allow_window_override) {
-      return Code::window_override_not_allowed;
+  /// The half of admission that needs no state. It fills in the rating and the start of the wait,
+  /// and begins to fetch the players' index entries.
+  void prepare(TicketRecord& ticket, Time now) const {
+    room_.prefetch_players(ticket);
+    ticket.queued_at = std::max(now - limits::duration, std::min(ticket.queued_at, now));
+    if (ticket.party_size == 1 && !ticket.has_details) {
+      ticket.rating = ticket.player_ratings().front();
+    } else if (has_known_mode(ticket)) {
+      ticket.rating = room_.mode_of(ticket).rating_of(ticket);
     }
-    if (mode.drafts(ticket)) {
-      if (const auto objection = objection_to_draft(mode, ticket)) return objection;
-    }
-
-    mode.write_pool_key(ticket, pool_key_);
-    buckets::Pool* const pool = room_.pools().find(pool_key_);
-    if (ticket.kind != CommandKind::requeue) {
-      if (room_.size() >= max_tickets_) return Code::too_many_tickets;
-      if (pool == nullptr && room_.pools().size() >= max_pools_) return Code::too_many_pools;
-    }
-    if (!room_.add(ticket, pool, pool_key_)) return Code::already_queued;
-    return std::nullopt;
   }
+
+  /// Adds a prepared ticket to the room, and returns `accepted`. After an objection, the room is as
+  /// it was.
+  [[nodiscard]] [[gnu::always_inline]] Code admit(TicketRecord& ticket) {
+    if (!follows_precedent(ticket) || room_.size() >= max_tickets_) return judge_and_admit(ticket);
+    return room_.add(ticket, *precedent_.pool) ? accepted : Code::already_queued;
+  }
+  static constexpr Code accepted{};
+
+  /// Call it whenever a pool may have gone, or a rule or a gate has changed.
+  void forget_precedent() { precedent_.most_players = 0; }
+
+  /// Both halves, for a ticket that has waited before, and so is above the capacity limits.
+  [[nodiscard]] std::optional<Code> readmit(TicketRecord& ticket, Time now);
 
   /// An objection of `admit`, in words.
   [[nodiscard]] std::string explain(Code objection, const TicketRecord& ticket) const;
 
  private:
+  /// The last ticket that was judged in full, if all that it takes to be treated alike is to look
+  /// alike.
+  struct Precedent {
+    std::size_t most_players = 0;
+    std::uint64_t traits = 0;
+    std::optional<std::string> strings{};  // If they decide the pool.
+    buckets::Pool* pool = nullptr;
+  };
+
+  [[nodiscard]] bool follows_precedent(const TicketRecord& ticket) const {
+    return ticket.party_size <= precedent_.most_players && ticket.traits() == precedent_.traits &&
+           (!precedent_.strings || ticket.plain_strings() == *precedent_.strings);
+  }
+  [[nodiscard]] Code judge_and_admit(TicketRecord& ticket);
+  void set_precedent(const Mode& mode, const TicketRecord& ticket, buckets::Pool& pool);
   [[nodiscard]] bool has_known_mode(const TicketRecord& ticket) const {
     return room_.gates().is_in_rules(ticket.mode);
   }
-  [[nodiscard]] std::optional<Code> objection_to_draft(const Mode& mode,
-                                                       const TicketRecord& ticket) const;
+  [[nodiscard]] Code objection_to_draft(const Mode& mode, const TicketRecord& ticket) const;
 
   WaitingRoom& room_;
   const std::size_t max_tickets_;
   const std::size_t max_pools_;
   buckets::PoolKey pool_key_;
+  Precedent precedent_;
 };
 
 }  // namespace muster::matching

@@ -17,10 +17,7 @@ std::optional<Time> Bedtime::expire(const Scope& pool, std::vector<buckets::Slot
     if (queue.empty()) return;
     next_timeout = std::min(next_timeout.value_or(Time::max()), timeout_of(queue.front()));
   };
-  for (buckets::Band& band : pool.bands) {
-    for (buckets::Queue& queue : band.queues()) expire_in(queue);
-    for (buckets::Shelf& shelf : band.shelves()) expire_in(shelf.queue);
-  }
+  for (buckets::Band& band : pool.bands) band.for_each_queue(expire_in);
   std::ranges::sort(entries_, {}, &buckets::Entry::seniority);
   for (const buckets::Entry& entry : entries_) expired.push_back(entry.slot);
   return next_timeout;

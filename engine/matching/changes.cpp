@@ -11,6 +11,7 @@ void Engine::change_gate(Id id, const Availability& availability) {
   if (availability.status > Availability::Status::closed)
     throw std::out_of_range{"there is no such status"};
   const Availability before = rulebook_.gates().set(id, availability);
+  admission_.forget_precedent();
   has_closure_ = has_closure_ || (availability.status == Availability::Status::closed &&
                                   before.status != availability.status);
   has_opening_ = has_opening_ || (Gates::cap_of(before) == 0 && Gates::cap_of(availability) > 0);
@@ -55,9 +56,8 @@ void Engine::enact_rules(Reporter& reporter) {
   std::vector<std::pair<const TicketRecord*, Code>> misfits;
   for (RecordCopy& copy : lifted) {
     TicketRecord& ticket = *copy;
-    ticket.kind = CommandKind::requeue;
-    admission_.prepare(std::array{reinterpret_cast<std::byte*>(&ticket)}, now_);
-    if (const auto objection = admission_.admit(ticket)) misfits.emplace_back(&ticket, *objection);
+    if (const auto objection = admission_.readmit(ticket, now_))
+      misfits.emplace_back(&ticket, *objection);
   }
   for (const auto& [ticket, objection] : misfits) {
     const bool is_closure = objection == Code::mode_closed || objection == Code::datacenter_closed;

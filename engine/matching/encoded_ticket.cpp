@@ -153,9 +153,50 @@ void write_details(const TicketRequest& request, Writer& tail) {
   tail.values(request.blocked);
 }
 
-}  // namespace
+// Most tickets have only ids and ratings, and are checked and written with no look at anything
+// else.
+bool is_bare(const TicketRequest& request) {
+  std::size_t extras = request.payload.size() | request.attributes.size() | request.recent.size() |
+                       request.blocked.size();
+  for (const Player& player : request.players)
+    extras |= player.payload.size() | player.roles.size() | player.pings.size() |
+              static_cast<unsigned>(player.streak);
+  return extras == 0;
+}
 
-std::optional<Refusal> check_request(const TicketRequest& request) {
+bool has_sound_players(std::span<const Player> players) {
+  bool is_sound = !players.empty() && players.size() <= limits::party_size;
+  for (std::size_t at = 0; is_sound && at < players.size(); ++at) {
+    is_sound = std::abs(players[at].rating) <= limits::rating;
+    for (const Player& other : players.first(at)) is_sound = is_sound && other.id != players[at].id;
+  }
+  return is_sound;
+}
+
+/// Which of a record's optional parts are there.
+struct Parts {
+  bool payloads = false;
+  bool details = false;
+};
+
+[[gnu::noinline]] Parts write_optional_parts(const TicketRequest& request, Writer& tail) {
+  const auto has_payload = [](const Player& player) { return !player.payload.empty(); };
+  const Parts parts{!request.payload.empty() || std::ranges::any_of(request.players, has_payload),
+                    has_avoid_lists(request) || std::ranges::any_of(request.players, has_details)};
+  if (parts.details) write_details(request, tail);
+  if (parts.payloads) {
+    tail.string(request.payload);
+    for (const Player& player : request.players) tail.string(player.payload);
+  }
+  for (const Attribute& attribute : request.attributes) {
+    tail.value(static_cast<std::uint8_t>(attribute.player.value_or(TicketRecord::whole_ticket)));
+    tail.string(attribute.name);
+    tail.string(attribute.value);
+  }
+  return parts;
+}
+
+[[gnu::noinline]] std::optional<Refusal> check_all(const TicketRequest& request) {
   if (request.payload.size() > limits::ticket_payload_bytes) {
     return Refusal{Code::payload_too_large, "a ticket's payload can have at most 1024 bytes"};
   }
@@ -172,28 +213,22 @@ std::optional<Refusal> check_request(const TicketRequest& request) {
   return std::nullopt;
 }
 
+}  // namespace
+
+std::optional<Refusal> check_request(const TicketRequest& request) {
+  if (is_bare(request) && has_sound_players(request.players)) return std::nullopt;
+  return check_all(request);
+}
+
 EncodedTicket::EncodedTicket(const TicketRequest& request, CommandKind kind) {
-  bool with_payloads = !request.payload.empty();
-  bool with_details = has_avoid_lists(request);
-  Writer tail{buffer_.data() + sizeof(TicketRecord)};
+  const std::size_t size = request.players.size();
+  Writer ids{buffer_.data() + sizeof(TicketRecord)};
+  Writer tail{buffer_.data() + sizeof(TicketRecord) + size * sizeof(PlayerId)};
   for (const Player& player : request.players) {
-    tail.value(player.id);
-    with_payloads = with_payloads || !player.payload.empty();
-    with_details = with_details || has_details(player);
-  }
-  for (const Player& player : request.players) {
+    ids.value(player.id);
     tail.value(static_cast<Rating>(to_points(player.rating)));
   }
-  if (with_details) write_details(request, tail);
-  if (with_payloads) {
-    tail.string(request.payload);
-    for (const Player& player : request.players) tail.string(player.payload);
-  }
-  for (const Attribute& attribute : request.attributes) {
-    tail.value(static_cast<std::uint8_t>(attribute.player.value_or(TicketRecord::whole_ticket)));
-    tail.string(attribute.name);
-    tail.string(attribute.value);
-  }
+  const Parts parts = is_bare(request) ? Parts{} : write_optional_parts(request, tail);
 
   new (buffer_.data()) TicketRecord{
       .id = {},
@@ -204,8 +239,8 @@ EncodedTicket::EncodedTicket(const TicketRequest& request, CommandKind kind) {
       .ranked = request.ranked,
       .ignores_window = request.ignore_window,
       .has_trace = request.trace.has_value(),
-      .has_payloads = with_payloads,
-      .has_details = with_details,
+      .has_payloads = parts.payloads,
+      .has_details = parts.details,
       .has_avoid_lists = has_avoid_lists(request),
       .no_fill = request.no_fill,
       .rating = 0,

@@ -23,7 +23,8 @@ Engine::Engine(Rules rules, const Options& options)
       offers_{room_, rulebook_, tasks_, options.max_offers},
       explainer_{room_, rulebook_},
       delivery_{room_, rulebook_, explainer_},
-      gatekeeper_{options.gatekeeper} {
+      gatekeeper_{options.gatekeeper},
+      on_phase_{options.on_phase} {
   delivery_.set_next_match(std::max(options.first_match, MatchId{1}));
 }
 
@@ -53,8 +54,11 @@ void Engine::run(Step step, Time now, Listener& listener) {
   now_ = std::max(now_, now);
   Reporter reporter{listener};
 
+  if (step == Step::tick) begin(Phase::admission);
   review(reporter);
   offers_.keep_time(now_, reporter);
+  admission_.forget_precedent();
+  room_.expect(ingress_.frontier(), ingress_.next_stamp());
   ingress_.drain([&](std::span<std::byte* const> commands) { apply(commands, reporter); });
   room_.finish_filing();
   if (step == Step::tick) match(reporter);
@@ -63,37 +67,54 @@ void Engine::run(Step step, Time now, Listener& listener) {
     reporter.report(&Listener::on_queue_changed, {now_, mode, room_.head_count().of(mode)});
   });
   if (room_.journal()) room_.journal()(progress());
+  if (step == Step::tick) begin(Phase::done);
 
   running_ = false;
   reporter.rethrow_first_exception();
 }
 
-// Looking a player up misses the cache and the TLB. Prepared a group ahead, the misses overlap.
+// Looking a player up misses the cache and the TLB. Prepared some way ahead, the misses overlap.
 void Engine::apply(std::span<std::byte* const> commands, Reporter& reporter) {
-  constexpr std::size_t group_size = 16;
-  std::span<std::byte* const> prepared;
-  while (!commands.empty() || !prepared.empty()) {
-    const auto next = commands.first(std::min(group_size, commands.size()));
-    commands = commands.subspan(next.size());
-    admission_.prepare(next, now_);
-    apply_prepared(std::exchange(prepared, next), reporter);
+  constexpr std::size_t lead = 24;
+  for (std::size_t at = 0; at < commands.size() + lead; ++at) {
+    if (at < commands.size()) {
+      if (is_ticket(kind_of(commands[at]))) {
+        admission_.prepare(TicketRecord::at(commands[at]), now_);
+      } else {
+        prepare(Request::at(commands[at]));
+      }
+    }
+    if (at < lead) continue;
+    if (std::byte* const command = commands[at - lead]; is_ticket(kind_of(command))) {
+      apply(TicketRecord::at(command), reporter);
+    } else {
+      if (at - lead / 2 < commands.size()) look_ahead(commands[at - lead / 2]);
+      apply(Request::at(command), reporter);
+    }
   }
 }
 
-void Engine::apply_prepared(std::span<std::byte* const> commands, Reporter& reporter) {
-  for (const std::byte* command : commands) {
-    if (!is_ticket(kind_of(command))) {
-      apply(Request::at(command), reporter);
-      continue;
-    }
-    const TicketRecord& ticket = TicketRecord::at(command);
-    if (gatekeeper_ && !passes_gatekeeper(ticket, reporter)) continue;
-    if (const std::optional<Code> objection = admission_.admit(ticket)) [[unlikely]] {
-      reject(ticket, *objection, reporter);
-    } else {
-      reporter.report(&Listener::on_accepted, {now_, ticket.view()});
-    }
+[[gnu::always_inline]] inline void Engine::apply(TicketRecord& ticket, Reporter& reporter) {
+  if (gatekeeper_ && !passes_gatekeeper(ticket, reporter)) return;
+  if (const Code objection = admission_.admit(ticket); objection != Admission::accepted)
+      [[unlikely]] {
+    reject(ticket, objection, reporter);
+  } else {
+    reporter.report(&Listener::on_accepted, {now_, ticket.view()});
   }
+}
+
+// A cancel misses in an index, and then in the record that it finds there.
+void Engine::prepare(const Request& request) const {
+  if (request.kind == CommandKind::cancel_player) return room_.prefetch(PlayerId{request.subject});
+  if (request.kind == CommandKind::cancel_ticket) room_.prefetch(TicketId{request.subject});
+}
+
+void Engine::look_ahead(const std::byte* command) const {
+  if (is_ticket(kind_of(command))) return;
+  const std::uint64_t subject = Request::at(command).subject;
+  if (kind_of(command) == CommandKind::cancel_player) room_.prefetch_record(PlayerId{subject});
+  if (kind_of(command) == CommandKind::cancel_ticket) room_.prefetch_record(TicketId{subject});
 }
 
 bool Engine::passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter) {
@@ -125,6 +146,7 @@ void Engine::cancel(Slot slot, RequestId request, Reporter& reporter) {
   if (slot != no_slot) {
     answer.cancelled = room_[slot].id;
     room_.withdraw(slot);
+    admission_.forget_precedent();
     reporter.report(&Listener::on_match_failed, {now_, room_[slot].view(), Code::cancelled});
   }
   reporter.report(&Listener::on_cancel_answered, answer);
@@ -132,9 +154,14 @@ void Engine::cancel(Slot slot, RequestId request, Reporter& reporter) {
 
 void Engine::match(Reporter& reporter) {
   std::vector<Outcome::Fault> faults;
+  begin(Phase::backfill);
   const std::span<const Offers::Filled> backfills = offers_.fill(now_, faults);
-  const Outcome& outcome = matcher_.run(now_, std::move(faults));
+  room_.finish_filing();
+  const Outcome& outcome =
+      matcher_.run(now_, std::move(faults), [this](Phase phase) { begin(phase); });
+  begin(Phase::release);
   room_.settle(outcome);
+  begin(Phase::delivery);
   waits_.observe(outcome, room_, now_);
   delivery_.deliver(backfills, now_, reporter);
   delivery_.deliver(outcome, now_, reporter);

@@ -53,12 +53,17 @@ class Engine {
 
  private:
   void apply(std::span<std::byte* const> commands, Reporter& reporter);
-  void apply_prepared(std::span<std::byte* const> commands, Reporter& reporter);
+  void apply(TicketRecord& ticket, Reporter& reporter);
+  void prepare(const Request& request) const;
+  void look_ahead(const std::byte* command) const;
   [[nodiscard]] bool passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter);
   void reject(const TicketRecord& ticket, Code objection, Reporter& reporter);
   void apply(const Request& request, Reporter& reporter);
   void cancel(Slot slot, RequestId request, Reporter& reporter);
   void match(Reporter& reporter);
+  void begin(Phase phase) const {
+    if (on_phase_) on_phase_(phase);
+  }
 
   // In changes.cpp: what follows new rules or a closure.
   template <class Id>
@@ -89,6 +94,7 @@ class Engine {
   WaitEstimator waits_;
   Delivery delivery_;
   const decltype(Options::gatekeeper) gatekeeper_;
+  const decltype(Options::on_phase) on_phase_;
   Time now_{-max_time_offset};
   bool running_ = false;
   // Since the last review.

@@ -4,23 +4,48 @@
 
 namespace muster::matching {
 
+void Filer::unfile(const Mode& mode, const TicketRecord& ticket, buckets::Bands& bands) {
+  open_.departures.emplace_back(mode, ticket, buckets::no_slot, bands);
+  if (open_.departures.size() == batch_items) hand_over();
+}
+
 void Filer::finish() {
-  helper_.wait();
-  put_away(arriving_);
+  if (has_handed_over_) helper_.wait();
+  put_away(open_);
+  if (std::exchange(has_handed_over_, false)) queue_memory_.set_rush(0, 0);
 }
 
 void Filer::hand_over() {
   helper_.wait();
-  std::swap(arriving_, handed_over_);
+  has_handed_over_ = true;
+  std::swap(open_, handed_over_);
+  if (const std::vector<Filing>& arrivals = handed_over_.arrivals; !arrivals.empty()) {
+    const std::uint64_t id = arrivals[arrivals.size() / 2].entry.seniority.id;
+    if (first_id_ < id && id < end_id_) queue_memory_.set_rush(id - first_id_, end_id_ - id);
+  }
   helper_.start([this] { put_away(handed_over_); });
 }
 
-void Filer::put_away(std::vector<Item>& items) {
-  for (const auto& [ticket, bands, slot] : items) {
-    put_in_queue(modes_[static_cast<std::size_t>(ticket->mode)], *ticket, slot, *bands,
-                 queue_memory_);
+void Filer::put_away(Batch& batch) {
+  for (const Filing& arrival : batch.arrivals) arrival.push(queue_memory_);
+  batch.arrivals.clear();
+
+  // Each guess at an entry's place misses the cache, and needs the one before. So several entries
+  // are looked for at once, each a guess further than the next.
+  constexpr std::size_t lead = 8;
+  const std::vector<Filing>& departures = batch.departures;
+  queues_.clear();
+  for (const Filing& departure : departures) queues_.push_back(&departure.queue());
+  for (std::size_t at = 0; at < departures.size(); ++at) {
+    for (int corrections = 0; corrections <= buckets::most_corrections; ++corrections) {
+      const std::size_t ahead =
+          at + lead * static_cast<std::size_t>(buckets::most_corrections + 1 - corrections);
+      if (ahead < departures.size())
+        queues_[ahead]->prefetch(departures[ahead].entry.seniority.id, corrections);
+    }
+    queues_[at]->erase(departures[at].entry.seniority);
   }
-  items.clear();
+  batch.departures.clear();
 }
 
 }  // namespace muster::matching

@@ -32,8 +32,19 @@ struct LaneTraits : moodycamel::ConcurrentQueueDefaultTraits {
 };
 // NOLINTEND(readability-identifier-naming)
 
+/// A cell in the queue. It is made where it will lie, and fetches the lines after its own: the next
+/// push's compare-and-swap would otherwise wait for this one's stores to miss the cache.
+struct Ingress::Parcel : Cell {
+  Parcel(std::uint64_t cell_label, const std::byte* cell_body) noexcept {
+    label = cell_label;
+    std::memcpy(body.data(), cell_body, body_bytes);
+    buckets::prefetch_ahead_of(this);
+  }
+  Parcel(Parcel&& other) noexcept : Cell{other} { buckets::prefetch_ahead_of(this); }
+};
+
 struct Ingress::Lanes {
-  static_assert(sizeof(Cell) == buckets::cache_line_bytes);
+  static_assert(sizeof(Parcel) == buckets::cache_line_bytes);
   static_assert(most_bytes / sizeof(Cell) <
                 LaneTraits::BLOCK_SIZE * (LaneTraits::IMPLICIT_INITIAL_INDEX_SIZE - 2));
 
@@ -41,7 +52,7 @@ struct Ingress::Lanes {
   Lanes(std::size_t cells, std::size_t threads)
       : queue{cells + 2 * threads * LaneTraits::BLOCK_SIZE} {}
 
-  moodycamel::ConcurrentQueue<Cell, LaneTraits> queue;
+  moodycamel::ConcurrentQueue<Parcel, LaneTraits> queue;
   moodycamel::ConsumerToken consumer{queue};
 };
 
@@ -51,12 +62,7 @@ class Ingress::CellReader {
   CellReader(const std::byte* body, Stamp stamp, std::size_t cells)
       : body_{body}, label_{stamp * Cell::most_cells + cells} {}
 
-  Cell operator*() const noexcept {
-    Cell cell;
-    cell.label = label_;
-    std::memcpy(cell.body.data(), body_, Cell::body_bytes);
-    return cell;
-  }
+  Parcel operator*() const noexcept { return {label_, body_}; }
 
   CellReader& operator++() noexcept {
     body_ += Cell::body_bytes;
@@ -114,7 +120,8 @@ std::optional<Ingress::Stamp> Ingress::reserve(std::size_t cells, Access access)
 }
 
 std::int64_t Ingress::limit_for(Access access) const {
-  if (access == Access::ordinary) return capacity_cells_ - capacity_cells_ / 16;
+  if (access == Access::ordinary)
+    return capacity_cells_ - std::min<std::int64_t>(capacity_cells_ / 16, 16384);
   if (access == Access::exempt) return std::numeric_limits<std::int64_t>::max();
   return capacity_cells_ + exempt_cells_.load(std::memory_order_acquire);
 }

@@ -58,6 +58,9 @@ class Ingress {
   /// Any thread. Every stamp so far is less.
   [[nodiscard]] Stamp next_stamp() const { return next_stamp_.load(std::memory_order_relaxed); }
 
+  /// The owner only. The next drain starts at about this stamp.
+  [[nodiscard]] Stamp frontier() const { return frontier_; }
+
   /// Makes the next stamp at least `stamp`. Only while the queue is empty and nobody pushes.
   void skip_to(Stamp stamp);
 
@@ -73,6 +76,7 @@ class Ingress {
     [[nodiscard]] Stamp stamp() const { return label / most_cells; }
     [[nodiscard]] std::size_t cells() const { return label % most_cells; }
   };
+  struct Parcel;
   class CellReader;
   struct Lanes;
 

@@ -14,7 +14,9 @@ constexpr std::size_t weight_of_a_visit = 16;
 
 }  // namespace
 
-const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults) {
+const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
+                            const std::function<void(Phase)>& begin) {
+  begin(Phase::overdue);
   now_ = now;
   venue_ = {&room_.records(), room_.gates().open_datacenters()};
   outcome_.counted.clear();
@@ -26,9 +28,12 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults) {
   progress_.assign(awake_.size(), {});
 
   serve_overdue();
+  begin(Phase::within_bands);
   match_within_bands();
+  begin(Phase::across_bands);
   match_across_bands();
   if (room_.gates().has_caps()) ration(outcome_, room_);
+  begin(Phase::timeouts);
   put_to_bed();
   return outcome_;
 }
@@ -36,6 +41,7 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults) {
 void Matcher::serve_overdue() {
   for_each_pool(&PoolWorker::overdue, [this](PoolWorker& worker, std::size_t index) {
     buckets::Pool& pool = *awake_[index];
+    pool.bands.tidy();
     const Scope scope = scope_of(pool);
     Allowance allowance = room_.gates().allowance(Mode::id_of(pool), *scope.mode, pool.players);
     progress_[index] = {.is_rationed = allowance.binds, .is_stopped = allowance.is_spent()};
@@ -44,13 +50,14 @@ void Matcher::serve_overdue() {
 }
 
 void Matcher::match_within_bands() {
-  // A band without arrivals has already made every match that it can.
+  // A band without arrivals has already made every match that it can, and each team needs a ticket.
   bands_.clear();
   for (std::size_t index = 0; index < awake_.size(); ++index) {
     if (progress_[index].is_rationed) continue;
     const Scope scope = scope_of(*awake_[index]);
     for (buckets::Band& band : scope.bands) {
-      if (band.has_arrivals()) bands_.push_back(scope.only(band));
+      if (band.has_arrivals() && band.pushes() >= scope.mode->team_count())
+        bands_.push_back(scope.only(band));
       band.forget_arrivals();
     }
   }

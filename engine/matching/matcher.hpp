@@ -22,7 +22,8 @@ class Matcher {
 
   /// The outcome is valid until the next call. Its pools are still awake. `faults` are those of the
   /// tick so far.
-  [[nodiscard]] const Outcome& run(Time now, std::vector<Outcome::Fault> faults);
+  [[nodiscard]] const Outcome& run(Time now, std::vector<Outcome::Fault> faults,
+                                   const std::function<void(Phase)>& begin);
 
  private:
   /// What one step tells the next about an awake pool.

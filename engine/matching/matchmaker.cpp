@@ -40,6 +40,13 @@ std::optional<Id> find_in(const matching::NameTable& names, std::string_view nam
 
 }  // namespace
 
+std::string_view name_of(Phase phase) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"done", "admission", "backfill", "overdue", "within_bands",
+                                       "across_bands", "timeouts", "release", "delivery"});
+  return names.at(static_cast<std::size_t>(phase));
+}
+
 Matchmaker::Matchmaker(Rules rules, const Options& options)
     : engine_{make_engine(std::move(rules), options)} {}
 

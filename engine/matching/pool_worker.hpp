@@ -20,7 +20,8 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
     DraftList drafted;
   };
 
-  explicit PoolWorker(const Tasks& tasks) : across_bands_{tasks}, drafts_{tasks} {}
+  explicit PoolWorker(const Tasks& tasks)
+      : within_band_{tasks}, across_bands_{tasks}, drafts_{tasks} {}
 
   void serve_overdue(const Scope& pool, Allowance allowance);
   void match_within(const Scope& band);

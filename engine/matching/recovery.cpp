@@ -47,11 +47,10 @@ void Engine::restore_one(const TicketAdded& added) {
   if (const auto refusal = check_request(added.request)) cannot_restore(added.id, refusal->message);
   if (room_.find(added.id) != no_slot) cannot_restore(added.id, "it is already waiting");
 
-  // As a requeue, because a ticket that was accepted once is above the capacity limits.
   EncodedTicket ticket{added.request, CommandKind::requeue};
   ticket.record().id = added.id;
-  admission_.prepare(std::array{ticket.bytes().data()}, added.request.queued_at.value_or(now_));
-  if (const auto objection = admission_.admit(ticket.record())) {
+  if (const auto objection =
+          admission_.readmit(ticket.record(), added.request.queued_at.value_or(now_))) {
     cannot_restore(added.id, admission_.explain(*objection, ticket.record()));
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -69,14 +70,23 @@ struct TicketRecord {
   }
 
   /// Copies whole cache lines, which must be readable here and writable there.
-  TicketRecord& copy_to(std::byte* place) const {
-    const auto* const from = reinterpret_cast<const std::byte*>(this);
-    std::memcpy(place, from, buckets::cache_line_bytes);
-    for (std::size_t done = buckets::cache_line_bytes; done < bytes;
-         done += buckets::cache_line_bytes) {
-      std::memcpy(place + done, from + done, buckets::cache_line_bytes);
-    }
-    return at(place);
+  void copy_to(std::byte* place) const {
+    for (std::size_t done = 0; done < bytes; done += buckets::cache_line_bytes)
+      std::memcpy(place + done, reinterpret_cast<const std::byte*>(this) + done,
+                  buckets::cache_line_bytes);
+  }
+
+  /// Its kind, its mode and its flags, as one word.
+  [[nodiscard]] std::uint64_t traits() const {
+    static_assert(std::endian::native == std::endian::little);
+    std::uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const std::byte*>(this) + sizeof id, sizeof word);
+    return word & 0x007F'0000'FFFF'00FFU;
+  }
+  /// All its strings as they lie. It must have no details.
+  [[nodiscard]] std::string_view plain_strings() const {
+    return {reinterpret_cast<const char*>(player_ratings().data() + party_size),
+            reinterpret_cast<const char*>(this) + bytes};
   }
 
   [[nodiscard]] Ticket view() const { return Ticket{*this}; }
@@ -117,6 +127,7 @@ struct TicketRecord {
 };
 
 static_assert(offsetof(TicketRecord, kind) == offsetof(Request, kind));
+static_assert(offsetof(TicketRecord, mode) == 10 && offsetof(TicketRecord, bytes) == 12);
 static_assert(sizeof(TicketRecord) + sizeof(PlayerId) + sizeof(Rating) <= 64);
 
 /// A record outside the store.

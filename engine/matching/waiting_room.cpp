@@ -4,35 +4,48 @@
 
 namespace muster::matching {
 
+namespace {
+
+// With roles or pings, records are longer, and a quarter goes to rounding those of parties up.
+std::size_t quarter_lines_per_player(const Rules& rules) {
+  const auto has_details = [](const ModeRules& mode) {
+    return mode.base_ping || !mode.roles.empty();
+  };
+  if (std::ranges::none_of(rules.modes, has_details)) return 4;
+  const std::size_t bytes =
+      buckets::cache_line_bytes + sizeof(Ping) * (1 + rules.datacenters.size());
+  return 5 * std::bit_ceil(bytes) / buckets::cache_line_bytes;
+}
+
+}  // namespace
+
 WaitingRoom::WaitingRoom(const Rulebook& rulebook, const Options& options, const Tasks& tasks)
     : modes_{rulebook.modes()},
       gates_{rulebook.gates()},
       hash_seed_{options.hash_seed},
-      // A queue that doubles needs room for twice its tickets.
-      queue_memory_{2 * options.expected_players * sizeof(buckets::Entry)},
-      filer_{tasks, modes_, queue_memory_} {
-  records_.reserve(options.expected_players);
+      queue_memory_{options.expected_players * sizeof(buckets::Entry) * 7 / 6},
+      filer_{tasks, queue_memory_} {
+  records_.reserve(options.expected_players * quarter_lines_per_player(rulebook.rules()) / 4);
   by_id_.reserve(options.expected_players);
   by_player_.reserve(options.expected_players);
 }
 
 void WaitingRoom::withdraw(Slot slot) {
-  finish_filing();
   const TicketRecord& ticket = (*this)[slot];
+  prefetch_players(ticket);
   buckets::Pool& pool = pools_[ticket.pool];
-  const Mode& mode = mode_of(ticket);
-  buckets::Band& band = pool.bands[mode.band_of(ticket.rating, ticket.ignores_window)];
-  (mode.drafts(ticket) ? band.shelf(mode.kind_of(ticket).key()) : band.queue(ticket.party_size))
-      .erase(ticket.seniority());
+  filer_.unfile(mode_of(ticket), ticket, pool.bands);
+  if (pool.tickets == 1) finish_filing();  // It is about to be freed.
   pools_.mark_changed(pool);
   count_out(pool, {.tickets = 1, .players = ticket.party_size});
   erase_players(ticket.players(), slot);
-  release({&slot, 1});
+  records_.release(slot);
+  report_removed({&slot, 1});
 }
 
 void WaitingRoom::put_back(Slot slot) {
   const TicketRecord& ticket = (*this)[slot];
-  put_in_queue(mode_of(ticket), ticket, slot, pools_[ticket.pool].bands, queue_memory_);
+  Filing{mode_of(ticket), ticket, slot, pools_[ticket.pool].bands}.push(queue_memory_);
 }
 
 void WaitingRoom::settle(const Outcome& outcome) {
@@ -42,11 +55,17 @@ void WaitingRoom::settle(const Outcome& outcome) {
     count_out(*pool, {pool->tickets - left.tickets, pool->players - left.players});
   }
 
-  const std::size_t before = size();
-  outcome.for_each_list([this](std::span<const Slot> slots) { release(slots); });
+  std::size_t gone = 0;
+  outcome.for_each_list([&](std::span<const Slot> slots) {
+    gone += slots.size();
+    report_removed(slots);
+  });
   // Each erasure misses the cache twice. If most have left, starting afresh is cheaper.
-  if (before - size() > 2 * size() + by_player_.capacity() / 32) return rebuild_player_index();
-  outcome.for_each_list([this](std::span<const Slot> slots) { erase_players(slots); });
+  if (gone > 8 * (size() - gone) + by_player_.capacity() / 16) return start_afresh();
+  outcome.for_each_list([this](std::span<const Slot> slots) {
+    erase_players(slots);
+    for (const Slot slot : slots) records_.release(slot);
+  });
 }
 
 void WaitingRoom::tidy() {
@@ -85,10 +104,6 @@ void WaitingRoom::snapshot(const Journal& journal) const {
   for_each([&](Slot slot) { report_added((*this)[slot], journal); });
 }
 
-bool WaitingRoom::holds(std::uint64_t id, Slot slot) const {
-  return records_.holds(slot) && (*this)[slot].id == TicketId{id};
-}
-
 bool WaitingRoom::holds(PlayerId player, Slot slot) const {
   return std::ranges::count((*this)[slot].players(), player) > 0;
 }
@@ -108,18 +123,36 @@ void WaitingRoom::erase_players(std::span<const Slot> slots) {
   }
 }
 
-void WaitingRoom::rebuild_player_index() {
-  tidy();
-  by_player_.clear();
-  for_each([this](Slot slot) {
-    for (const PlayerId player : (*this)[slot].players()) by_player_.insert(hash_of(player), slot);
+// Keeps only the tickets that are in queues.
+void WaitingRoom::start_afresh() {
+  std::vector<std::pair<std::uint64_t, Slot>> kept;
+  const auto keep = [&](buckets::Queue& queue) {
+    for (const buckets::Entry& entry : queue.oldest(queue.size()))
+      kept.emplace_back(entry.seniority.id, entry.slot);
+  };
+  pools_.for_each([&](buckets::Pool& pool) {
+    for (buckets::Band& band : pool.bands.all()) band.for_each_queue(keep);
   });
+  std::ranges::sort(kept);
+
+  by_id_.clear();
+  by_player_.clear();
+  std::vector<Slot> slots;
+  slots.reserve(kept.size());
+  for (const auto& [id, slot] : kept) {
+    by_id_.insert(id, slots.emplace_back(slot));
+    for (const PlayerId player : (*this)[slot].players()) by_player_.insert(hash_of(player), slot);
+  }
+  std::ranges::sort(slots);
+  records_.keep_only(slots);
 }
 
-void WaitingRoom::release(std::span<const Slot> slots) {
-  for (const Slot slot : slots) records_.release(slot);
+void WaitingRoom::report_removed(std::span<const Slot> slots) const {
   if (!journal_) return;
-  for (const Slot slot : slots) journal_(TicketRemoved{(*this)[slot].id});
+  for (std::size_t at = 0; at < slots.size(); ++at) {
+    if (at + 16 < slots.size()) prefetch_record(slots[at + 16]);
+    journal_(TicketRemoved{(*this)[slots[at]].id});
+  }
 }
 
 void WaitingRoom::count_out(buckets::Pool& pool, QueueCounts counts) {

@@ -29,7 +29,7 @@ using buckets::Slot;
 /// Invariants:
 /// 1. A ticket has one record, an entry in the id index, and one in the player index per player.
 /// 2. It is in one queue of one pool, except from `add` to `finish_filing`, and from a search
-///    to `settle`.
+///    to `settle`. Once withdrawn, it stays there until `finish_filing`.
 /// 3. A pool exists only while it has a ticket.
 class WaitingRoom {
  public:
@@ -43,11 +43,12 @@ class WaitingRoom {
 
   WaitingRoom(const Rulebook& rulebook, const Options& options, const Tasks& tasks);
 
-  /// Copies a ticket that admission has completed into `pool`, or into a new one if that is null.
-  /// False, with nothing changed, if one of its players is here already.
-  [[nodiscard]] bool add(const TicketRecord& ticket, buckets::Pool* pool,
-                         const buckets::PoolKey& key);
-  /// Added tickets are only sure to be in their queues after this.
+  /// Copies a ticket that admission has completed into `pool`. False, with nothing changed, if one
+  /// of its players is here already.
+  [[nodiscard]] bool add(TicketRecord& ticket, buckets::Pool& pool);
+  /// The tickets that are added next have ids from `first` up to `end`. It is only a hint.
+  void expect(std::uint64_t first, std::uint64_t end) { filer_.expect(first, end); }
+  /// Only after this are added tickets sure to be in their queues, and withdrawn ones out of them.
   void finish_filing() { filer_.finish(); }
 
   // A ticket that has been released stays readable until the next `add`.
@@ -62,6 +63,10 @@ class WaitingRoom {
   void tidy();
 
   [[nodiscard]] Slot find(PlayerId player) const;
+  [[nodiscard]] bool holds_any(std::span<const PlayerId> players) const {
+    return std::ranges::any_of(players,
+                               [this](PlayerId player) { return find(player) != no_slot; });
+  }
   [[nodiscard]] Slot find(TicketId id) const;
   [[nodiscard]] std::vector<Ticket> tickets_after(TicketId after, std::size_t most) const;
   [[nodiscard]] const TicketRecord& operator[](Slot slot) const {
@@ -77,8 +82,18 @@ class WaitingRoom {
   }
 
   void prefetch_record(Slot slot) const { buckets::prefetch(records_.at(slot)); }
+  void prefetch(PlayerId player) const { by_player_.prefetch(hash_of(player)); }
+  void prefetch(TicketId id) const { by_id_.prefetch(static_cast<std::uint64_t>(id)); }
+  void prefetch_record(PlayerId player) const {
+    const Slot slot = by_player_.find(hash_of(player), [](Slot /*likely*/) { return true; });
+    if (slot != no_slot) prefetch_record(slot);
+  }
+  void prefetch_record(TicketId id) const {
+    const Slot slot = by_id_.find(static_cast<std::uint64_t>(id));
+    if (slot != no_slot) prefetch_record(slot);
+  }
   void prefetch_players(const TicketRecord& ticket) const {
-    for (const PlayerId player : ticket.players()) by_player_.prefetch(hash_of(player));
+    for (const PlayerId player : ticket.players()) prefetch(player);
   }
 
   [[nodiscard]] std::span<const Mode> modes() const { return modes_; }
@@ -104,13 +119,15 @@ class WaitingRoom {
   [[nodiscard]] buckets::HashIndex::Hash hash_of(PlayerId player) const {
     return buckets::hash_key(static_cast<std::uint64_t>(player) + hash_seed_);
   }
-  [[nodiscard]] bool holds(std::uint64_t id, Slot slot) const;
+  [[nodiscard]] bool holds(std::uint64_t id, Slot slot) const {
+    return records_.holds(slot) && (*this)[slot].id == TicketId{id};
+  }
   [[nodiscard]] bool holds(PlayerId player, Slot slot) const;
   [[nodiscard]] bool index_players(std::span<const PlayerId> players, Slot slot);
   void erase_players(std::span<const PlayerId> players, Slot slot);
   void erase_players(std::span<const Slot> slots);
-  void rebuild_player_index();
-  void release(std::span<const Slot> slots);
+  void start_afresh();
+  void report_removed(std::span<const Slot> slots) const;
   void count_out(buckets::Pool& pool, QueueCounts counts);
   static void report_added(const TicketRecord& ticket, const Journal& journal);
 
@@ -129,28 +146,31 @@ class WaitingRoom {
 
 // Every ticket passes through the next two, so they are inline.
 
-[[gnu::always_inline]] inline bool WaitingRoom::add(const TicketRecord& ticket, buckets::Pool* pool,
-                                                    const buckets::PoolKey& key) {
+[[gnu::always_inline]] inline bool WaitingRoom::add(TicketRecord& ticket, buckets::Pool& pool) {
   const Slot slot = records_.allocate(ticket.bytes);
   if (!index_players(ticket.players(), slot)) [[unlikely]] {
     records_.release(slot);
     return false;
   }
-  if (pool == nullptr) pool = &pools_.add(key);
-  TicketRecord& record = ticket.copy_to(records_.at(slot));
-  record.pool = pool->id;
+  ticket.pool = pool.id;
+  std::byte* const place = records_.at(slot);
+  buckets::prefetch_ahead_of(place);
+  ticket.copy_to(place);
   by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
-  pools_.count_in(*pool, ticket.party_size);
-  filer_.file(record, slot, pool->bands);
+  pools_.count_in(pool, ticket.party_size);
+  filer_.file(mode_of(ticket), ticket, slot, pool.bands);
   head_count_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
   if (journal_) report_added(ticket, journal_);
   return true;
 }
 
 // All of them, or none.
-inline bool WaitingRoom::index_players(std::span<const PlayerId> players, Slot slot) {
+[[gnu::always_inline]] inline bool WaitingRoom::index_players(std::span<const PlayerId> players,
+                                                              Slot slot) {
   for (const PlayerId& player : players) {
-    const auto is_same = [&](Slot other) { return other != slot && holds(player, other); };
+    const auto is_same = [this, player, slot](Slot other) {
+      return other != slot && holds(player, other);
+    };
     if (by_player_.try_insert(hash_of(player), slot, is_same)) continue;
     erase_players({players.data(), &player}, slot);
     return false;

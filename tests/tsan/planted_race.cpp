@@ -5,7 +5,8 @@
 #include "matching/tasks.hpp"
 
 int main() {
-  muster::buckets::Queue queue{*std::pmr::new_delete_resource()};
+  muster::buckets::BlockCache memory{0};
+  muster::buckets::Queue queue{memory};
   muster::matching::Tasks{{.threads = 2}}.for_each(
       2, [&](std::size_t task) { queue.push({.seniority = {.id = task}}); });
 }

@@ -31,13 +31,14 @@ class Band {
 
   [[nodiscard]] BandKey key() const { return key_; }
 
-  void push(std::size_t party_size, const Entry& entry, std::pmr::memory_resource& memory) {
-    for (; largest_party_ < party_size; ++largest_party_) queues_.emplace_back(memory);
+  [[gnu::always_inline]] void push(std::size_t party_size, Entry entry, BlockCache& memory) {
+    if (largest_party_ < party_size) add_queues(party_size, memory);
     queue(party_size).push(entry);
+    ++pushes_;
     has_arrivals_ = true;
   }
 
-  void shelve(Shelf::Kind kind, const Entry& entry, std::pmr::memory_resource& memory);
+  void shelve(Shelf::Kind kind, const Entry& entry, BlockCache& memory);
   /// The shelf must exist.
   [[nodiscard]] Queue& shelf(Shelf::Kind kind) { return first_shelf_from(kind)->queue; }
   /// In the order of their kinds. Some may be empty.
@@ -59,17 +60,32 @@ class Band {
     return std::ranges::all_of(queues_, &Queue::empty) && !has_shelved();
   }
 
+  /// Those on shelves too.
+  template <class Visit>
+  void for_each_queue(const Visit& visit) {
+    for (Queue& queue : queues_) visit(queue);
+    for (Shelf& shelf : shelves_) visit(shelf.queue);
+  }
+
+  /// The tickets that it has ever had. Unlike a count, it reads no queue.
+  [[nodiscard]] std::size_t pushes() const { return pushes_; }
   [[nodiscard]] bool has_arrivals() const { return has_arrivals_; }
   void forget_arrivals() { has_arrivals_ = false; }
 
  private:
+  void add_queues(std::size_t party_size, BlockCache& memory);
+  /// Counted, since a search among a few dozen would mispredict at each step.
   [[nodiscard]] std::vector<Shelf>::iterator first_shelf_from(Shelf::Kind kind) {
-    return std::ranges::lower_bound(shelves_, kind, {}, &Shelf::kind);
+    std::uint32_t before = 0;
+    for (const Shelf::Kind other : kinds_) before += other < kind ? 1 : 0;
+    return shelves_.begin() + before;
   }
 
   std::vector<Queue> queues_;
   std::vector<Shelf> shelves_;
+  std::vector<Shelf::Kind> kinds_;  // Of those.
   std::size_t largest_party_ = 0;
+  std::size_t pushes_ = 0;
   BandKey key_;
   bool has_arrivals_ = false;
 };
@@ -79,10 +95,12 @@ class Band {
 class Bands {
  public:
   /// Adds the band if it is missing.
-  [[nodiscard]] Band& operator[](BandKey key) {
-    const auto position =
-        positions_.find(hash_small_key(key), [](HashIndex::Value /*only hit*/) { return true; });
-    return position == HashIndex::none ? add(key) : bands_[position];
+  [[nodiscard]] [[gnu::always_inline]] Band& operator[](BandKey key) {
+    if (!shortcuts_.empty()) {
+      Band& likely = bands_[shortcuts_[key / 2 % shortcut_count]];
+      if (likely.key() == key) return likely;
+    }
+    return find_or_add(key);
   }
 
   /// Drops the empty bands, and puts those added since the last call in their places.
@@ -92,10 +110,17 @@ class Bands {
   [[nodiscard]] std::span<Band> all() { return bands_; }
 
  private:
-  Band& add(BandKey key);
+  static constexpr std::size_t few = 16;
+  static constexpr std::size_t shortcut_count = 512;
+
+  Band& find_or_add(BandKey key);
+  void index_all();
 
   std::vector<Band> bands_;
+  // Both are empty while there are few bands.
   HashIndex positions_;
+  std::vector<HashIndex::Value>
+      shortcuts_;  // To the last that was found, by the low bits of its key.
 };
 
 }  // namespace muster::buckets

@@ -15,6 +15,8 @@ class Bitmap {
   /// Makes room for more than `bits`, and sets all.
   void fill(std::size_t bits) { words_.assign(bits / word_bits + 1, ~Word{0}); }
 
+  void clear_all() { words_.assign(words_.size(), 0); }
+
   void set(std::size_t bit) { words_[bit / word_bits] |= mask_of(bit); }
   void clear(std::size_t bit) { words_[bit / word_bits] &= ~mask_of(bit); }
   [[nodiscard]] bool test(std::size_t bit) const {

@@ -1,9 +1,14 @@
 #pragma once
 
-#include <cassert>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 #include "buckets/large_memory.hpp"
 
@@ -24,86 +29,121 @@ namespace muster::buckets {
   return key * 0x9E37'79B9U;
 }
 
-/// Maps hashes to 32-bit values, by linear probing in a table that is at most half full.
+/// Maps hashes to 32-bit values, in groups of seven that each fill a cache line.
 ///
-/// Keys stay with the caller, who confirms each hit. That keeps an entry at 8 bytes, and lets the
-/// table grow and erase without reading any key. Erasing leaves no tombstone.
+/// A group's hashes are compared all at once, so the usual look-up has no branch that is hard to
+/// predict. Keys stay with the caller, who confirms each hit. That keeps an entry small, and lets
+/// the table grow and erase without reading any key. Erasing leaves no tombstone.
 class HashIndex {
  public:
   using Hash = std::uint32_t;
   using Value = std::uint32_t;
   static constexpr Value none = std::numeric_limits<Value>::max();
 
-  HashIndex() { reserve(1); }
-
   void reserve(std::size_t count);
   void clear();
 
   /// The value stored under `hash` for which `confirm(value)` holds, or `none`.
   template <class Confirm>
-  [[nodiscard]] Value find(Hash hash, const Confirm& confirm) const {
-    return entries_[probe(hash, confirm)].value;
+  [[nodiscard]] [[gnu::always_inline]] Value find(Hash hash, const Confirm& confirm) const {
+    std::size_t at = home_of(hash);
+    for (std::size_t left = group_count_; left > 0; --left, at = next(at)) {
+      const Group& group = groups_[at];
+      for (unsigned places = group.places_of(hash); places != 0; places &= places - 1) {
+        const Value value = group.values[first_of(places)];
+        if (confirm(value)) return value;
+      }
+      if (group.passed == 0) break;
+    }
+    return none;
   }
 
   /// Inserts the pair, unless `find` would find something.
   template <class Confirm>
-  bool try_insert(Hash hash, Value value, const Confirm& confirm) {
-    if (2 * size_ > mask_) [[unlikely]] {
-      reserve(size_ + 1);
+  [[gnu::always_inline]] bool try_insert(Hash hash, Value value, const Confirm& confirm) {
+    if (size_ < capacity_) [[likely]] {
+      Group& home = groups_[home_of(hash)];
+      if (home.places_of(hash) == 0 && home.passed == 0 && home.used < Group::places) [[likely]] {
+        put(hash, value, home);
+        return true;
+      }
     }
-    Entry& entry = entries_[probe(hash, confirm)];
-    if (entry.value != none) return false;
-    entry = {hash, value};
-    ++size_;
-    return true;
+    return try_insert_slowly(hash, value, confirm);
   }
 
   void insert(Hash hash, Value value) {
-    try_insert(hash, value, [](Value /*other*/) { return false; });
+    if (size_ == capacity_) [[unlikely]] {
+      reserve(2 * size_ + 1);
+    }
+    std::size_t at = home_of(hash);
+    for (; groups_[at].used == Group::places; at = next(at)) ++groups_[at].passed;
+    put(hash, value, groups_[at]);
   }
 
   /// The pair must be present.
-  void erase(Hash hash, Value value) {
-    std::size_t hole = probe(hash, [value](Value other) { return other == value; });
-    assert(entries_[hole].value == value);
-    // A later entry of the run moves into the hole unless that would put it before its home.
-    for (std::size_t at = next(hole); entries_[at].value != none; at = next(at)) {
-      if (((at - home_of(entries_[at].hash)) & mask_) >= ((at - hole) & mask_)) {
-        entries_[hole] = entries_[at];
-        hole = at;
-      }
-    }
-    entries_[hole] = {};
-    --size_;
-  }
+  void erase(Hash hash, Value value);
 
-  void prefetch(Hash hash) const { buckets::prefetch(&entries_[home_of(hash)]); }
+  void prefetch(Hash hash) const { buckets::prefetch(groups_.data() + home_of(hash)); }
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::size_t capacity() const { return entries_.size(); }
+  /// It grows past this many.
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
  private:
-  struct Entry {
-    Hash hash = 0;
-    Value value = none;
+  struct alignas(cache_line_bytes) Group {
+    static constexpr std::uint32_t places = 7;
+
+    std::array<Hash, places> hashes{};
+    std::uint32_t used = 0;
+    std::array<Value, places> values{};
+    std::uint32_t passed = 0;  // Entries that found it full, and lie further on.
+
+    /// A bit for each place that holds `hash`.
+    [[nodiscard]] unsigned places_of(Hash hash) const {
+      unsigned found = 0;
+#ifdef __SSE2__
+      // NOLINTBEGIN(portability-simd-intrinsics): the plain loop is below.
+      const auto among = [&](const Hash* four) {
+        const __m128i are_equal =
+            _mm_cmpeq_epi32(_mm_load_si128(reinterpret_cast<const __m128i*>(four)),
+                            _mm_set1_epi32(static_cast<int>(hash)));
+        return static_cast<unsigned>(_mm_movemask_ps(_mm_castsi128_ps(are_equal)));
+      };
+      // NOLINTEND(portability-simd-intrinsics)
+      found = among(hashes.data()) | among(&hashes[4]) << 4U;
+#else
+      for (unsigned place = 0; place < places; ++place)
+        found |= (hashes[place] == hash ? 1U : 0U) << place;
+#endif
+      return found & ((1U << used) - 1);
+    }
   };
 
-  [[nodiscard]] std::size_t home_of(Hash hash) const { return hash >> shift_; }
-  [[nodiscard]] std::size_t next(std::size_t at) const { return (at + 1) & mask_; }
-
-  // The place of the confirmed hit, or else the empty one that ends the run.
   template <class Confirm>
-  [[nodiscard]] std::size_t probe(Hash hash, const Confirm& confirm) const {
-    std::size_t at = home_of(hash);
-    for (; entries_[at].value != none; at = next(at)) {
-      if (entries_[at].hash == hash && confirm(entries_[at].value)) break;
-    }
-    return at;
+  [[gnu::noinline]] bool try_insert_slowly(Hash hash, Value value, Confirm confirm) {
+    if (find(hash, confirm) != none) return false;
+    insert(hash, value);
+    return true;
   }
 
-  LargeVector<Entry> entries_;
-  std::size_t mask_ = 0;
+  void put(Hash hash, Value value, Group& group) {
+    const std::uint32_t place = group.used++;
+    group.hashes[place] = hash;
+    group.values[place] = value;
+    ++size_;
+  }
+
+  [[nodiscard]] static std::size_t first_of(unsigned places) {
+    return static_cast<std::size_t>(std::countr_zero(places));
+  }
+  [[nodiscard]] std::size_t home_of(Hash hash) const { return hash * group_count_ >> 32U; }
+  [[nodiscard]] std::size_t next(std::size_t at) const {
+    return at + 1 < group_count_ ? at + 1 : 0;
+  }
+
+  LargeVector<Group> groups_;
+  std::size_t group_count_ = 0;
+  std::size_t capacity_ = 0;
   std::size_t size_ = 0;
-  int shift_ = 0;
 };
 
 }  // namespace muster::buckets

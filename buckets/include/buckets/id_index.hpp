@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "buckets/guessed_search.hpp"
 #include "buckets/large_memory.hpp"
 #include "buckets/record_store.hpp"
 
@@ -24,20 +25,25 @@ class IdIndex {
   /// It replaces a stale entry of the same id.
   void insert(std::uint64_t id, Slot slot) {
     if (entries_.empty() || entries_.back().id < id) [[likely]] {
-      entries_.push_back({id, slot});
-    } else if (const auto entry = first_from(id); entry->id == id) {
-      entries_[static_cast<std::size_t>(entry - entries_.cbegin())].slot = slot;
+      Entry& entry = entries_.emplace_back();
+      entry.id = id;
+      entry.slot = slot;
     } else {
-      entries_.insert(entry, {id, slot});
+      insert_early(id, slot);
     }
   }
 
   /// The slot that `id` was inserted with, or `no_slot`. The caller checks that it is not stale.
   [[nodiscard]] Slot find(std::uint64_t id) const {
     const auto entry = first_from(id);
-    return entry != entries_.end() && entry->id == id ? Slot{entry->slot} : no_slot;
+    return entry != entries().end() && entry->id == id ? Slot{entry->slot} : no_slot;
   }
 
+  void prefetch(std::uint64_t id) const {
+    if (!entries_.empty()) buckets::prefetch(&entries_[guess_position(entries(), id, id_of, 0)]);
+  }
+
+  void clear() { entries_.clear(); }
   template <class IsStale>
   void sweep(const IsStale& is_stale) {
     std::erase_if(entries_, is_stale);
@@ -51,9 +57,22 @@ class IdIndex {
   }
 
  private:
-  [[nodiscard]] LargeVector<Entry>::const_iterator first_from(std::uint64_t id) const {
-    return std::ranges::partition_point(entries_, [id](Entry entry) { return entry.id < id; });
+  [[gnu::noinline]] void insert_early(std::uint64_t id, Slot slot) {
+    const auto entry = entries_.begin() + (first_from(id) - entries().begin());
+    if (entry->id == id) {
+      entry->slot = slot;
+    } else {
+      entries_.insert(entry, {id, slot});
+    }
   }
+
+  [[nodiscard]] std::span<const Entry>::iterator first_from(std::uint64_t id) const {
+    if (entries_.empty()) return entries().end();
+    return search_from(entries(), guess_position(entries(), id, id_of),
+                       [id](Entry entry) { return entry.id < id; });
+  }
+
+  static constexpr auto id_of = [](Entry entry) -> std::uint64_t { return entry.id; };
 
   LargeVector<Entry> entries_;
 };

@@ -77,10 +77,15 @@ class PoolTable {
     if (!pool.changed) list_as_changed(pool);
   }
 
-  void mark_all_changed() {
+  template <class Visit>
+  void for_each(const Visit& visit) {
     for (const std::unique_ptr<Pool>& pool : pools_) {
-      if (pool) mark_changed(*pool);
+      if (pool) visit(*pool);
     }
+  }
+
+  void mark_all_changed() {
+    for_each([this](Pool& pool) { mark_changed(pool); });
   }
 
   /// Accounts for tickets that have left the pool's queues, and frees it if they were the last.
@@ -90,8 +95,8 @@ class PoolTable {
     if (pool.tickets == 0) erase(pool);
   }
 
-  /// Fills `awake` with the pools that changed or whose alarm has come: tidy, and in the order of
-  /// their keys.
+  /// Fills `awake` with the pools that changed or whose alarm has come, in the order of their keys.
+  /// The caller tidies their bands.
   void wake(std::int64_t now_ns, std::vector<Pool*>& awake);
   void sleep(Pool& pool, std::int64_t alarm_ns);
 

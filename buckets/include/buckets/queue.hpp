@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "buckets/block_cache.hpp"
 #include "buckets/record_store.hpp"
 
 namespace muster::buckets {
@@ -44,16 +45,23 @@ struct Entry {
 class Queue {
  public:
   /// Only `push` and the destructor use `memory`.
-  explicit Queue(std::pmr::memory_resource& memory) : entries_{&memory} {}
+  explicit Queue(BlockCache& memory) : entries_{&memory} {}
 
-  void push(const Entry& entry) {
+  [[gnu::always_inline]] void push(Entry entry) {
     if (late_ > 0 || entry.seniority < youngest_) [[unlikely]] {
       ++late_;
     } else {
-      youngest_ = entry.seniority;
+      youngest_ = {entry.seniority.queued_at_ns, entry.seniority.id};
     }
+    if (entries_.size() == entries_.capacity()) grow();
+    // Field by field: a copy would go through the stack, and stall on reading that back.
+    Entry& place = entries_.emplace_back();
+    place.seniority.queued_at_ns = entry.seniority.queued_at_ns;
+    place.seniority.id = entry.seniority.id;
+    place.rating = entry.rating;
+    place.slot = entry.slot;
     // Hundreds of queues fill at once, which is more streams than the processor follows itself.
-    prefetch_ahead_of(&entries_.emplace_back(entry));
+    prefetch_ahead_of(&place);
     ++size_;
     lowest_rating_ = std::min(lowest_rating_, entry.rating);
     highest_rating_ = std::max(highest_rating_, entry.rating);
@@ -61,6 +69,8 @@ class Queue {
 
   /// The ticket must be present.
   void erase(Seniority seniority);
+  /// Fetches where `erase` will look for it after so many corrections of its guess.
+  void prefetch(std::uint64_t id, int corrections) const;
 
   /// The oldest `count` tickets, or all if there are fewer. Valid until the next call.
   [[nodiscard]] std::span<const Entry> oldest(std::size_t count);
@@ -92,6 +102,7 @@ class Queue {
 
  private:
   [[nodiscard]] std::span<Entry> in_order();
+  void grow();
   void forget(std::size_t count);
 
   std::pmr::vector<Entry> entries_;

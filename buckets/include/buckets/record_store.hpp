@@ -47,11 +47,21 @@ class RecordStore {
     assert(holds(slot));
     live_.clear(line_of(slot));
     released_[slot % slots_per_line].push_back(slot);
-    if (--size_ == 0) start_over();
+    if (--size_ == 0) find_gaps({});
   }
+  /// Releases all but these, which are in rising order. The room between them is then filled in the
+  /// order of addresses, as a new store's is.
+  void keep_only(std::span<const Slot> kept);
 
   [[nodiscard]] std::byte* at(Slot slot) { return line(line_of(slot)); }
   [[nodiscard]] const std::byte* at(Slot slot) const { return line(line_of(slot)); }
+
+  /// Up to its first six lines.
+  void prefetch_whole(Slot slot) const {
+    const std::size_t lines = std::min(std::size_t{1} << slot % slots_per_line, std::size_t{6});
+    for (std::size_t number = 0; number < lines; ++number)
+      prefetch(at(slot) + number * cache_line_bytes);
+  }
 
   /// Whether a record starts where `slot` does. It does not touch the record's memory.
   [[nodiscard]] bool holds(Slot slot) const { return live_.test(line_of(slot)); }
@@ -79,16 +89,20 @@ class RecordStore {
 
   Slot extend(Slot size_class) {
     const std::size_t lines = std::size_t{1} << size_class;
-    if (used_lines_ + lines > block_end_) enter_next_block();
-    prefetch_ahead_of(line(used_lines_));
-    const std::size_t first = std::exchange(used_lines_, used_lines_ + lines);
-    return static_cast<Slot>(first) * slots_per_line + size_class;
+    if (gap_.begin + lines > gap_.end) enter_gap_for(lines);
+    return static_cast<Slot>(std::exchange(gap_.begin, gap_.begin + lines)) * slots_per_line +
+           size_class;
   }
 
   std::span<std::byte> add_block(std::size_t least_lines);
-  void enter_next_block();
-  void start_over();
+  void enter_gap_for(std::size_t lines);
+  void find_gaps(std::span<const Slot> kept);
 
+  /// Lines of one block that no record has had since the last `find_gaps`.
+  struct Gap {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+  };
   struct Block {
     std::unique_ptr<std::byte, decltype(&free_large)> memory;
     std::size_t end_line;
@@ -98,8 +112,8 @@ class RecordStore {
   std::vector<std::byte*> pages_;  // Each block is a whole number of them.
   Bitmap live_;                    // A bit for each cache line.
   std::array<std::vector<Slot>, size_classes> released_;
-  std::size_t used_lines_ = 0;
-  std::size_t block_end_ = 0;  // Of the block that is being filled.
+  Gap gap_;                // The one being filled.
+  std::vector<Gap> gaps_;  // The next is last.
   std::size_t size_ = 0;
 };
 

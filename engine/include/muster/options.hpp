@@ -3,11 +3,29 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <string_view>
 
 #include "muster/result.hpp"
 #include "muster/ticket.hpp"
 
 namespace muster {
+
+/// The parts of a tick, in their order, and `done` after the last: see docs/architecture.md. Later
+/// releases may add some.
+enum class Phase : std::uint8_t {
+  done,
+  admission,
+  backfill,
+  overdue,
+  within_bands,
+  across_bands,
+  timeouts,
+  release,
+  delivery
+};
+
+/// Such as "within_bands".
+[[nodiscard]] std::string_view name_of(Phase phase);
 
 /// The resources of a matchmaker. None of them changes which matches the admitted tickets make.
 struct Options {
@@ -23,7 +41,7 @@ struct Options {
 
   /// Room for commands that await admission, from 64 KiB to 1,000 MiB, allocated at once. A cancel
   /// or a plain solo ticket takes 64 bytes, and a party of up to six 128. Attributes and payloads
-  /// add their length. The last sixteenth is kept for cancels.
+  /// add their length. The last sixteenth, up to 1 MiB, is kept for cancels.
   std::size_t queue_bytes = std::size_t{8} << 20U;
 
   /// How many different threads will submit, up to 4,096. Each takes 128 KiB now and 384 KiB on its
@@ -52,6 +70,10 @@ struct Options {
   /// If set, it is asked before each admission, on the owner's thread, and a refusal rejects the
   /// ticket. `Lobby::objection_to` is made for it. It must not throw, or call the matchmaker.
   std::function<Verdict(Time now, const Ticket& ticket)> gatekeeper{};
+
+  /// If set, it is called on the owner's thread as each phase of a tick begins, so that the host
+  /// can time them. It must not throw, or call the matchmaker.
+  std::function<void(Phase)> on_phase{};
 };
 
 }  // namespace muster

@@ -19,9 +19,8 @@ Neighbourhood::Neighbourhood(const WaitingRoom& room, Slot ticket, std::vector<S
 void Neighbourhood::file() {
   pool_.bands = {};
   pool_.tickets = 1 + others_.size();
-  std::pmr::memory_resource& memory = *std::pmr::new_delete_resource();
-  put_in_queue(mode_, room_[ticket_], ticket_, pool_.bands, memory);
-  for (const Slot slot : others_) put_in_queue(mode_, room_[slot], slot, pool_.bands, memory);
+  Filing{mode_, room_[ticket_], ticket_, pool_.bands}.push(memory_);
+  for (const Slot slot : others_) Filing{mode_, room_[slot], slot, pool_.bands}.push(memory_);
   pool_.bands.tidy();
 }
 

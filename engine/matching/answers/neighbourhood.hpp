@@ -40,6 +40,7 @@ class Neighbourhood {
   const Venue venue_;
   const Slot ticket_;
   std::vector<Slot> others_;
+  buckets::BlockCache memory_{0};
   buckets::Pool pool_;
   Table table_;
   Scout scout_;

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "matching/draft/splitter.hpp"
+
 namespace muster::matching {
 namespace {
 
@@ -16,6 +18,7 @@ constexpr std::size_t most_tickets_to_split = 12;
 void Arranger::arrange(const Mode& mode, const Formation& formation, std::span<Seat> seats) {
   const bool is_symmetric = !mode.layout().has_named_factions();
   if (is_symmetric && formation.is_complete() && seats.size() == mode.team_count()) return;
+  if (is_simple_to_split(mode, formation, seats)) return split_evenly(mode, seats);
   mode_ = &mode;
   formation_ = &formation;
   seats_ = seats;

@@ -16,20 +16,23 @@ constexpr int refused = 100'000'000;
 void Casting::start(const Roles& roles) {
   roles_ = &roles;
   cast_.clear();
+  costed_ = 0;
   for (std::size_t role = 0; role < roles.size(); ++role) {
     free_seats_[role] = roles.seats(static_cast<RoleSet>(1U << role));
   }
 }
 
 void Casting::add(std::span<const RoleId> listed) {
-  const Costs costs = costs_of(listed);
-  for (std::size_t role = 0; role < roles_->size(); ++role) {
-    if (costs[role] != 0 || free_seats_[role] == 0) continue;
+  const RoleSet wishes = listed.empty() ? roles_->any() : roles_->first_choice(listed);
+  for (unsigned left = wishes; left != 0; left &= left - 1) {
+    const auto role = static_cast<std::size_t>(std::countr_zero(left));
+    if (free_seats_[role] == 0) continue;
     --free_seats_[role];
-    return cast_.push_back({costs, role});
+    return cast_.push_back({listed, role});
   }
-  const std::size_t role = make_room(costs);
-  cast_.push_back({costs, role});
+  for (; costed_ < cast_.size(); ++costed_) cast_[costed_].costs = costs_of(cast_[costed_].listed);
+  const std::size_t role = make_room(costs_of(listed));
+  cast_.push_back({listed, role});
 }
 
 Casting::Costs Casting::costs_of(std::span<const RoleId> listed) const {

@@ -26,8 +26,9 @@ class Casting {
   using Costs = std::array<int, limits::roles>;
 
   struct Part {
-    Costs costs{};
+    std::span<const RoleId> listed;
     std::size_t role = 0;
+    Costs costs{};
   };
 
   [[nodiscard]] Costs costs_of(std::span<const RoleId> listed) const;
@@ -36,6 +37,7 @@ class Casting {
   const Roles* roles_ = nullptr;
   std::array<std::size_t, limits::roles> free_seats_{};
   std::vector<Part> cast_;
+  std::size_t costed_ = 0;  // Most teams never need their costs.
 };
 
 }  // namespace muster::matching

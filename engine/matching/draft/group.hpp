@@ -33,7 +33,7 @@ class Group {
 
   /// It does not ask `admits`: the players of a running match are in it whatever the rules say.
   void push(const Card& card) {
-    Bounds all = bounds_.back();
+    Bounds& all = bounds_.emplace_back(bounds_.back());
     all.datacenters &= card.datacenters;
     all.player_bits |= card.player_bits;
     all.blocked_bits |= card.blocked_bits;
@@ -45,7 +45,6 @@ class Group {
       all.floor = std::max(all.floor, card.rating - card.reach);
       all.ceiling = std::min(all.ceiling, card.rating + card.reach);
     }
-    bounds_.push_back(all);
     cards_.push_back(&card);
   }
 
@@ -56,6 +55,11 @@ class Group {
 
   /// The rules that the longest wait decides: when `formation` opens, and the `oldest` window.
   [[nodiscard]] bool allows(const Formation& formation, Duration longest_wait) const;
+
+  /// No card further than this from `rating` can join, unless it ignores windows.
+  [[nodiscard]] Points reach_from(Points rating) const {
+    return std::max(rating - bounds_.back().floor, bounds_.back().ceiling - rating);
+  }
 
   [[nodiscard]] std::span<const Card* const> cards() const { return cards_; }
   [[nodiscard]] std::size_t seats() const { return bounds_.back().seats; }

@@ -17,6 +17,8 @@ constexpr std::size_t least_tickets_for_lean = 64;
 constexpr int most_give_ups = 4;
 /// Only a backstop: the searches of such a pool take far fewer.
 constexpr std::int64_t steps_in_a_small_pool = 4'000'000;
+constexpr std::int64_t steps_of_a_census = 256;
+constexpr std::size_t throng = 32768;
 constexpr std::size_t most_groups_read = 64;
 constexpr std::string_view the_policy = "the policy";
 
@@ -36,11 +38,65 @@ bool Scout::find_greedily(Table& table, const Card& anchor, std::span<const Form
   steps_ = 0;
   is_in_doubt_ = false;
   const auto partial = std::ranges::find_if_not(formations, &Formation::is_complete);
-  if (search(anchor, {formations.begin(), partial}, open)) return true;
+  const std::span<const Formation> complete{formations.begin(), partial};
+  if (table.is_crowded() ? search_crowd(anchor, complete, open) : search(anchor, complete, open))
+    return true;
   const auto is_open_to_anchor = [&](const Formation& formation) {
     return formation.after <= table.longest_wait() && search(anchor, {&formation, 1}, open);
   };
   return std::any_of(partial, formations.end(), is_open_to_anchor);
+}
+
+// Where there is plenty, a skim succeeds. Where a role has run out, that is soon seen.
+bool Scout::search_crowd(const Card& anchor, std::span<const Formation> formations,
+                         DatacenterSet open) {
+  const auto best = std::ranges::find_if(formations, [&](const Formation& formation) {
+    return formation.most[anchor.kind.seats] > 0 && formation.after <= table_->longest_wait() &&
+           table_->has_parties_for(formation);
+  });
+  open &= anchor.datacenters;
+  if (best == formations.end() || open == 0) return false;
+
+  const bool is_short = std::exchange(last_skim_failed_, false);
+  const DatacenterSet first = is_short ? 0 : next_datacenter(anchor, open);
+  if (first != 0 && skim(anchor, *best, first)) return true;
+  open = table_->scarcity().staffed(*table_, anchor, open);
+  steps_ += steps_of_a_census;
+  for (DatacenterSet left = open & ~first; left != 0;) {
+    const DatacenterSet next = next_datacenter(anchor, left);
+    if (skim(anchor, *best, next)) return true;
+    left &= ~next;
+  }
+  last_skim_failed_ = true;
+  return open != 0 && search_if_worth_it(anchor, {best, formations.end()}, open);
+}
+
+// In a throng, whole searches that keep failing after the skim are made ever more seldom.
+bool Scout::search_if_worth_it(const Card& anchor, std::span<const Formation> formations,
+                               DatacenterSet open) {
+  if (table_->tickets() >= throng && searches_to_skip_ > 0) {
+    --searches_to_skip_;
+    is_in_doubt_ = true;
+    return false;
+  }
+  const bool found = search(anchor, formations, open);
+  searches_in_vain_ = found ? searches_in_vain_ / 2 : searches_in_vain_ + 1;
+  searches_to_skip_ = searches_in_vain_ * searches_in_vain_ / 4;
+  return found;
+}
+
+bool Scout::skim(const Card& anchor, const Formation& formation, DatacenterSet datacenter) {
+  const bool found = skimmer_.skim(*table_, anchor, formation, datacenter);
+  steps_ += skimmer_.steps_used() / 8;  // They are light.
+  if (!found) return false;
+  proposal_.formation = &formation;
+  proposal_.seats.assign(skimmer_.seats().begin(), skimmer_.seats().end());
+  return true;
+}
+
+DatacenterSet Scout::next_datacenter(const Card& anchor, DatacenterSet left) const {
+  return table_->mode().uses_ping() ? set_of(best_datacenter(std::array{anchor.record}, left))
+                                    : left;
 }
 
 bool Scout::search(const Card& anchor, std::span<const Formation> formations, DatacenterSet open) {
@@ -50,9 +106,7 @@ bool Scout::search(const Card& anchor, std::span<const Formation> formations, Da
   for (Depth depth = first_depth();; depth = Depth::wide) {
     is_in_doubt_ = false;
     for (DatacenterSet left = anchor.datacenters & open; left != 0;) {
-      const DatacenterSet next = table_->mode().uses_ping()
-                                     ? set_of(best_datacenter(std::array{anchor.record}, left))
-                                     : left;
+      const DatacenterSet next = next_datacenter(anchor, left);
       left &= ~next;
       search_in(next, anchor, formations, depth);
       // Another data centre is worth a look only for a better shape, or for more humans.

@@ -6,6 +6,7 @@
 
 #include "matching/draft/drafter.hpp"
 #include "matching/draft/shortlist.hpp"
+#include "matching/draft/skimmer.hpp"
 
 namespace muster::matching {
 
@@ -23,7 +24,11 @@ struct Proposal {
 class Scout {
  public:
   /// Forgets how the searches so far have fared.
-  void start_afresh() { give_ups_ = 0; }
+  void start_afresh() {
+    give_ups_ = 0;
+    last_skim_failed_ = false;
+    searches_in_vain_ = searches_to_skip_ = 0;
+  }
 
   [[nodiscard]] bool find(Table& table, const Card& anchor, std::span<const Formation> formations,
                           DatacenterSet open);
@@ -42,6 +47,12 @@ class Scout {
  private:
   [[nodiscard]] bool search(const Card& anchor, std::span<const Formation> formations,
                             DatacenterSet open);
+  [[nodiscard]] bool search_crowd(const Card& anchor, std::span<const Formation> formations,
+                                  DatacenterSet open);
+  [[nodiscard]] bool search_if_worth_it(const Card& anchor, std::span<const Formation> formations,
+                                        DatacenterSet open);
+  [[nodiscard]] bool skim(const Card& anchor, const Formation& formation, DatacenterSet datacenter);
+  [[nodiscard]] DatacenterSet next_datacenter(const Card& anchor, DatacenterSet left) const;
   void search_in(DatacenterSet datacenter, const Card& anchor,
                  std::span<const Formation> formations, Shortlist::Depth depth);
   [[nodiscard]] bool draft(const Assignment& assignment);
@@ -52,6 +63,7 @@ class Scout {
 
   Table* table_ = nullptr;
   PluginFault fault_;
+  Skimmer skimmer_;
   Shortlist shortlist_;
   Drafter drafter_{fault_};
   Opinions opinions_{fault_};
@@ -60,6 +72,9 @@ class Scout {
   std::size_t proposed_seats_ = 0;
   std::int64_t steps_ = 0;
   int give_ups_ = 0;
+  std::size_t searches_in_vain_ = 0;
+  std::size_t searches_to_skip_ = 0;
+  bool last_skim_failed_ = false;
   bool is_in_doubt_ = false;
 
   // For a policy.

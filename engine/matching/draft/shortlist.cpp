@@ -11,10 +11,6 @@ namespace {
 // Cards that a gathering may read and not take.
 constexpr std::int64_t most_misses_in_a_lane = 512;
 constexpr std::int64_t most_misses = 2048;
-/// Enough for the order of arrival to mean something, in a mode with roles.
-constexpr std::size_t fair_choice = 24;
-/// There, those who have waited less count as having come together.
-constexpr std::chrono::seconds newcomers_wait{1};
 
 }  // namespace
 
@@ -50,32 +46,18 @@ void Shortlist::gather(Table& table, std::span<const Card* const> members,
 }
 
 void Shortlist::read_rows() {
-  const Mode& mode = table_->mode();
-  const std::span<const Table::Row> rows = table_->rows();
-  const buckets::BandKey home = mode.band_of(static_cast<Rating>(anchor_->rating), false);
-  const auto distance_to = [home](const Table::Row& row) {
-    return std::abs(std::int64_t{row.key / 2} - home / 2);
-  };
-
-  auto above = std::ranges::lower_bound(rows, home, {}, &Table::Row::key);
-  for (auto below = above; below != rows.begin() || above != rows.end();) {
-    const bool goes_up = below == rows.begin() ||
-                         (above != rows.end() && distance_to(*above) <= distance_to(below[-1]));
-    const Table::Row& row = goes_up ? *above++ : *--below;
-    const bool is_unbound = anchor_->ignores_window || Mode::is_unbound(row.key);
-    const Points gap = is_unbound ? 0 : (distance_to(row) - 1) * mode.band_width();
-    if (gap > anchor_->reach && !table_->has_roamers()) return;
-
+  table_->visit_rows_around(*anchor_, [this](const Table::Row& row, Points gap,
+                                             std::int64_t distance) {
     const std::size_t found_before = finds_.size();
     for (Lane& lane : row.lanes) {
-      if (gap <= std::min(anchor_->reach, lane.reach)) read_lane(lane, distance_to(row));
+      if (gap <= std::min(anchor_->reach, lane.reach) && !lane.queue->empty())
+        read_lane(lane, distance);
     }
     ++steps_;
-    if (cards_left_to_read_ <= 0 || (finds_.size() > found_before && has_enough())) {
-      is_cut_short_ = true;
-      return;
-    }
-  }
+    const bool stops = cards_left_to_read_ <= 0 || (finds_.size() > found_before && has_enough());
+    is_cut_short_ = is_cut_short_ || stops;
+    return !stops;
+  });
 }
 
 void Shortlist::read_lane(Lane& lane, std::int64_t distance) {
@@ -89,9 +71,7 @@ void Shortlist::read_lane(Lane& lane, std::int64_t distance) {
   std::size_t& taken = by_family_[lane.family];
   const std::size_t enough = depth_ == Depth::lean ? std::min(most, taken + usable) : most;
   const bool by_age = !table_->mode().roles().empty();
-  // Of those who came together, a solo who can take several roles is kept for when one runs short.
-  const std::int64_t flexibility = lane.kind.seats == 1 ? std::popcount(lane.kind.roles) : 0;
-  const std::int64_t nearness = (flexibility << 32U) + distance;
+  const std::int64_t nearness = (lane.flexibility << 32U) + distance;
 
   std::int64_t misses = 0;
   const Card* card = taken < enough ? table_->first(lane) : nullptr;
@@ -102,7 +82,7 @@ void Shortlist::read_lane(Lane& lane, std::int64_t distance) {
       continue;
     }
     const std::int64_t age =
-        -(card->wait < newcomers_wait && by_age ? Duration{} : card->wait).count();
+        -(card->wait < Table::newcomers_wait && by_age ? Duration{} : card->wait).count();
     finds_.push_back({card,
                       {by_age ? age : nearness, by_age ? nearness : age,
                        static_cast<std::int64_t>(card->seniority.id)}});
@@ -133,7 +113,7 @@ std::size_t Shortlist::most_of(Kind kind) const {
 
 bool Shortlist::has_enough() {
   if (depth_ == Depth::wide) return false;
-  if (!table_->mode().roles().empty() && finds_.size() < fair_choice) return false;
+  if (!table_->mode().roles().empty() && finds_.size() < Table::fair_choice) return false;
   return supply_.has_parties_for(*formation_) && supply_.most_seats() >= formation_->most_seats;
 }
 

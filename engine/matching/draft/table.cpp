@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "buckets/guessed_search.hpp"
+
 namespace muster::matching {
 namespace {
 
@@ -20,6 +22,7 @@ void Table::load(const Scope& scope, Duration other_wait) {
   families_.clear();
   longest_wait_ = other_wait;
   tickets_ = 0;
+  by_size_.assign(mode_->largest_party() + 1, 0);
   has_roamers_ = false;
 
   for (buckets::Band& band : scope.bands) {
@@ -38,11 +41,13 @@ void Table::load(const Scope& scope, Duration other_wait) {
     rows_[row].lanes = lanes().subspan(begin, row_ends_[row] - begin);
   }
   dealer_.start(*mode_, scope.now, longest_wait_, scope.venue->open_datacenters);
+  is_crowded() && !has_roamers_ ? scarcity_.load(*this) : scarcity_.clear();
 }
 
 void Table::add_lanes(const Scope& scope, buckets::Queue& queue, Kind kind) {
   if (queue.empty()) return;
   tickets_ += queue.size();
+  by_size_[kind.seats] += queue.size();
   const std::span<const buckets::Entry> all = queue.all();
   const Duration wait = scope.now - from_ns(all.front().seniority.queued_at_ns);
   longest_wait_ = std::max(longest_wait_, wait);
@@ -53,8 +58,9 @@ void Table::add_lanes(const Scope& scope, buckets::Queue& queue, Kind kind) {
     const auto was_searched = [&](const buckets::Entry& entry) {
       return entry.seniority.queued_at_ns <= scope.notes->searched_ns;
     };
-    ends[1] =
-        static_cast<std::size_t>(std::ranges::partition_point(all, was_searched) - all.begin());
+    // Few have come since, so the search starts from the end.
+    ends[1] = static_cast<std::size_t>(buckets::search_from(all, all.size() - 1, was_searched) -
+                                       all.begin());
     ends[0] = ends[1] == 0 ? 0 : scope.notes->resume_at % ends[1];
   }
   for (std::size_t stretch = 0, begin = 0; stretch < ends.size(); begin = ends[stretch++]) {
@@ -74,6 +80,7 @@ void Table::add_lane(const Scope& scope, Lane lane, std::size_t stretch) {
   const std::uint64_t family = 4 * std::uint64_t{lane.kind.key()} + stretch;
   lane.family = static_cast<std::size_t>(std::ranges::find(families_, family) - families_.begin());
   if (lane.family == families_.size()) families_.push_back(family);
+  lane.flexibility = lane.kind.seats == 1 ? std::popcount(lane.kind.roles) : 0;
   lanes_.push_back(lane);
 }
 
@@ -86,10 +93,8 @@ void Table::deal_all() {
 // Records lie all over the store, so those of the next deal are fetched during this one.
 void Table::deal(Lane& lane) {
   const auto prefetch = [&](std::size_t at) {
-    if (at >= lane.undealt.size() || lane.undealt[at].slot == buckets::no_slot) return;
-    const std::byte* const record = records_->at(lane.undealt[at].slot);
-    buckets::prefetch(record);
-    buckets::prefetch(record + buckets::cache_line_bytes);
+    if (at < lane.undealt.size() && lane.undealt[at].slot != buckets::no_slot)
+      records_->prefetch_whole(lane.undealt[at].slot);
   };
   for (std::size_t at = 0; lane.last == nullptr && at < cards_in_a_deal; ++at) prefetch(at);
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "matching/draft/card.hpp"
+#include "matching/draft/scarcity.hpp"
 #include "matching/draft/supply.hpp"
 #include "matching/search/scope.hpp"
 
@@ -24,6 +25,8 @@ struct Lane {
   Points reach = 0;  ///< The widest among its cards.
   /// Lanes of one kind, and the same stretch of their queues, have the same number.
   std::size_t family = 0;
+  /// Of those who came together, a solo who can take several roles is kept for when one runs short.
+  std::int64_t flexibility = 0;
 };
 
 /// The tickets of a scope, as cards. They are dealt when a search first reaches them, so a long
@@ -33,6 +36,11 @@ struct Lane {
 /// tickets, those from where the pool's last search gave up, and those that have come since.
 class Table {
  public:
+  /// Enough cards for the order of arrival to mean something, in a mode with roles.
+  static constexpr std::size_t fair_choice = 24;
+  /// There, those who have waited less count as having come together.
+  static constexpr std::chrono::seconds newcomers_wait{1};
+
   /// The lanes of one band.
   struct Row {
     buckets::BandKey key = 0;
@@ -54,6 +62,14 @@ class Table {
   [[nodiscard]] std::size_t tickets() const { return tickets_; }
   /// Whether the whole pool is small enough for a search without bounds.
   [[nodiscard]] bool is_small() const { return is_small_; }
+  /// Whether a first choice is likely to work out.
+  [[nodiscard]] bool is_crowded() const { return tickets_ >= 128 && !mode_->has_plugins(); }
+  /// As of `load`.
+  [[nodiscard]] bool has_parties_for(const Formation& formation) const {
+    return formation.is_open() ||
+           std::ranges::equal(by_size_, formation.most, std::greater_equal{});
+  }
+  [[nodiscard]] const Scarcity& scarcity() const { return scarcity_; }
   /// For cards that are not on the table. Their numbers do not clash with those that are.
   [[nodiscard]] Dealer& dealer() { return dealer_; }
 
@@ -66,6 +82,26 @@ class Table {
   [[nodiscard]] const Card* after(const Card& card) {
     if (card.next == nullptr) deal(*card.lane);
     return card.next;
+  }
+
+  /// Calls `visit(row, gap, distance)` for the rows that the anchor reaches, nearest first, while
+  /// that returns true. No card of the row is nearer than `gap` points, and `distance` counts
+  /// bands.
+  template <class Visit>
+  void visit_rows_around(const Card& anchor, const Visit& visit) const {
+    const buckets::BandKey home = mode_->band_of(static_cast<Rating>(anchor.rating), false);
+    const auto distance_to = [home](const Row& row) {
+      return std::abs(std::int64_t{row.key / 2} - home / 2);
+    };
+    auto above = std::ranges::lower_bound(rows_, home, {}, &Row::key);
+    for (auto below = above; below != rows_.begin() || above != rows_.end();) {
+      const bool goes_up = below == rows_.begin() ||
+                           (above != rows_.end() && distance_to(*above) <= distance_to(below[-1]));
+      const Row& row = goes_up ? *above++ : *--below;
+      const bool is_unbound = anchor.ignores_window || Mode::is_unbound(row.key);
+      const Points gap = is_unbound ? 0 : (distance_to(row) - 1) * mode_->band_width();
+      if ((gap > anchor.reach && !has_roamers_) || !visit(row, gap, distance_to(row))) return;
+    }
   }
 
   /// Adds up the tickets that are still in their queues.
@@ -89,6 +125,8 @@ class Table {
   std::vector<Row> rows_;
   std::vector<std::size_t> row_ends_;
   std::vector<std::uint64_t> families_;
+  PartyCounts by_size_;
+  Scarcity scarcity_;
   Duration longest_wait_{};
   std::size_t tickets_ = 0;
   bool has_roamers_ = false;

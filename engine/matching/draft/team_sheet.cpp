@@ -19,10 +19,10 @@ void TeamSheet::start(const Mode& mode, const Formation& formation) {
   room_words_ = room.size();
   for (const Layout::Team& team : mode.layout().teams()) {
     teams_.push_back({.free = team.size});
-    rooms_.insert(rooms_.end(), room.begin(), room.end());
+    std::ranges::copy(room, std::back_inserter(rooms_));
   }
   for (const PartyCounts& team : formation.quotas) {
-    quotas_.insert(quotas_.end(), team.begin(), team.end());
+    std::ranges::copy(team, std::back_inserter(quotas_));
   }
 }
 

@@ -37,12 +37,6 @@ Mode::Mode(ModeRules rules, const Catalog& catalog)
           std::min(capped_points(rules_.band_width), base_window_ + 1))},
       band_origin_{-((highest_rating + band_width() - 1) / band_width() * band_width())} {}
 
-Points Mode::window(Duration wait) const {
-  const double seconds = std::chrono::duration<double>{wait}.count();
-  const Points growth = capped_points(rules_.window_growth_per_second * seconds);
-  return std::min(base_window_ + growth, max_window_);
-}
-
 void Mode::append_attributes(const TicketRecord& ticket, std::string& text) const {
   for (const std::string& name : rules_.same) {
     const std::string_view value = ticket.attribute(name);

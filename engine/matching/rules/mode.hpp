@@ -64,7 +64,13 @@ class Mode {
   [[nodiscard]] DatacenterSet reach_of(const TicketRecord& ticket, Duration wait) const;
 
   /// It never narrows as `wait` grows.
-  [[nodiscard]] Points window(Duration wait) const;
+  [[nodiscard]] Points window(Duration wait) const {
+    if (wait == Duration{}) return base_window_;
+    const double growth =
+        rules_.window_growth_per_second * std::chrono::duration<double>{wait}.count();
+    return std::min(base_window_ + to_points(std::min(growth, from_points(unlimited))),
+                    max_window_);
+  }
 
   /// A band is never wider than the base window, so all of its tickets accept each other.
   [[nodiscard]] Points band_width() const { return band_width_; }

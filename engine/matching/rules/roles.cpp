@@ -29,11 +29,4 @@ Roles::Roles(std::span<const Role> roles, const NameTable& names) {
   }
 }
 
-RoleSet Roles::first_choice(std::span<const RoleId> listed) const {
-  for (const RoleId id : listed) {
-    if (const RoleSet role = by_id_[static_cast<std::size_t>(id)]) return role;
-  }
-  return 0;
-}
-
 }  // namespace muster::matching

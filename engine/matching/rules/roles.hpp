@@ -41,7 +41,12 @@ class Roles {
     return roles;
   }
   /// Empty if the player has none.
-  [[nodiscard]] RoleSet first_choice(std::span<const RoleId> listed) const;
+  [[nodiscard]] RoleSet first_choice(std::span<const RoleId> listed) const {
+    for (const RoleId id : listed) {
+      if (const RoleSet role = by_id_[static_cast<std::size_t>(id)]) return role;
+    }
+    return 0;
+  }
 
   [[nodiscard]] std::span<const std::uint64_t> empty_room() const { return empty_room_; }
   /// Seats all of `players`, or else changes nothing.
@@ -61,6 +66,14 @@ class Roles {
       const std::uint64_t* demand = demands_.data() + player * room.size();
       for (std::uint64_t& word : room) word += *demand++;
     }
+  }
+
+  // With up to three roles, a room is one word. Then demands can be added up, and tested at once.
+  [[nodiscard]] std::uint64_t first_word_of_demand(RoleSet player) const {
+    return demands_[player];
+  }
+  [[nodiscard]] bool meets_first_word(std::uint64_t demand) const {
+    return ((empty_room_.front() - demand) & all_guards) == all_guards;
   }
 
  private:

@@ -5,6 +5,15 @@
 
 namespace muster::matching {
 
+namespace {
+
+constexpr auto precedes = [](const Contender& one, const Contender& other) {
+  return one.party.rating != other.party.rating ? one.party.rating < other.party.rating
+                                                : one.seniority < other.seniority;
+};
+
+}  // namespace
+
 Contender::Contender(const Scope& scope, buckets::Band& band, std::size_t party_size,
                      const buckets::Entry& entry)
     : seniority{entry.seniority},
@@ -34,6 +43,7 @@ Contender Contender::stand_in(Rating edge, Points span, std::uint64_t serial) co
 
 void Board::load(const Scope& scope, const Shape& shape, std::size_t depth, Rest rest) {
   contenders_.clear();
+  ratings_.clear();
   lanes_.clear();
   roamers_.clear();
   complete_ = true;
@@ -43,7 +53,9 @@ void Board::load(const Scope& scope, const Shape& shape, std::size_t depth, Rest
     const std::size_t begin = contenders_.size();
     for (buckets::Band& band : scope.bands) {
       if (band.count(size) == 0) continue;
+      const std::size_t first = contenders_.size();
       load_queue(scope, band, size, depth * most, rest == Rest::stood_in_for ? most : 0);
+      std::ranges::sort(std::span{contenders_}.subspan(first), precedes);
     }
     if (contenders_.size() > begin) close_lane(size, begin);
   }
@@ -74,10 +86,11 @@ void Board::close_lane(std::size_t party_size, std::size_t begin) {
             .begin = begin,
             .end = contenders_.size(),
             .roamers_begin = roamers_.size()};
-  std::ranges::sort(std::span{contenders_}.subspan(begin), {}, [](const Contender& contender) {
-    return std::tie(contender.party.rating, contender.seniority);
-  });
+  // Each queue is in order already. Only those that ignore windows overlap others.
+  const auto lanes_part = std::span{contenders_}.subspan(begin);
+  if (!std::ranges::is_sorted(lanes_part, precedes)) std::ranges::sort(lanes_part, precedes);
   for (std::size_t position = begin; position < lane.end; ++position) {
+    ratings_.push_back(contenders_[position].party.rating);
     lane.reach = std::max(lane.reach, contenders_[position].reach);
     if (contenders_[position].ignores_window) roamers_.push_back(position);
   }
@@ -85,13 +98,6 @@ void Board::close_lane(std::size_t party_size, std::size_t begin) {
   std::ranges::sort(std::span{roamers_}.subspan(lane.roamers_begin), {},
                     [this](std::size_t position) { return contenders_[position].seniority; });
   lanes_.push_back(lane);
-}
-
-std::size_t Board::seek(const Lane& lane, Points rating) const {
-  const std::span<const Contender> sorted = contenders().subspan(lane.begin, lane.end - lane.begin);
-  const auto is_below = [&](const Contender& contender) { return contender.party.rating < rating; };
-  return lane.begin +
-         static_cast<std::size_t>(std::ranges::partition_point(sorted, is_below) - sorted.begin());
 }
 
 void commit(std::span<const Contender* const> members, const Mode& mode, MatchList& matches) {

@@ -66,7 +66,13 @@ class Board {
     return static_cast<std::size_t>(&contender - contenders_.data());
   }
   /// The first position in `lane` with at least this rating.
-  [[nodiscard]] std::size_t seek(const Lane& lane, Points rating) const;
+  [[nodiscard]] std::size_t seek(const Lane& lane, Points rating) const {
+    // Without a branch on the ratings, which could not be predicted.
+    std::size_t first = lane.begin;
+    for (std::size_t count = lane.end - first; count > 1; count -= count / 2)
+      first += ratings_[first + count / 2 - 1] < rating ? count / 2 : 0;
+    return first + (ratings_[first] < rating ? 1 : 0);
+  }
 
   void take(std::size_t position) { free_.clear(position); }
   [[nodiscard]] bool is_free(std::size_t position) const { return free_.test(position); }
@@ -79,6 +85,7 @@ class Board {
   void close_lane(std::size_t party_size, std::size_t begin);
 
   std::vector<Contender> contenders_;
+  std::vector<Rating> ratings_;  // Of those.
   std::vector<Lane> lanes_;
   std::vector<std::size_t> roamers_;
   buckets::Bitmap free_;

@@ -35,7 +35,8 @@ void Contest::enter(const Board& board, const Query& query) {
   for (std::size_t position = 0; position < board.contenders().size(); ++position) {
     if (!board.is_free(position)) continue;
     if (position % stride == 0) {
-      candidates_.push_back({.anchor = position});
+      candidates_.push_back(
+          {.anchor = position, .first_member = candidates_.size() * most_members_});
     } else {
       undecided_.push_back(position);
     }
@@ -60,6 +61,10 @@ void Contest::in_runs(const Visit& visit) {
 void Contest::propose(const Board& board, const Query& query) {
   in_runs([&](Finder& finder, Index index) {
     Candidate& candidate = candidates_[index];
+    const auto is_free = [&](const Contender* member) {
+      return board.is_free(board.position_of(*member));
+    };
+    if (candidate.members > 0 && std::ranges::all_of(members_of(index), is_free)) return;
     const Contender& anchor = board.contenders()[candidate.anchor];
     const bool found = finder.find(board, query, anchor);
     candidate.members = found ? finder.members().size() : 0;
@@ -113,7 +118,7 @@ bool Contest::precedes(Index ours, Index theirs) const {
 }
 
 std::span<const Contender*> Contest::members_of(Index index) {
-  return std::span{members_}.subspan(index * most_members_, candidates_[index].members);
+  return std::span{members_}.subspan(candidates_[index].first_member, candidates_[index].members);
 }
 
 }  // namespace muster::matching

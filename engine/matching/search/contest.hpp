@@ -28,6 +28,7 @@ class Contest {
  private:
   struct Candidate {
     std::size_t anchor = 0;
+    std::size_t first_member = 0;
     // Its priority: the tightest first, then the one with the oldest ticket, then the older anchor.
     Points spread = 0;
     buckets::Seniority oldest_member{};

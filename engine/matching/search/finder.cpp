@@ -1,6 +1,8 @@
 #include "matching/search/finder.hpp"
 
 #include <algorithm>
+#include <array>
+#include <ranges>
 #include <utility>
 
 namespace muster::matching {
@@ -66,6 +68,9 @@ void Finder::sweep(Points low) {
       std::min(mutual ? ceiling_of(*anchor_) : low + anchor_->window, low + spread_ - 1);
   Points high = roams(*anchor_) ? low : anchor_->party.rating;
 
+  if (!query_->shape.is_open() && query_->roamers == Roamers::near &&
+      query_->shape.most[anchor_->party.size] > 0 && take_nearest(low, limit))
+    return;
   deal(low);
   while (players_ < players_to_try_ || !try_to_fill()) {
     Hand* const hand = next_hand(low, high, limit);
@@ -78,6 +83,42 @@ void Finder::sweep(Points low) {
     high = std::max<Points>(high, contender.party.rating);
     if (high > ceiling_) drop_those_below(high);
   }
+}
+
+// What a sweep for a fixed shape comes to, unless it has to drop somebody: the first of each lane.
+// False in that case.
+bool Finder::take_nearest(Points low, Points limit) {
+  const Shape& shape = query_->shape;
+  const std::span<const Contender> contenders = board_->contenders();
+  std::array<const Contender*, most_seats_with_a_table> taken{};
+  std::array<std::uint8_t, most_seats_with_a_table + 1> next{};  // By size, a position in those.
+  std::uint8_t count = 0;
+  Points lowest = rating_of(anchor_);
+  Points highest = lowest;
+  Points ceiling = highest_rating;
+  // Large parties are rare, so they end a hopeless sweep soonest.
+  for (const Board::Lane& lane : board_->lanes() | std::views::reverse) {
+    next[lane.party_size] = count;
+    const std::size_t end = count + shape.most[lane.party_size];
+    if (lane.party_size == anchor_->party.size) taken[count++] = anchor_;
+    for (std::size_t at = count < end ? board_->seek(lane, low) : 0; count < end; ++at) {
+      at = board_->next_free(at);
+      if (at >= lane.end || rating_of(&contenders[at]) > std::min(limit, low + lane.reach))
+        return true;
+      const Contender& contender = contenders[at];
+      if (contender.party.rating - contender.reach > low || is_anchor(contender)) continue;
+      taken[count++] = &contender;
+      lowest = std::min(lowest, rating_of(&contender));
+      highest = std::max(highest, rating_of(&contender));
+      ceiling = std::min(ceiling, ceiling_of(contender));
+    }
+  }
+  if (highest > ceiling || count != shape.lineup.size()) return false;
+  if (highest - lowest >= spread_) return true;
+  spread_ = highest - lowest;
+  members_.resize(count);
+  for (std::size_t at = 0; at < count; ++at) members_[at] = taken[next[shape.lineup[at]]++];
+  return true;
 }
 
 // Starts a sweep with the anchor, and with the roamers if they may play anywhere.

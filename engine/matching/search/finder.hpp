@@ -56,6 +56,7 @@ class Finder {
 
   void sweep_from_below(const Board::Lane& lane);
   void sweep(Points low);
+  [[nodiscard]] bool take_nearest(Points low, Points limit);
   void deal(Points low);
   [[nodiscard]] Hand* next_hand(Points low, Points high, Points limit);
   void hold(Hand& hand, const Contender& contender);

@@ -55,23 +55,28 @@ void WithinBandPhase::make_all(const Scope& scope, std::span<const std::uint8_t>
   std::size_t count = std::numeric_limits<std::size_t>::max();
   for (const std::size_t size : lineup) count = std::min(count, waiting_[size] / needed_[size]);
 
+  buckets::Band& band = scope.bands.front();
+  playing_.resize(needed_.size());
+  for (const std::size_t size : lineup)
+    playing_[size] = band.queue(size).oldest(count * needed_[size]);
+
   // In helpings that stay in the cache. They are large enough to be dense in every rating.
   constexpr std::size_t tickets_in_a_helping = 4096;
+  constexpr std::size_t least_helpings_in_a_task = 8;
   const std::size_t helping = tickets_in_a_helping / lineup.size();
-  buckets::Band& band = scope.bands.front();
-  next_.resize(needed_.size());
-  for (std::size_t made = 0; made < count; made += helping) {
-    const std::size_t now = std::min(helping, count - made);
-    taken_.resize(now * lineup.size());
-    for (std::size_t size = 1, first = 0; size < needed_.size(); first += now * needed_[size++]) {
-      if (needed_[size] == 0) continue;
-      next_[size] = first;
-      const auto oldest = band.queue(size).oldest(count * needed_[size]);
-      sort_by_rating(oldest.subspan(made * needed_[size], now * needed_[size]),
-                     static_cast<std::uint8_t>(size), std::span{taken_}.subspan(first));
+  const std::size_t helpings = (count + helping - 1) / helping;
+  const std::size_t tasks = std::clamp<std::size_t>(helpings / least_helpings_in_a_task, 1, 64);
+  if (desks_.size() < tasks) desks_.resize(tasks);
+  const std::span<buckets::Slot> slots = matches.extend(count * lineup.size());
+  tasks_.for_each(tasks, [&](std::size_t task) {
+    for (std::size_t at = helpings * task / tasks; at < helpings * (task + 1) / tasks; ++at) {
+      const std::size_t first = at * helping;
+      make_some(
+          *scope.mode, lineup, first,
+          slots.subspan(first * lineup.size(), std::min(helping, count - first) * lineup.size()),
+          desks_[task]);
     }
-    seat(lineup, now, *scope.mode, matches);
-  }
+  });
 
   for (std::size_t size = 1; size < needed_.size(); ++size) {
     if (needed_[size] > 0) band.queue(size).pop(count * needed_[size]);
@@ -79,12 +84,26 @@ void WithinBandPhase::make_all(const Scope& scope, std::span<const std::uint8_t>
   }
 }
 
-// Deals taken_ out into `count` matches.
-void WithinBandPhase::seat(std::span<const std::uint8_t> lineup, std::size_t count,
-                           const Mode& mode, MatchList& matches) {
-  for (; count > 0; --count) {
-    matches.add(mode, lineup.size(), [&](std::size_t at) { return taken_[next_[lineup[at]]++]; });
+// Makes the matches from number `first` on that fill `slots`.
+void WithinBandPhase::make_some(const Mode& mode, std::span<const std::uint8_t> lineup,
+                                std::size_t first, std::span<buckets::Slot> slots,
+                                Desk& desk) const {
+  const std::size_t count = slots.size() / lineup.size();
+  desk.taken.resize(slots.size());
+  desk.next.resize(needed_.size());
+  for (std::size_t size = 1, begin = 0; size < needed_.size(); begin += count * needed_[size++]) {
+    if (needed_[size] == 0) continue;
+    desk.next[size] = begin;
+    sort_by_rating(playing_[size].subspan(first * needed_[size], count * needed_[size]),
+                   static_cast<std::uint8_t>(size), std::span{desk.taken}.subspan(begin));
   }
+  if (lineup.size() == mode.team_count()) {
+    std::ranges::transform(desk.taken, slots.begin(), &Party::slot);  // They are in order already.
+    return;
+  }
+  const auto party_at = [&](std::size_t at) { return desk.taken[desk.next[lineup[at]]++]; };
+  for (; !slots.empty(); slots = slots.subspan(lineup.size()))
+    desk.seater.seat(mode, party_at, slots.first(lineup.size()));
 }
 
 }  // namespace muster::matching

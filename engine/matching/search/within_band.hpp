@@ -8,6 +8,7 @@
 #include "matching/search/match_list.hpp"
 #include "matching/search/packer.hpp"
 #include "matching/search/scope.hpp"
+#include "matching/tasks.hpp"
 
 namespace muster::matching {
 
@@ -18,19 +19,29 @@ namespace muster::matching {
 /// The oldest tickets play. Among those, neighbours in rating play together.
 class WithinBandPhase {
  public:
+  explicit WithinBandPhase(const Tasks& tasks) : tasks_{tasks} {}
+
   /// `scope` is a single band.
   void run(const Scope& scope, MatchList& matches);
 
  private:
-  void make_all(const Scope& scope, std::span<const std::uint8_t> lineup, MatchList& matches);
-  void seat(std::span<const std::uint8_t> lineup, std::size_t count, const Mode& mode,
-            MatchList& matches);
+  /// The scratch memory of one task.
+  struct alignas(buckets::cache_line_bytes) Desk {
+    std::vector<Party> taken;       // Size by size, and within a size by rating.
+    std::vector<std::size_t> next;  // By size: its first party in `taken` that has no seat yet.
+    Seater seater;
+  };
 
+  void make_all(const Scope& scope, std::span<const std::uint8_t> lineup, MatchList& matches);
+  void make_some(const Mode& mode, std::span<const std::uint8_t> lineup, std::size_t first,
+                 std::span<buckets::Slot> slots, Desk& desk) const;
+
+  const Tasks& tasks_;
   Packer packer_;
   PartyCounts waiting_;
-  PartyCounts needed_;             // By one match.
-  std::vector<Party> taken_;       // Size by size, and within a size by rating.
-  std::vector<std::size_t> next_;  // By size: its first party in taken_ that has no seat yet.
+  PartyCounts needed_;                                    // By one match.
+  std::vector<std::span<const buckets::Entry>> playing_;  // By size.
+  std::vector<Desk> desks_;
 };
 
 }  // namespace muster::matching
