@@ -1,20 +1,27 @@
 find_package(benchmark REQUIRED)
 
-add_executable(muster-bench
+add_library(muster_benchmarks OBJECT
   yardstick.cpp
   burst.cpp
   running.cpp
   standing.cpp
   hopeless.cpp
   uneven.cpp
+  ingress.cpp
   assign.cpp
   heap_meter.cpp
   judge.cpp
   main.cpp
   workload.cpp)
+target_link_libraries(muster_benchmarks PUBLIC Muster::engine muster_server benchmark::benchmark)
+muster_target_defaults(muster_benchmarks)
+
+add_executable(muster-bench)
 muster_use_mimalloc(muster-bench)
-target_link_libraries(muster-bench PRIVATE Muster::engine muster_server benchmark::benchmark)
+target_link_libraries(muster-bench PRIVATE muster_benchmarks)
 if(TARGET muster)
   add_dependencies(muster-bench muster)  # Cold starts spawn its example game server.
 endif()
-muster_target_defaults(muster-bench)
+
+add_executable(muster-bench-system-malloc)
+target_link_libraries(muster-bench-system-malloc PRIVATE muster_benchmarks)

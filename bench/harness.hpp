@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <span>
 #include <string>
 
 #include <benchmark/benchmark.h>
@@ -14,6 +15,9 @@ template <class Work>
   work();
   return std::chrono::duration<double>{std::chrono::steady_clock::now() - start}.count();
 }
+
+/// The value that this share of the samples is not above. It reorders them.
+[[nodiscard]] double percentile(std::span<double> samples, double share);
 
 /// Reports the times that a case gives to `SetIterationTime`, in milliseconds.
 void timed_by_hand(benchmark::internal::Benchmark* benchmark);

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "harness.hpp"
 
 namespace muster::bench {
@@ -6,6 +8,13 @@ namespace {
 bool any_case_failed = false;
 
 }  // namespace
+
+double percentile(std::span<double> samples, double share) {
+  const auto place = samples.begin() +
+                     static_cast<std::ptrdiff_t>(share * static_cast<double>(samples.size() - 1));
+  std::ranges::nth_element(samples, place);
+  return *place;
+}
 
 void timed_by_hand(benchmark::internal::Benchmark* benchmark) {
   benchmark->UseManualTime()->Unit(benchmark::kMillisecond);

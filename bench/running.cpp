@@ -38,6 +38,42 @@ void batch(benchmark::State& state) {
   clock.report(state);
 }
 
+/// A tick among `squads` tickets, as they arrive at a steady rate, with a cancel for one in ten.
+void steady(benchmark::State& state) {
+  const auto arriving = static_cast<std::size_t>(state.range(0));
+  const Rules rules = squads().rules();
+  const auto batches = static_cast<std::size_t>(rules.modes[0].max_wait / seconds{1}) + 1;
+  const Population population{squads(), batches * arriving};
+  Judge judge{squads(), population};
+  PhaseClock clock;
+  Matchmaker matchmaker{rules, clock.timing({})};
+
+  std::vector<double> ticks;
+  std::size_t turn = 0;
+  const auto tick = [&] {
+    const std::size_t first = turn % batches * arriving;
+    const std::size_t earlier = (turn + batches - 1) % batches * arriving;
+    bool submitted = population.submit(matchmaker, first, arriving);
+    // Half of the cancels race their tickets to the tick, and the others mostly come too late.
+    for (std::size_t at = 0; at < arriving; at += 10)
+      submitted = submitted &&
+                  matchmaker.cancel(population.party((at % 20 == 0 ? first : earlier) + at)[0].id);
+    const Time now{seconds{turn++}};
+    ticks.push_back(seconds_of([&] { matchmaker.tick(now, judge); }));
+    return submitted ? judge.verdict(rules.modes[0].max_wait).fault : "a command was refused";
+  };
+  while (turn < batches) std::ignore = tick();
+  ticks.clear();
+  clock.forget();
+  while (state.KeepRunning()) {
+    if (const std::optional<std::string> fault = tick()) return fail(state, *fault);
+    state.SetIterationTime(ticks.back());
+  }
+  state.counters["tick_p50_ms"] = 1000 * percentile(ticks, 0.5);
+  state.counters["tick_p99_ms"] = 1000 * percentile(ticks, 0.99);
+  clock.report(state);
+}
+
 /// A tick in 5v5 while many overdue trios wait, who cannot play without others, and duos arrive.
 void backlog(benchmark::State& state) {
   constexpr std::size_t ticks = 100;
@@ -63,6 +99,12 @@ void backlog(benchmark::State& state) {
 }
 
 BENCHMARK(batch)->ArgName("tickets")->Arg(1000)->Apply(timed_by_hand);
+BENCHMARK(steady)
+    ->ArgName("arriving")
+    ->Arg(1000)
+    ->Arg(10'000)
+    ->Iterations(500)
+    ->Apply(timed_by_hand);
 BENCHMARK(backlog)
     ->ArgNames({"waiting", "arriving"})
     ->ArgsProduct({{10'000, 100'000, 1'000'000}, {0, 20}})

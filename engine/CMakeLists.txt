@@ -71,6 +71,7 @@ add_library(muster_engine STATIC
   matching/search/overdue.cpp
   matching/search/packer.cpp
   matching/search/scope.cpp
+  matching/search/substitute.cpp
   matching/search/survey.cpp
   matching/search/within_band.cpp
   matching/self_test.cpp

@@ -4,6 +4,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
+find_package(utf8cpp REQUIRED)
 find_path(MUSTER_ASIO_DIR asio.hpp REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
@@ -68,4 +69,4 @@ muster_add_net_library(server
 target_include_directories(muster_server INTERFACE .)
 target_link_libraries(muster_server
   PUBLIC muster_client muster_game_server Muster::engine absl::flat_hash_map PkgConfig::prometheus
-  PRIVATE Muster::toml absl::strings nlohmann_json::nlohmann_json PkgConfig::httplib spdlog::spdlog)
+  PRIVATE Muster::toml absl::strings nlohmann_json::nlohmann_json PkgConfig::httplib spdlog::spdlog utf8cpp)

@@ -117,6 +117,14 @@ Verdict Games::end(MatchId match, EndReason reason, const GameResult& result) {
   return std::nullopt;
 }
 
+Verdict Games::call_off(MatchId match, Code cause) {
+  const Game* const game = ledger.find(match);
+  if (game == nullptr) return no_such_match;
+  if (game->has_begun) return Refusal{Code::wrong_stage, "somebody has joined the game"};
+  abort(*ledger.edit(match), cause);
+  return std::nullopt;
+}
+
 void Games::hear(const Fleet::News& news, const InstanceReport& report) {
   Game& game = *ledger.edit(news.match);
   switch (news.kind) {

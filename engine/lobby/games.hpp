@@ -30,6 +30,7 @@ class Games {
   [[nodiscard]] Verdict answer(PlayerId player, MatchId match, bool accepts);
   [[nodiscard]] Verdict leave(PlayerId player);
   [[nodiscard]] Verdict end(MatchId match, EndReason reason, const GameResult& result);
+  [[nodiscard]] Verdict call_off(MatchId match, Code cause);
   /// `report` is the one that brought the news, if any did.
   void hear(const Fleet::News& news, const InstanceReport& report);
   void expire();

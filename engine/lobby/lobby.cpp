@@ -73,6 +73,10 @@ Verdict Lobby::end_game(Time now, MatchId match, EndReason reason, const GameRes
   return machine_->run(now, [&] { return machine_->games.end(match, reason, result); });
 }
 
+Verdict Lobby::abort(Time now, MatchId match, Code cause) {
+  return machine_->run(now, [&] { return machine_->games.call_off(match, cause); });
+}
+
 void Lobby::penalise(Time now, PlayerId player, Offence offence) {
   machine_->run(now,
                 [&] { machine_->cooldowns.penalise(player, std::min(offence, Offence::by_host)); });

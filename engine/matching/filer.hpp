@@ -56,7 +56,8 @@ class Filer {
 
   [[gnu::always_inline]] void file(const Mode& mode, const TicketRecord& ticket, buckets::Slot slot,
                                    buckets::Bands& bands) {
-    buckets::prefetch_ahead_of(&open_.arrivals.emplace_back(mode, ticket, slot, bands));
+    // The other thread has these lines, and may be far away.
+    buckets::prefetch_ahead_of<16>(&open_.arrivals.emplace_back(mode, ticket, slot, bands));
     if (open_.arrivals.size() == batch_items) hand_over();
   }
   void unfile(const Mode& mode, const TicketRecord& ticket, buckets::Bands& bands);

@@ -40,7 +40,7 @@ struct Ingress::Parcel : Cell {
     std::memcpy(body.data(), cell_body, body_bytes);
     buckets::prefetch_ahead_of(this);
   }
-  Parcel(Parcel&& other) noexcept : Cell{other} { buckets::prefetch_ahead_of(this); }
+  Parcel(Parcel&& other) noexcept : Cell{other} { buckets::prefetch_ahead_of<8>(this); }
 };
 
 struct Ingress::Lanes {

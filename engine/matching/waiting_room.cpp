@@ -23,7 +23,7 @@ WaitingRoom::WaitingRoom(const Rulebook& rulebook, const Options& options, const
     : modes_{rulebook.modes()},
       gates_{rulebook.gates()},
       hash_seed_{options.hash_seed},
-      queue_memory_{options.expected_players * sizeof(buckets::Entry) * 7 / 6},
+      queue_memory_{options.expected_players * sizeof(buckets::Entry) * 6 / 5},
       filer_{tasks, queue_memory_} {
   records_.reserve(options.expected_players * quarter_lines_per_player(rulebook.rules()) / 4);
   by_id_.reserve(options.expected_players);

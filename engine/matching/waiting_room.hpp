@@ -154,7 +154,7 @@ class WaitingRoom {
   }
   ticket.pool = pool.id;
   std::byte* const place = records_.at(slot);
-  buckets::prefetch_ahead_of(place);
+  buckets::prefetch_ahead_of<12>(place);
   ticket.copy_to(place);
   by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
   pools_.count_in(pool, ticket.party_size);

@@ -7,6 +7,7 @@
 
 #include "datagrams/datagram.hpp"
 #include "datagrams/token.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::net {
 namespace {
@@ -15,6 +16,14 @@ using Labels = std::vector<std::string_view>;
 
 prometheus::Histogram::BucketBoundaries tick_buckets() {
   return {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3};
+}
+
+Labels phase_names() {
+  Labels names;
+  for (auto phase = Phase::admission; phase <= Phase::delivery;
+       phase = static_cast<Phase>(static_cast<int>(phase) + 1))
+    names.push_back(name_of(phase));
+  return names;
 }
 
 }  // namespace
@@ -56,7 +65,15 @@ Metrics::Metrics()
       tokens_refused{counters("tokens_refused", "Join tokens that game servers say they refused",
                               "cause", token_refusal_names)},
       queued_tickets_{gauges("queued_tickets", "Waiting tickets")},
-      queued_players_{gauges("queued_players", "Waiting players")} {}
+      queued_players_{gauges("queued_players", "Waiting players")},
+      phase_seconds_{counters("tick_phase_seconds", "Time of ticks", "phase", phase_names())} {}
+
+void Metrics::begin(Phase phase) {
+  const Time now = steady_now();
+  const std::chrono::duration<double> time = now - std::exchange(phase_began_, now);
+  if (const Phase last = std::exchange(phase_, phase); last != Phase::done)
+    phase_seconds_.at(static_cast<std::size_t>(last) - 1)->Increment(time.count());
+}
 
 Metrics::Counter& Metrics::counter(const std::string& name, const std::string& help) {
   return prometheus::BuildCounter()

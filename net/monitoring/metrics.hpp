@@ -10,6 +10,7 @@
 #include <prometheus/histogram.h>
 #include <prometheus/registry.h>
 
+#include "muster/options.hpp"
 #include "muster/wire/questions.hpp"
 
 namespace muster::net {
@@ -39,6 +40,8 @@ class Metrics {
   Metrics();
 
   void set_queue(const wire::ModeCount& count);
+  /// Times the phases of ticks. Their thread only.
+  void begin(Phase phase);
   /// In Prometheus's text format.
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::vector<wire::Metric> list() const;
@@ -77,6 +80,9 @@ class Metrics {
 
   prometheus::Family<Gauge>& queued_tickets_;
   prometheus::Family<Gauge>& queued_players_;
+  const std::vector<Counter*> phase_seconds_;
+  Phase phase_ = Phase::done;
+  Time phase_began_;
 };
 
 }  // namespace muster::net

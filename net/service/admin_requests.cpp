@@ -1,5 +1,7 @@
 #include <utility>
 
+#include <utf8.h>
+
 #include "muster/rules_toml.hpp"
 #include "service/from_wire.hpp"
 #include "service/requests.hpp"
@@ -7,9 +9,10 @@
 namespace muster::net {
 namespace {
 
+// The parser cuts a long message anywhere.
 wire::Outcome outcome_of_rules(const RulesError& error) {
   const std::string where = error.line == 0 ? "" : "line " + std::to_string(error.line) + ": ";
-  return failure(Code::invalid_rules, where + error.message);
+  return failure(Code::invalid_rules, where + utf8::replace_invalid(error.message));
 }
 
 }  // namespace

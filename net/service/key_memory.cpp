@@ -23,7 +23,7 @@ void KeyMemory::prefetch(const wire::Key& key) const {
   asm volatile("");  // Or GCC takes this function to have no effect.
 }
 
-std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now) const {
+std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now, Room room) const {
   if (halves_of(key) == Halves{}) return std::nullopt;
   for (const Generation* generation : {&newer_, &older_}) {
     if (generation->keys == 0) continue;
@@ -33,7 +33,9 @@ std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now) c
     if (found->second >= refused) return generation->refusals[found->second - refused];
     return wire::Outcome{.id = found->second};
   }
-  if (newer_.weight() + older_.weight() < most_keys_) return std::nullopt;
+  if (newer_.weight() + older_.weight() <
+      most_keys_ + (room == Room::all ? most_keys_ / 16 + 1024 : 0))
+    return std::nullopt;
   const Duration until_room = turns_at_ - now + (older_.keys == 0 ? period_ : Duration{});
   return failure(Code::busy, "the memory of idempotency keys is full",
                  std::max(until_room, Duration{1}));

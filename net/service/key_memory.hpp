@@ -17,13 +17,17 @@ namespace muster::net {
 /// no time of its own, and lives for between one and two periods.
 class KeyMemory {
  public:
+  /// Some is kept back from tickets, so that players can still leave and operators act.
+  enum class Room : std::uint8_t { for_tickets, all };
+
   KeyMemory(Time now, Duration period, std::size_t most_keys)
       : period_{period}, most_keys_{most_keys}, turns_at_{now + period} {}
 
   void prefetch(const wire::Key& key) const;
   /// What a request with this key is answered in place of being done: its first outcome, or `busy`
   /// if there is no room to remember it.
-  [[nodiscard]] std::optional<wire::Outcome> recall(const wire::Key& key, Time now) const;
+  [[nodiscard]] std::optional<wire::Outcome> recall(const wire::Key& key, Time now,
+                                                    Room room) const;
   /// In place of any outcome since the last `age`. One that asks for a retry is forgotten instead.
   void remember(const wire::Key& key, const wire::Outcome& outcome);
   void age(Time now);

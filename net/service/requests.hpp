@@ -39,7 +39,8 @@ void forget(State& state, Session& session);
 
 template <class Request>
 [[nodiscard]] wire::Outcome perform_once(State& state, const Request& request) {
-  if (const auto first = state.keys.recall(request.key, state.now)) return *first;
+  if (const auto first = state.keys.recall(request.key, state.now, KeyMemory::Room::all))
+    return *first;
   wire::Outcome outcome = perform(state, request);
   state.keys.remember(request.key, outcome);
   // So that the next request sees the tickets that this one has cancelled or returned.

@@ -27,7 +27,8 @@ Options options_of(const State& state) {
           .submitting_threads = 1,
           .max_tickets = state.settings.limits.tickets,
           .hash_seed = random_value<std::uint64_t>(),
-          .first_match = MatchId{state.epoch}};
+          .first_match = MatchId{state.epoch},
+          .on_phase = [&metrics = state.metrics](Phase phase) { metrics.begin(phase); }};
 }
 
 void raise_to(Metrics::Counter& counter, std::uint64_t total) {
@@ -102,6 +103,7 @@ void State::begin_draining() {
                                   {Availability::Status::closed});
   for (auto match = hub.lobby().match_after({}); match;
        match = hub.lobby().match_after(match->id)) {
+    if (!hub.lobby().abort(now, match->id, Code::shutting_down)) continue;
     const bool is_spawned = match->instance && (number_of(*match->instance) & self_started) == 0;
     if (is_spawned) std::ignore = hub.lobby().end_game(now, match->id, EndReason::aborted);
   }

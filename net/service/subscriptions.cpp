@@ -59,9 +59,13 @@ Answer<wire::Subscribed> Subscriptions::join(Session& session, const wire::Subsc
     cursor.next = request.epoch == epoch_ ? request.after + 1 : log_.first();
   const bool has_gap = skip_dropped(cursor);
   if (has_gap) metrics_.event_gaps.Increment();
+  subscription.has_had_company = subscription.has_had_company || !subscription.members.empty();
+  // Of several who each get everything, it cannot know which one has come back.
+  const bool knows_its_place = !is_new && (subscription.is_shared || !subscription.has_had_company);
   memberships_[&session] = {
       &subscription, subscription.members.insert(subscription.members.end(), std::move(member))};
-  return wire::Subscribed{!has_gap && (request.epoch == 0 ? !is_new : request.epoch == epoch_)};
+  return wire::Subscribed{!has_gap &&
+                          (request.epoch == 0 ? knows_its_place : request.epoch == epoch_)};
 }
 
 bool Subscriptions::make_room() {

@@ -62,6 +62,7 @@ class Subscriptions {
     Cursor cursor{};  // If it is not shared, that of its last member.
     std::list<Member> members{};
     Time abandoned_at{};
+    bool has_had_company = false;
 
     [[nodiscard]] Cursor& cursor_of(Member& member) { return is_shared ? cursor : member.cursor; }
     [[nodiscard]] std::uint64_t oldest_needed() const;

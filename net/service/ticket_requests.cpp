@@ -61,7 +61,8 @@ Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
   std::size_t repeated = 0;
   for (std::size_t at = 0; at < tickets.size(); ++at) {
     if (at + keys_ahead < tickets.size()) state.keys.prefetch(tickets[at + keys_ahead].key);
-    if (std::optional<wire::Outcome> first = state.keys.recall(tickets[at].key, state.now)) {
+    if (std::optional<wire::Outcome> first =
+            state.keys.recall(tickets[at].key, state.now, KeyMemory::Room::for_tickets)) {
       if (!asks_for_retry(*first)) ++repeated;
       outcomes[at] = std::move(*first);
       continue;

@@ -51,17 +51,38 @@ TEST(IdIndex, FindsIdsThatCameOutOfOrderUntilTheyAreSwept) {
   EXPECT_EQ(index.find(9), 109);
 }
 
+RC_GTEST_PROP(GuessedSearch, FindsThePlaceHoweverBadTheGuess, ()) {
+  std::vector<std::uint64_t> ids{between<std::uint64_t>(0, 9)};
+  for (int more = between(0, 40); more > 0; --more)
+    ids.push_back(ids.back() + one_of<std::uint64_t>({1, 1, 2, 1000}));
+  const std::span<const std::uint64_t> all = ids;
+  const std::uint64_t id =
+      one_in(9) ? UINT64_MAX
+                : all[between<std::size_t>(0, all.size() - 1)] + between<std::uint64_t>(0, 1);
+  const auto is_before = [id](std::uint64_t other) { return other < id; };
+  for (const std::size_t guess :
+       {buckets::guess_position(all, id, std::identity{}), between<std::size_t>(0, all.size() - 1)})
+    RC_ASSERT(buckets::search_from(all, guess, is_before) - all.begin() ==
+              std::ranges::count_if(all, is_before));
+}
+
 RC_GTEST_PROP(RecordStore, NeverLetsRecordsOverlap, ()) {
   buckets::RecordStore store;
   std::map<Slot, std::vector<std::byte>> model;
   for (int step = 0; step < 30; ++step) {
-    if (!model.empty() && one_in(2)) {
+    if (one_in(10)) {
+      std::erase_if(model, [](const auto& /*record*/) { return one_in(2); });
+      std::vector<Slot> kept(model.size());
+      std::ranges::transform(model, kept.begin(), [](const auto& record) { return record.first; });
+      store.keep_only(kept);
+    }
+    if (!model.empty() && one_in(3)) {
       store.release(model.begin()->first);
       RC_ASSERT_FALSE(store.holds(model.begin()->first));
       model.erase(model.begin());
       continue;
     }
-    const std::vector record(one_of<std::size_t>({1, 64, 65, 129, 700}),
+    const std::vector record(one_of<std::size_t>({1, 64, 65, 129, 700, 20'000}),
                              static_cast<std::byte>(step));
     const Slot slot = store.allocate(record.size());
     RC_ASSERT(model.emplace(slot, record).second);

@@ -63,6 +63,14 @@ class Subscriptions(ServerTest):
         self.assert_no_events(staying)
         self.assertEqual(metrics(staying)["events_redelivered_total"], 2)
 
+    def test_one_of_several_who_get_everything_is_not_resumed_without_its_place(self):
+        self.serve()
+        first, second = self.subscriber(), self.subscriber()
+        cause_events(second, 2)
+        first.close()
+        take_events(second, 2)
+        self.assertFalse(self.connect().subscribe("gateway"))
+
     def test_kinds_filter_the_events(self):
         matches, endings = (self.subscriber(str(kind), kinds=[kind, 999]) for kind in (1, 2))
         cause_events(self.backend, 1)

@@ -10,10 +10,11 @@ import subprocess
 import datagram_support as udp
 from command import MUSTER
 from server_support import (
-    PATIENCE, ServerTest, environment, metrics, solo, split_address, wait_for_metric, wait_until,
+    PATIENCE, ServerTest, environment, metrics, solo, split_address, take_bodies, wait_for_metric,
+    wait_until,
 )
 
-from muster_client import Player, Ticket, Wish
+from muster_client import Player, Ticket, TicketEnded, Wish
 from muster_client.groups import (
     Answer, AnswerAction, Assignment, EndGame, EndReason, GameEnded, GetProfile, Locate,
     MatchAborted, Place, RatingsChanged, ReadyCheck, Released,
@@ -282,6 +283,14 @@ class Spawning(GameServersTest):
         self.client.close()
         self.assertEqual(self.server.wait_for_exit(), 0)
         self.assertFalse(is_running(self.pid_of(1)))
+
+    def test_a_server_that_stops_ends_a_ready_check_and_its_tickets(self):
+        self.serve_games()
+        self.queue([1, 2])
+        take_bodies(self.client, 2)
+        self.server.process.terminate()
+        self.assertEqual([each.code for each in self.await_events(TicketEnded, 2)], [6307] * 2)
+        self.assertEqual([each.code for each in self.seen_of(MatchAborted)], [6307])
 
 
 class Commands(GameServersTest):

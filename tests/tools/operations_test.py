@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 from server_support import (
-    MUSTER, ROOT, RULES, ServerTest, environment, loner, solo, take_bodies, take_events,
+    MUSTER, ROOT, RULES, ServerTest, environment, loner, metrics, solo, take_bodies, take_events,
     wait_until,
 )
 
@@ -199,6 +199,7 @@ class Observation(OperationsTest):
             "# TYPE muster_tick_seconds histogram",
         ):
             self.assertIn(line, lines)
+        self.assertGreater(metrics(client)['tick_phase_seconds_total{phase="delivery"}'], 0)
 
     def test_a_trace_follows_its_ticket_through_the_debug_log(self):
         server = self.serve(log_level="debug")

@@ -226,6 +226,7 @@ class Retries(ServerTest):
         self.assertGreater(self.assert_refused(6013, client.enqueue, loner(20)).retry_ms, 0)
         self.assertEqual(client.enqueue(tickets[0]), 1)
         self.assertEqual(client.enqueue(loner(20, key=NO_KEY)), 21)
+        self.assertEqual(client.cancel(0), 1)
 
     def test_a_key_is_forgotten_in_time(self):
         self.serve(key_seconds=0.05)

@@ -194,7 +194,8 @@ void add_ticket_commands(CLI::App& app, PlayerArguments& arguments) {
   queue.add_option("--ping", arguments.pings, "DATACENTER=MILLISECONDS");
   queue.add_flag("--casual", arguments.is_casual, "Not ranked");
   add("cancel", "Cancel a player's ticket", cancel)
-      .add_option("--ticket", arguments.ticket, "Only if it has this id");
+      .add_option("--ticket", arguments.ticket, "Only if it has this id")
+      ->check(from_to(1, 1e19));
   add("explain", "Say why a player waits", explain);
 }
 

@@ -61,7 +61,13 @@ void allow_descriptors(std::size_t connections) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void reload(const ServeArguments& arguments, net::Server& server, const net::Log& log) {
+std::string text_of_rules(const ServeArguments& arguments) {
+  return arguments.config ? read_rules_file(*arguments.config).text : "";
+}
+
+/// Rules that an administrator has sent stay, unless the file differs from `rules_text`.
+void reload(const ServeArguments& arguments, std::string& rules_text, net::Server& server,
+            const net::Log& log) {
   const auto attempt = [&log](std::string_view what, const auto& step) {
     try {
       step();
@@ -69,9 +75,11 @@ void reload(const ServeArguments& arguments, net::Server& server, const net::Log
       log.error("reload_failed", {{"what", what}, {"reason", error.what()}});
     }
   };
-  if (arguments.config)
-    attempt("rules",
-            [&] { server.replace_rules(load_rules(arguments.config, arguments.plugins)); });
+  attempt("rules", [&] {
+    std::string text = text_of_rules(arguments);
+    if (text != rules_text) server.replace_rules(load_rules(arguments.config, arguments.plugins));
+    rules_text = std::move(text);
+  });
   if (arguments.keys) attempt("keys", [&] { server.replace_keys(load_keys(arguments.keys)); });
   attempt("certificate", [&] { server.reload_certificate(); });
   log.info("reloaded");
@@ -81,6 +89,9 @@ void reload(const ServeArguments& arguments, net::Server& server, const net::Log
 
 void serve(const ServeArguments& arguments) {
   const Rules rules = load_rules(arguments.config, arguments.plugins);
+  std::string rules_text = std::filesystem::is_regular_file(arguments.config.value_or(""))
+                               ? text_of_rules(arguments)
+                               : "";
   const net::Limits& limits = arguments.settings.limits;
   allow_descriptors(limits.connections);
   std::signal(SIGPIPE, SIG_IGN);
@@ -89,7 +100,7 @@ void serve(const ServeArguments& arguments) {
   bool is_draining = false;
   server.loop().on_signals({SIGHUP, SIGINT, SIGTERM}, [&](int signal) {
     if (is_draining) return;
-    if (signal == SIGHUP) return reload(arguments, server, log);
+    if (signal == SIGHUP) return reload(arguments, rules_text, server, log);
     is_draining = true;
     // The last resort, should nobody read the log.
     alarm(static_cast<unsigned>(std::chrono::ceil<std::chrono::seconds>(limits.drain_time).count() +

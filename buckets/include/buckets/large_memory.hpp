@@ -45,8 +45,9 @@ inline void prefetch(const void* address) {
 }
 
 /// For an array that is written from front to back, up to `address` so far. It may end sooner.
-inline void prefetch_ahead_of(const void* address) {
-  constexpr std::size_t lead = 4 * cache_line_bytes;
+template <std::size_t lines = 4>
+void prefetch_ahead_of(const void* address) {
+  constexpr std::size_t lead = lines * cache_line_bytes;
 #ifdef __x86_64__
   // Takes the line from any other core's cache. Compilers emit this only for a named processor.
   asm volatile("prefetchw %c1(%0)" : : "r"(address), "i"(lead));

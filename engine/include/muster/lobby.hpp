@@ -108,6 +108,8 @@ class Lobby {
   /// Ends a game whose players have been assigned, as its instance would.
   [[nodiscard]] Verdict end_game(Time now, MatchId match, EndReason reason,
                                  const GameResult& result = {});
+  /// Fails a match that nobody has joined yet. Its tickets go back, with no penalty.
+  [[nodiscard]] Verdict abort(Time now, MatchId match, Code cause);
   /// Unless the rules switch that offence off. It never shortens a cooldown.
   void penalise(Time now, PlayerId player, Offence offence);
   /// Sets their cooldown, whatever the rules say. 0 lifts it.

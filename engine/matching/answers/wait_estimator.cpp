@@ -7,7 +7,7 @@
 namespace muster::matching {
 namespace {
 
-constexpr std::size_t most_samples_of_a_tick = 1024;
+constexpr std::size_t most_samples_of_a_tick = 256;
 constexpr std::size_t most_samples_of_a_mode = 4096;
 constexpr std::size_t neighbours = 21;
 /// A sample that is a whole ring older counts as this many points further away.

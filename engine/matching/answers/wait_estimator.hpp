@@ -12,7 +12,7 @@
 namespace muster::matching {
 
 /// Remembers how long some of the latest tickets waited, and estimates from those most like a
-/// query. A tick gives it at most about a thousand, however many end.
+/// query. A tick gives it at most a few hundred, however many end.
 class WaitEstimator {
  public:
   /// The outcome's records must still be readable.

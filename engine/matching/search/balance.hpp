@@ -25,6 +25,11 @@ class Balancer {
  public:
   /// `parties` fill teams of `team_size`, team by team.
   void balance(std::span<Party> parties, std::size_t team_size);
+  /// Between the ratings of the strongest and the weakest team, as they stand.
+  [[nodiscard]] Points gap_of(std::span<const Party> parties, std::size_t team_size) {
+    weigh(parties, team_size);
+    return gap() / static_cast<Points>(team_size);
+  }
 
  private:
   void weigh(std::span<const Party> parties, std::size_t team_size);

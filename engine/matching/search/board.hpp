@@ -75,6 +75,7 @@ class Board {
   }
 
   void take(std::size_t position) { free_.clear(position); }
+  void give_back(std::size_t position) { free_.set(position); }
   [[nodiscard]] bool is_free(std::size_t position) const { return free_.test(position); }
   /// The first free position from `position` on. There is always one just past the last lane.
   [[nodiscard]] std::size_t next_free(std::size_t position) const { return free_.next(position); }

@@ -9,7 +9,7 @@ namespace {
 /// A chain of conflicts commits one candidate a round. This hands what is left of it to the caller,
 /// who needs a single pass.
 constexpr int most_rounds = 12;
-constexpr std::size_t least_anchors_in_a_run = 256;
+constexpr std::size_t least_anchors_in_a_run = 512;
 constexpr std::size_t most_runs_of_anchors = 64;
 
 }  // namespace
@@ -19,7 +19,7 @@ std::span<const std::size_t> Contest::run(Board& board, const Query& query, Matc
   for (int round = 0; round < most_rounds && !candidates_.empty(); ++round) {
     propose(board, query);
     bid(board);
-    settle(board, *query.scope.mode, matches);
+    settle(board, query, matches);
   }
   for (const Candidate& candidate : candidates_) undecided_.push_back(candidate.anchor);
   std::ranges::sort(undecided_);
@@ -88,7 +88,7 @@ void Contest::bid(const Board& board) {
   });
 }
 
-void Contest::settle(Board& board, const Mode& mode, MatchList& matches) {
+void Contest::settle(Board& board, const Query& query, MatchList& matches) {
   winners_.clear();
   for (Index index = 0; index < candidates_.size(); ++index) {
     const auto is_held = [&](const Contender* member) {
@@ -102,7 +102,13 @@ void Contest::settle(Board& board, const Mode& mode, MatchList& matches) {
   }
 
   std::ranges::sort(winners_, [this](Index ours, Index theirs) { return precedes(ours, theirs); });
-  for (const Index index : winners_) commit(board, members_of(index), mode, matches);
+  for (const Index index : winners_) {
+    for (const Contender* member : members_of(index)) board.take(board.position_of(*member));
+  }
+  for (const Index index : winners_) {
+    substitute_.consider(board, query, members_of(index));
+    commit(members_of(index), *query.scope.mode, matches);
+  }
   // Tickets only leave, so an anchor that found nothing never will.
   std::erase_if(candidates_, [&](const Candidate& candidate) {
     return candidate.members == 0 || !board.is_free(candidate.anchor);

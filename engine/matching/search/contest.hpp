@@ -8,6 +8,7 @@
 #include "buckets/claims.hpp"
 #include "matching/search/finder.hpp"
 #include "matching/search/match_list.hpp"
+#include "matching/search/substitute.hpp"
 #include "matching/tasks.hpp"
 
 namespace muster::matching {
@@ -41,7 +42,7 @@ class Contest {
   void enter(const Board& board, const Query& query);
   void propose(const Board& board, const Query& query);
   void bid(const Board& board);
-  void settle(Board& board, const Mode& mode, MatchList& matches);
+  void settle(Board& board, const Query& query, MatchList& matches);
 
   template <class Visit>
   void in_runs(const Visit& visit);
@@ -50,6 +51,7 @@ class Contest {
 
   const Tasks& tasks_;
   buckets::Claims claims_;
+  Substitute substitute_;
   std::vector<Finder> finders_;  // One for each run.
   std::vector<Candidate> candidates_;
   std::vector<const Contender*> members_;  // `most_members_` places for each candidate.

@@ -92,8 +92,14 @@ bool OverduePhase::serve(const Scope& pool, buckets::Band& band, const Contender
     if (!packer_.may_fill(*pool.mode, shape, in_pool_, anchor.party.size)) continue;
     if (serve_within(band, {pool, shape}, anchor, matches)) return true;
     if (!find(pool, shape, anchor)) continue;
-    for (const Contender* member : survey_.finder().members()) --in_pool_[member->party.size];
-    commit(survey_.finder().members(), *pool.mode, matches);
+    Board& board = survey_.board();
+    members_.assign(survey_.finder().members().begin(), survey_.finder().members().end());
+    for (const Contender* member : members_) {
+      --in_pool_[member->party.size];
+      if (member != &anchor) board.take(board.position_of(*member));
+    }
+    if (!has_roamers_) substitute_.consider(board, {pool, shape}, members_, &anchor);
+    commit(members_, *pool.mode, matches);
     return true;
   }
   return false;

@@ -8,6 +8,7 @@
 
 #include "matching/gates.hpp"
 #include "matching/search/match_list.hpp"
+#include "matching/search/substitute.hpp"
 #include "matching/search/survey.hpp"
 
 namespace muster::matching {
@@ -61,6 +62,8 @@ class OverduePhase {
   const Terms* terms_ = nullptr;
   Survey survey_;
   Packer packer_;
+  Substitute substitute_;
+  std::vector<const Contender*> members_;
   std::vector<Turn> turns_;  // A heap, with the oldest on top.
   std::int64_t overdue_since_ns_ = 0;
   bool has_roamers_ = false;

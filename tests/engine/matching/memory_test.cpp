@@ -86,6 +86,28 @@ TEST(Memory, OnlyAThreadsFirstSubmissionAllocates) {
   }
 }
 
+// What a tick allocates is for its bands, which these ticks have the same of.
+TEST(Memory, AWarmedUpTickAllocatesNothingPerTicket) {
+  Matchmaker matchmaker{Rules{.modes = {mode(5, 2)}},
+                        {.threads = 1, .queue_bytes = std::size_t{32} << 20U}};
+  Listener nobody;
+  std::uint64_t number = 0;
+  const auto allocations_for = [&](std::uint64_t tickets) {
+    for (const std::uint64_t end = number + tickets; number < end; ++number) {
+      const TicketId ticket =
+          enqueue(matchmaker, 5 * number, 1 + number % 3, 1500 + static_cast<double>(number % 97));
+      EXPECT_TRUE(number % 10 != 0 || matchmaker.cancel(ticket));
+    }
+    const HeapMeter heap;
+    matchmaker.tick(Time{}, nobody);
+    EXPECT_LT(matchmaker.counts().tickets, 100);
+    return heap.allocations();
+  };
+  for (int warming = 0; warming < 2; ++warming) allocations_for(100'000);
+  const std::size_t for_few = allocations_for(1000);
+  EXPECT_LT(allocations_for(100'000), 2 * for_few + 300);
+}
+
 // A search that looked at every waiting ticket would need memory for each.
 TEST(Memory, ATickLooksOnlyAtTheFrontsOfLongQueues) {
   Matchmaker matchmaker{Rules{.modes = {mode(5, 2)}},

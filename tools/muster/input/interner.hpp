@@ -13,9 +13,10 @@ template <class Value>
 class Interner {
  public:
   std::size_t operator()(const Value& value) {
+    if (last_ < values_.size() && values_[last_] == value) return last_;
     const auto [entry, is_new] = numbers_.try_emplace(value, values_.size());
     if (is_new) values_.push_back(value);
-    return entry->second;
+    return last_ = entry->second;
   }
 
   [[nodiscard]] const std::vector<Value>& values() const& { return values_; }
@@ -24,6 +25,7 @@ class Interner {
  private:
   absl::flat_hash_map<Value, std::size_t> numbers_;
   std::vector<Value> values_;
+  std::size_t last_ = 0;
 };
 
 }  // namespace muster::cli

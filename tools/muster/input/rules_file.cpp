@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_rules_mebibytes = 1;
 
 Rules read_rules(const std::string& path) {
-  auto rules = parse_rules(read_text_file(path, most_rules_mebibytes).text);
+  auto rules = parse_rules(read_rules_file(path).text);
   if (!rules) throw InputError{path, rules.error().line, rules.error().message};
   return std::move(rules).value();
 }
@@ -36,6 +36,10 @@ void add_plugins_of(const std::string& path, Rules& rules) {
 }
 
 }  // namespace
+
+TextFile read_rules_file(const std::string& path) {
+  return read_text_file(path, most_rules_mebibytes);
+}
 
 Rules load_rules(const std::optional<std::string>& path, std::span<const std::string> plugins) {
   Rules rules = path ? read_rules(*path) : Rules::defaults();

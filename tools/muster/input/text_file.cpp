@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <string_view>
 #include <system_error>
@@ -20,6 +21,9 @@ constexpr std::size_t mebibyte = std::size_t{1} << 20U;
 std::string read_bytes(const std::string& path, std::size_t most_mebibytes) {
   std::ifstream file{path, std::ios::binary};
   std::string bytes;
+  std::error_code has_no_size;
+  if (const auto size = std::filesystem::file_size(path, has_no_size); !has_no_size)
+    bytes.reserve(std::min<std::size_t>(size, most_mebibytes * mebibyte) + mebibyte);
   while (file) {
     const std::size_t size = bytes.size();
     bytes.resize(size + mebibyte);
@@ -44,7 +48,9 @@ TextFile read_text_file(const std::string& path, std::size_t most_mebibytes) {
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
 
   // UTF-16 without a mark can pass for UTF-8, but for its zero bytes.
-  const auto fault = utf8::find_invalid(text.begin(), std::ranges::find(text, '\0'));
+  const auto is_odd = [](signed char byte) { return byte <= 0; };
+  const auto first_odd = std::ranges::find_if(text, is_odd);
+  const auto fault = utf8::find_invalid(first_odd, std::find(first_odd, text.end(), '\0'));
   if (fault != text.end()) {
     const auto line = static_cast<std::size_t>(std::count(text.begin(), fault, '\n')) + 1;
     throw InputError{path, line, "this is not UTF-8 text: save the file as UTF-8"};

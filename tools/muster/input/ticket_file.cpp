@@ -28,6 +28,7 @@ class TicketBuilder {
   void build(Traffic& traffic) {
     std::vector<std::size_t> ticket_of_row;
     ticket_of_row.reserve(table_.rows.size());
+    arrivals_.reserve(table_.rows.size());
     for (const TicketRow& row : table_.rows) ticket_of_row.push_back(add(row));
 
     // Players are laid out ticket by ticket, each party in the order of its rows.
@@ -134,7 +135,7 @@ TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary, const O
   Traffic traffic{std::move(vocabulary)};
   TicketBuilder{file.path, traffic.vocabulary, table}.build(traffic);
   traffic.extras = std::move(table.extras);
-  traffic.player_names = std::move(table.players).values();
+  traffic.player_names = std::move(table.players);
   traffic.mode_names = std::move(table.modes).values();
   traffic.attribute_values = std::move(table.attributes).values();
   return {std::move(traffic), std::move(table.unused_columns), std::move(table.missing_columns)};

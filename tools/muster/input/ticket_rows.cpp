@@ -5,6 +5,7 @@
 #include <cmath>
 #include <span>
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
@@ -31,7 +32,7 @@ class RowReader {
     fields_ = fields;
     check_width();
     TicketRow row{.line = line,
-                  .player = PlayerId{table_.players(required("player", columns_.player))},
+                  .player = mention(required("player", columns_.player)),
                   .rating = rating(),
                   .time = moment("time", columns_.time),
                   .cancel = moment("cancel", columns_.cancel),
@@ -57,8 +58,7 @@ class RowReader {
   }
 
   [[nodiscard]] const std::string& text(Column column) const {
-    static const std::string absent;
-    return column ? fields_[*column] : absent;
+    return column ? fields_[*column] : absent_;
   }
 
   [[nodiscard]] const std::string& required(std::string_view name, Column column) const {
@@ -158,12 +158,17 @@ class RowReader {
     }
   }
 
+  PlayerId mention(std::string_view name) {
+    table_.players.emplace_back(name);
+    return PlayerId{table_.players.size() - 1};
+  }
+
   // Whoever lists themselves means nothing by it.
   std::vector<PlayerId> others(Column column, PlayerId self) {
     std::vector<PlayerId> players;
-    for (const std::string_view name : items(column))
-      players.push_back(PlayerId{table_.players(std::string{name})});
-    std::erase(players, self);
+    for (const std::string_view name : items(column)) {
+      if (name != table_.players[static_cast<std::size_t>(self)]) players.push_back(mention(name));
+    }
     return players;
   }
 
@@ -193,17 +198,54 @@ class RowReader {
   TicketRows& table_;
   std::optional<Moment::Kind> time_kind_;
   std::vector<std::string> values_;
+  const std::string absent_;
 
   // Of the row being read.
   std::size_t line_ = 0;
   std::span<const std::string> fields_;
 };
 
+// Gives each mention of a player the id of the first. Done row by row, each would wait for the
+// cache.
+void identify_players(TicketRows& table) {
+  const std::vector<std::string>& names = table.players;
+  const auto hash = [&](std::uint32_t mention) {
+    return absl::Hash<std::string>{}(names[mention]);
+  };
+  const auto are_equal = [&](std::uint32_t one, std::uint32_t other) {
+    return names[one] == names[other];
+  };
+  absl::flat_hash_set<std::uint32_t, decltype(hash), decltype(are_equal)> firsts{0, hash,
+                                                                                 are_equal};
+  firsts.reserve(names.size());
+  std::vector<std::uint32_t> ids(names.size());
+  constexpr std::uint32_t lead = 16;
+  for (std::uint32_t mention = 0; mention < names.size(); ++mention) {
+    if (mention + lead < names.size()) firsts.prefetch(mention + lead);
+    ids[mention] = *firsts.insert(mention).first;
+  }
+
+  const auto identify = [&](PlayerId& player) {
+    player = PlayerId{ids[static_cast<std::size_t>(player)]};
+  };
+  for (TicketRow& row : table.rows) identify(row.player);
+  for (Extras& extras : table.extras) {
+    std::ranges::for_each(extras.recent, identify);
+    std::ranges::for_each(extras.blocked, identify);
+  }
+}
+
 }  // namespace
 
 TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const OnLine& on_line) {
   TicketRows table;
   for (const Vocabulary::Mode& mode : vocabulary.modes) table.modes(mode.name);
+
+  // The second bound keeps blank lines from claiming more than rows could.
+  const auto rows = std::min<std::size_t>(
+      static_cast<std::size_t>(std::ranges::count(file.text, '\n')), file.text.size() / 8);
+  table.rows.reserve(rows);
+  table.players.reserve(rows);
 
   std::optional<RowReader> reader;
   for_each_csv_row(file, [&](std::size_t line, std::span<const std::string> fields) {
@@ -218,6 +260,7 @@ TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const 
     throw InputError{file.path, 1,
                      R"(the file is empty: it needs a header such as "player,rating")"};
   }
+  identify_players(table);
   return table;
 }
 

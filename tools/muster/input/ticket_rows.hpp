@@ -33,7 +33,8 @@ struct TicketRows {
   std::vector<TicketRow> rows;
   std::vector<Extras> extras{1};  ///< The first is empty.
   bool has_timestamps = false;    ///< If so, times count from 1970.
-  Interner<std::string> players;
+  /// Each mention of a player. Their id is the position of the first.
+  std::vector<std::string> players;
   Interner<std::string> modes;  ///< Those of the vocabulary come first.
   Interner<std::string> parties;
   Interner<std::vector<std::string>> attributes;

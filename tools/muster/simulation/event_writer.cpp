@@ -10,6 +10,23 @@
 
 namespace muster::cli {
 
+namespace {
+
+void append_quoted(std::string_view text, std::string& json) {
+  const auto is_plain = [](unsigned char byte) {
+    return byte >= ' ' && byte != '"' && byte != '\\';
+  };
+  if (std::ranges::all_of(text, is_plain)) {
+    json += '"';
+    json += text;
+    json += '"';
+  } else {
+    json += nlohmann::json(text).dump();
+  }
+}
+
+}  // namespace
+
 EventWriter::EventWriter(std::string path, const Traffic& traffic)
     : path_{std::move(path)},
       traffic_{traffic},
@@ -23,8 +40,8 @@ void EventWriter::match(const Match& match, const ModeRules& rules, bool is_back
   raw(R"(,"mode":)");
   string(rules.name);
   teams(match);
-  fmt::format_to(fmt::appender{buffer_}, R"(,"ranked":{},"id":{})", match.ranked,
-                 fmt::underlying(match.id));
+  raw(match.ranked ? R"(,"ranked":true,"id":)" : R"(,"ranked":false,"id":)");
+  raw(fmt::format_int{fmt::underlying(match.id)}.c_str());
   if (is_backfill) raw(R"(,"backfill":true)");
   if (!rules.roles.empty()) roles(match);
   if (match.datacenter) {
@@ -96,7 +113,8 @@ void EventWriter::failed(const Arrival& arrival, const MatchFailed& event) {
   begin(event.cause == Code::match_timeout ? "timeout" : "cancelled", event.time);
   players(arrival);
   if (event.cause != Code::cancelled) {
-    fmt::format_to(fmt::appender{buffer_}, R"(,"code":{},"reason":)", fmt::underlying(event.cause));
+    fmt::format_to(std::back_inserter(buffer_), R"(,"code":{},"reason":)",
+                   fmt::underlying(event.cause));
     event.explain ? diagnosis(event.explain()) : string(event.reason);
   }
   end();
@@ -106,22 +124,22 @@ void EventWriter::diagnosis(const Explanation& explanation) {
   string(explanation.summary);
   raw(R"(,"pool":)");
   string(explanation.pool);
-  fmt::format_to(fmt::appender{buffer_}, R"(,"candidates":{},"removed":{{)",
+  fmt::format_to(std::back_inserter(buffer_), R"(,"candidates":{},"removed":{{)",
                  explanation.candidates);
   for (std::string_view before; const auto& [rule, tickets] : explanation.removed) {
     raw(std::exchange(before, ","));
     string(rule);
-    fmt::format_to(fmt::appender{buffer_}, ":{}", tickets);
+    fmt::format_to(std::back_inserter(buffer_), ":{}", tickets);
   }
   raw("}");
   if (explanation.unexamined > 0)
-    fmt::format_to(fmt::appender{buffer_}, R"(,"unexamined":{})", explanation.unexamined);
+    fmt::format_to(std::back_inserter(buffer_), R"(,"unexamined":{})", explanation.unexamined);
 }
 
 void EventWriter::rejected(Time time, const Arrival& arrival, Code code, std::string_view reason) {
   begin("rejected", time);
   players(arrival);
-  fmt::format_to(fmt::appender{buffer_}, R"(,"code":{},"reason":)", fmt::underlying(code));
+  fmt::format_to(std::back_inserter(buffer_), R"(,"code":{},"reason":)", fmt::underlying(code));
   string(reason);
   end();
 }
@@ -134,7 +152,10 @@ void EventWriter::finish() {
 // The time is written from whole nanoseconds, so that a tick of 0.1 s gives 0.3, exactly.
 void EventWriter::begin(std::string_view type, Time time) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch());
-  fmt::format_to(fmt::appender{buffer_}, R"({{"type":"{}","time":{})", type, seconds.count());
+  raw(R"({"type":")");
+  raw(type);
+  raw(R"(","time":)");
+  raw(fmt::format_int{seconds.count()}.c_str());
   if (const Duration fraction = time.time_since_epoch() - seconds; fraction != Duration::zero()) {
     const std::string digits = fmt::format(".{:09}", fraction.count());
     raw(std::string_view{digits}.substr(0, digits.find_last_not_of('0') + 1));
@@ -156,23 +177,30 @@ void EventWriter::players(const Arrival& arrival) {
   raw("]");
 }
 
+// Names lie all over memory. So each is fetched now, and takes its place when the buffer is
+// written.
 void EventWriter::name(PlayerId player) {
-  string(traffic_.player_names[static_cast<std::size_t>(player)]);
+  const std::string& text = traffic_.player_names[static_cast<std::size_t>(player)];
+  __builtin_prefetch(&text);
+  names_.emplace_back(buffer_.size(), &text);
 }
 
 void EventWriter::string(std::string_view text) {
-  const auto is_plain = [](unsigned char byte) {
-    return byte >= ' ' && byte != '"' && byte != '\\';
-  };
-  if (!std::ranges::all_of(text, is_plain)) return raw(nlohmann::json(text).dump());
-  raw("\"");
-  raw(text);
-  raw("\"");
+  append_quoted(text, buffer_);
 }
 
 void EventWriter::flush() {
-  if (std::fwrite(buffer_.data(), 1, buffer_.size(), file_.get()) != buffer_.size()) fail();
+  std::size_t done = 0;
+  for (const auto& [place, text] : names_) {
+    output_.append(buffer_, done, place - done);
+    append_quoted(*text, output_);
+    done = place;
+  }
+  output_.append(buffer_, done);
+  if (std::fwrite(output_.data(), 1, output_.size(), file_.get()) != output_.size()) fail();
   buffer_.clear();
+  names_.clear();
+  output_.clear();
 }
 
 void EventWriter::fail() const {

@@ -43,7 +43,10 @@ class EventWriter {
   const std::string path_;
   const Traffic& traffic_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  fmt::memory_buffer buffer_;
+  std::string buffer_;  // Without the players' names.
+  std::vector<std::pair<std::size_t, const std::string*>>
+      names_;  // Those, with their places in it.
+  std::string output_;
 };
 
 }  // namespace muster::cli

@@ -13,6 +13,15 @@ namespace {
 
 constexpr std::size_t most_estimates = 2048;
 
+std::size_t players_at_the_start(const Traffic& traffic) {
+  std::size_t players = 0;
+  for (const Arrival& arrival : traffic.arrivals) {
+    if (arrival.time != traffic.arrivals.front().time) break;
+    players += arrival.party_size;
+  }
+  return std::min(players, Options{}.max_tickets);
+}
+
 }  // namespace
 
 Simulation::Simulation(const Rules& rules, const Traffic& traffic, Director& director,
@@ -20,7 +29,10 @@ Simulation::Simulation(const Rules& rules, const Traffic& traffic, Director& dir
     : traffic_{traffic},
       director_{director},
       events_{events},
-      matchmaker_{rules, {.threads = threads, .submitting_threads = 1}},
+      matchmaker_{rules,
+                  {.threads = threads,
+                   .submitting_threads = 1,
+                   .expected_players = players_at_the_start(traffic)}},
       summary_{traffic.vocabulary},
       steps_{steps_of(traffic)},
       ticket_ids_(traffic.arrivals.size()),
@@ -55,14 +67,16 @@ const Summary& Simulation::run(Progress& progress) {
 // At one instant, earlier tickets go first. So a player can cancel and queue again at once.
 std::vector<Simulation::Step> Simulation::steps_of(const Traffic& traffic) {
   std::vector<Step> steps;
+  steps.reserve(traffic.arrivals.size());
   for (std::size_t index = 0; const Arrival& arrival : traffic.arrivals) {
     steps.push_back({arrival.time, index, false});
     if (arrival.cancel) steps.push_back({*arrival.cancel, index, true});
     ++index;
   }
-  std::ranges::sort(steps, {}, [](const Step& step) {
+  const auto order = [](const Step& step) {
     return std::tie(step.time, step.arrival, step.is_cancel);
-  });
+  };
+  if (!std::ranges::is_sorted(steps, {}, order)) std::ranges::sort(steps, {}, order);
   return steps;
 }
 

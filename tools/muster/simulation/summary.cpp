@@ -22,12 +22,17 @@ double range_of(const Items& items, const Rating& rating) {
 
 std::string distribution_row(std::string_view label, std::vector<double> samples) {
   if (samples.empty()) return {};
-  std::ranges::sort(samples);
   const auto count = static_cast<double>(samples.size());
-  const auto at = [&](double share) { return samples[static_cast<std::size_t>(share * count)]; };
-  return fmt::format("  {:<16}{:>10.2f} {:>9.2f} {:>9.2f} {:>9.2f} {:>9.2f}\n", label,
-                     std::accumulate(samples.begin(), samples.end(), 0.0) / count, at(0.5), at(0.9),
-                     at(0.99), samples.back());
+  std::string row = fmt::format("  {:<16}{:>10.2f}", label,
+                                std::accumulate(samples.begin(), samples.end(), 0.0) / count);
+  auto place = samples.begin();
+  for (const double share : {0.5, 0.9, 0.99, 1.0}) {
+    const auto from = std::exchange(
+        place, samples.begin() + static_cast<std::ptrdiff_t>(std::min(share * count, count - 1)));
+    std::nth_element(from, place, samples.end());
+    row += fmt::format(" {:>9.2f}", *place);
+  }
+  return row + '\n';
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ from .messages import (
 )
 
 _LAST_REQUEST_ID = 2**32 - 1
+_MAX_REQUEST_BYTES = 4 + 2**20
 _EVENTS_INBOX = (EVENTS, 0)
 
 
@@ -75,7 +76,10 @@ class Client:
     def send(self, request: Request[Reply]) -> Pending[Reply]:
         """Does not wait for the reply, so that many requests can be on their way."""
         id = self._new_id()
-        self._write(Frame(request.TYPE, id, encode(request)))
+        frame = Frame(request.TYPE, id, encode(request))
+        if frame.size() > _MAX_REQUEST_BYTES:
+            raise ValueError("a request has at most 1 MiB: send smaller batches")
+        self._write(frame)
         self._inboxes[REPLY, id] = deque()
         return Pending(id, request.REPLY)
 
