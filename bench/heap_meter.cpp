@@ -49,7 +49,7 @@ void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
 }
 
 void operator delete(void* memory) noexcept {
-  release(memory);
+  release(memory);  // NOLINT(clang-analyzer-cplusplus.NewDelete): this is that very `delete`.
 }
 
 void operator delete(void* memory, std::size_t /*bytes*/) noexcept {

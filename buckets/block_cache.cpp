@@ -19,7 +19,7 @@ std::size_t BlockCache::capacity_after(std::size_t size) const {
   // A small queue is a poor sample, and a rush need not be well mixed.
   const auto more = std::min(static_cast<std::size_t>(likely), to_come_);
   const std::size_t wanted = size + (more > 24 * size ? 7 * size : std::max(more, size / 4));
-  const std::size_t step = std::bit_floor(wanted) / 16;
+  const std::size_t step = std::max<std::size_t>(std::bit_floor(wanted) / 16, 1);
   return (wanted + step - 1) / step * step;
 }
 

@@ -7,6 +7,7 @@ find_package(Threads REQUIRED)
 find_package(utf8cpp REQUIRED)
 find_path(MUSTER_ASIO_DIR asio.hpp REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(storage REQUIRED IMPORTED_TARGET libnats libxxhash sqlite3)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 # A game server or a client needs the engine's types, and none of its code.
@@ -33,6 +34,7 @@ add_library(Muster::game_server ALIAS muster_game_server)
 target_link_libraries(muster_game_server PRIVATE OpenSSL::Crypto)
 
 muster_add_net_library(client
+  client/bookmarks.cpp
   client/client.cpp
   client/connection.cpp
   transport/channel.cpp
@@ -65,8 +67,19 @@ muster_add_net_library(server
   monitoring/metrics.cpp
   server/access_keys.cpp
   server/connections.cpp
-  server/server.cpp)
+  server/server.cpp
+  server/term.cpp
+  storage/chronicle.cpp
+  storage/keeper.cpp
+  storage/lease.cpp
+  storage/nats.cpp
+  storage/nats_log.cpp
+  storage/parts.cpp
+  storage/sqlite.cpp
+  storage/sqlite_log.cpp
+  storage/tables.cpp)
 target_include_directories(muster_server INTERFACE .)
 target_link_libraries(muster_server
-  PUBLIC muster_client muster_game_server Muster::engine absl::flat_hash_map PkgConfig::prometheus
-  PRIVATE Muster::toml absl::strings nlohmann_json::nlohmann_json PkgConfig::httplib spdlog::spdlog utf8cpp)
+  PUBLIC muster_client muster_game_server muster_store absl::flat_hash_map PkgConfig::prometheus
+  PRIVATE Muster::toml absl::strings nlohmann_json::nlohmann_json PkgConfig::httplib spdlog::spdlog utf8cpp
+    PkgConfig::storage)

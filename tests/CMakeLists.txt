@@ -92,7 +92,7 @@ target_include_directories(muster-memory-tests PRIVATE ${PROJECT_SOURCE_DIR}/ben
 if(MUSTER_BUILD_TOOLS)
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
   foreach(suite IN ITEMS
-      events game_rules game_servers groups operations protocol simulate ticket_file)
+      cluster events game_rules game_servers groups operations protocol simulate storage ticket_file)
     add_test(NAME tools.${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
       WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
     set_tests_properties(tools.${suite} PROPERTIES

@@ -10,8 +10,9 @@ build_packages=(
   libabsl-dev libbenchmark-dev libcli11-dev libconcurrentqueue-dev libcsv-dev libfmt-dev
   libmimalloc-dev libtbb-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
   libasio-dev libcpp-httplib-dev libspdlog-dev libssl-dev prometheus-cpp-dev
+  libnats-dev libsqlite3-dev libxxhash-dev
 )
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev openssl python3)
+test_packages=(libgmock-dev libgtest-dev librapidcheck-dev nats-server openssl python3)
 
 # Installs those of the named packages that are missing. Without apt, it only remembers them, to
 # name them if the build then fails.

@@ -47,8 +47,15 @@ class Engine {
   void set_journal(Journal journal) { room_.set_journal(std::move(journal)); }
   /// Reports the changes that lead from nothing to the present state.
   void snapshot(const Journal& journal) const;
-  /// Repeats a change that an engine which started with the same rules reported, before anything is
-  /// submitted to this one. Throws `std::invalid_argument` if it does not fit the state.
+  [[nodiscard]] Progress progress() const;
+  /// Whether the journal has heard of all that was submitted. Only while no other thread submits.
+  [[nodiscard]] bool is_settled() const {
+    return ingress_.frontier() == ingress_.next_stamp() && !rulebook_.has_proposal() &&
+           !offers_.has_unstarted();
+  }
+  /// Repeats a change that another engine reported, before anything is submitted to this one. That
+  /// started with the same rules, or else the first change is from its snapshot. Throws
+  /// `std::invalid_argument` if it does not fit the state.
   void restore(const Change& change);
 
  private:
@@ -81,7 +88,6 @@ class Engine {
   void restore_one(const OfferForgotten& forgotten) { offers_.restore(forgotten); }
   void report_rules(const Journal& journal) const;
   void restore_one(const Progress& progress);
-  [[nodiscard]] Progress progress() const;
 
   Rulebook rulebook_;
   Ingress ingress_;

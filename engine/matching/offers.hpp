@@ -47,6 +47,7 @@ class Offers {
   /// Withdraws the tickets that take seats. The result lives until the next call.
   [[nodiscard]] std::span<const Filled> fill(Time now, std::vector<Outcome::Fault>& faults);
 
+  [[nodiscard]] bool has_unstarted() const { return !unstarted_.empty(); }
   [[nodiscard]] bool has_work() const { return !open_.empty() || !unstarted_.empty(); }
 
   void snapshot(const Journal& journal) const;

@@ -72,6 +72,7 @@ void Engine::restore_one(const RulesReplaced& replaced) {
     table.use(names);
   };
   room_.finish_filing();
+  if (now_ == Time{-max_time_offset} && room_.size() == 0) rulebook_.forget_names();
   renumber(rulebook_.catalog().modes, replaced.modes);
   renumber(rulebook_.catalog().roles, replaced.roles);
   renumber(rulebook_.catalog().datacenters, replaced.datacenters);

@@ -31,6 +31,14 @@ class Rulebook {
   [[nodiscard]] std::vector<bool> modes_to_change() const;
   /// No ticket of such a mode may be in a queue.
   void enact();
+  /// So that they can be numbered as another engine's were. New rules must follow, and no other
+  /// thread may be reading.
+  void forget_names() {
+    for (NameTable* table : {&catalog_.modes, &catalog_.roles, &catalog_.datacenters})
+      table->clear();
+    modes_.clear();
+    gates_ = {};
+  }
 
  private:
   Catalog catalog_;

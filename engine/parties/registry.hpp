@@ -71,6 +71,7 @@ class Registry {
   void disown_ticket(Party& party);
   void take_back(TicketId ticket) { desk_.take_back(ticket); }
 
+  [[nodiscard]] std::uint64_t last_party() const { return last_party_; }
   void set_journal(Journal journal) { journal_ = std::move(journal); }
   void snapshot(const Journal& journal) const;
   void restore(const Change& change);

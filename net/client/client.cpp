@@ -20,11 +20,8 @@ Reply<Client> Client::connect(const ClientOptions& options) {
   } catch (const std::invalid_argument& error) {
     return ClientError{.code = Code::invalid_request, .message = error.what()};
   }
-  Client client{std::move(connection)};
-  const Reply<wire::Welcome> welcome = client.call(wire::Hello{wire::version, options.access_key});
-  if (!welcome) return welcome.error();
-  client.connection_->welcome = welcome.value();
-  return client;
+  if (!connection->find_server()) return *connection->ending;
+  return Client{std::move(connection)};
 }
 
 Client::Client(std::unique_ptr<Connection> connection) : connection_{std::move(connection)} {}
@@ -37,17 +34,13 @@ const wire::Welcome& Client::welcome() const {
 }
 
 std::uint32_t Client::next_id() {
-  std::uint32_t& id = connection_->last_id;
-  do {
-    ++id;
-  } while (id == 0 || connection_->replies.contains(id) || connection_->watches.contains(id));
-  return id;
+  return connection_->next_id();
 }
 
 void Client::send_request(std::uint32_t id, std::string_view frame) {
   auto& reply = connection_->replies[id];
   if (frame.size() - sizeof(std::uint32_t) <= wire::most_request_bytes)
-    return connection_->send(frame);
+    return connection_->send_request(id, frame);
   reply = ClientError{.code = Code::invalid_request, .message = "a request has at most 1 MiB"};
 }
 
@@ -71,6 +64,7 @@ Reply<wire::Events> Client::next_events(Duration wait) {
   const std::uint64_t before = connection.frames_received;
   connection.run_until(
       [&] { return !connection.events.empty() || connection.frames_received != before; }, wait);
+  if (connection.bookmarks.take_gap()) return wire::Events{connection.welcome.epoch, true};
   if (connection.events.empty()) {
     if (connection.ending) return *connection.ending;
     return wire::Events{.epoch = connection.welcome.epoch};
@@ -78,10 +72,12 @@ Reply<wire::Events> Client::next_events(Duration wait) {
   std::optional<wire::Events> events = wire::decode<wire::Events>(connection.events.front());
   connection.events.pop_front();
   if (!events) return fail_as_malformed();
+  connection.bookmarks.note_events(events->epoch);
   return std::move(*events);
 }
 
 void Client::ack(std::uint64_t sequence) {
+  if (!connection_->bookmarks.note_ack(sequence)) return;
   std::string frame;
   wire::append_frame(frame, wire::Ack::type, 0, wire::Ack{sequence});
   connection_->send(frame);
@@ -115,6 +111,7 @@ Reply<std::uint32_t> Client::watch(MatchId match, Replica<wire::Seat>& replica) 
 
 void Client::unwatch(std::uint32_t watch) {
   connection_->watches.erase(watch);
+  connection_->bookmarks.forget_watch(watch);
   connection_->replies.erase(send(wire::Unwatch{watch}).id);
 }
 

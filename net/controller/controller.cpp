@@ -15,6 +15,7 @@ namespace muster::net {
 namespace {
 
 constexpr std::size_t datagrams_per_turn = 256;
+constexpr std::size_t most_held_datagrams = 100'000;
 constexpr std::size_t most_peers = 1'000'000;
 constexpr std::chrono::seconds between_sweeps{10};
 constexpr std::chrono::seconds time_to_shut_down{2};
@@ -107,27 +108,41 @@ struct Controller::Hearing {
   Peer& peer;
 };
 
-Controller::Controller(const Address& address, std::uint64_t epoch, const Settings& settings,
-                       const Log& log, Metrics& metrics)
-    : epoch_{epoch},
-      settings_{settings},
+Controller::Controller(const Address& address, const Settings& settings, const Log& log,
+                       Metrics& metrics)
+    : settings_{settings},
       metrics_{metrics},
       socket_{address, SOCK_DGRAM},
-      key_of_spawned_{random_value<std::array<char, mac_bytes>>().data(), mac_bytes},
       processes_{settings.spawn, log} {
   if (!socket_.bind(address))
     throw std::system_error{errno, std::system_category(),
                             "cannot listen on " + address.numeric().text()};
 }
 
-bool Controller::receive(State& state) {
+// Serials count from the clock, so that none is that of a token which an earlier owner signed.
+void Controller::begin(State& state) {
+  end();
+  state_ = &state;
+  sweep_at_ = {};
+  tokens_signed_ = std::max(wall_us(), state.epochs.present);
+}
+
+void Controller::end() {
+  state_ = nullptr;
+  peers_.clear();
+  said_.clear();
+  held_ = {};
+}
+
+bool Controller::receive() {
   std::array<char, most_datagram_bytes + 1> buffer{};
   Address from;
   for (std::size_t count = 0; count < datagrams_per_turn; ++count) {
     const std::optional<std::string_view> bytes = socket_.receive(buffer, from);
     if (!bytes) return false;
     metrics_.datagrams.add(Metrics::Direction::in);
-    if (const std::optional<Drop> drop = take(*bytes, from, state))
+    if (state_ == nullptr) continue;
+    if (const std::optional<Drop> drop = take(*bytes, from, *state_))
       metrics_.datagrams_refused.add(number_of(*drop));
   }
   return true;
@@ -147,7 +162,7 @@ std::optional<Drop> Controller::take(std::string_view bytes, const Address& from
   if (arrival.drop) return arrival.drop;
   peer->address = from;
   peer->heard_at = state.now;
-  transmit(arrival.answers, from);
+  post(arrival.answers, from);
   const bool is_understood =
       !arrival.message ||
       decode_message<Register, Ready, Heartbeat, CommandAck, PlayerEvents, GameOver, Stopped>(
@@ -163,30 +178,33 @@ Controller::Peer* Controller::peer_for(const Datagram& datagram, Time now) {
     // Counting from the clock, a peer that was forgotten goes on above its old counters.
     if (datagram.is_signed_with(secret))
       return &peers_
-                  .emplace(instance,
-                           Peer{.link = {Sender::server, instance, secret, epoch_, wall_us()},
-                                .heard_at = now})
+                  .emplace(instance, Peer{.link = {Sender::server, instance, secret,
+                                                   state_->epochs.present, wall_us()},
+                                          .heard_at = now})
                   .first->second;
   }
   return nullptr;
 }
 
 std::vector<std::string> Controller::secrets_for(InstanceId instance) const {
-  if ((number_of(instance) & self_started) == 0) return {secret_of(instance, key_of_spawned_)};
+  if ((number_of(instance) & self_started) == 0)
+    return {secret_of(instance, state_->key_of_spawned)};
   std::vector<std::string> secrets;
   for (const std::string_view key : settings_.keys.of_game_servers())
     secrets.push_back(secret_of(instance, key));
   return secrets;
 }
 
-void Controller::keep_house(State& state) {
-  const std::vector<InstanceId> exited = processes_.reap(state.now);
+void Controller::keep_house() {
+  const std::vector<InstanceId> exited = processes_.reap(steady_now());
+  metrics_.spawned_processes.Set(static_cast<double>(processes_.size()));
+  if (state_ == nullptr) return;
+  State& state = *state_;
   // A child may have sent its result just before it exited.
-  if (!exited.empty()) receive(state);
+  if (!exited.empty()) receive();
   for (const InstanceId instance : exited)
     state.hub.lobby().receive(state.now,
                               {.kind = InstanceReport::Kind::stopped, .instance = instance});
-  metrics_.spawned_processes.Set(static_cast<double>(processes_.size()));
 
   if (state.now < sweep_at_) return;
   sweep_at_ = state.now + between_sweeps;
@@ -205,25 +223,25 @@ void Controller::review_keys() {
 bool Controller::spawn(InstanceId instance, const InstanceSpec& spec) {
   const std::string& advertised = settings_.spawn.advertised_controller;
   return processes_.start(
-      instance, {"MUSTER_CONTROLLER=" +
-                     (advertised.empty() ? socket_.address().reachable().text() : advertised),
-                 "MUSTER_INSTANCE=" + std::to_string(number_of(instance)),
-                 "MUSTER_SECRET=" + to_hex(secret_of(instance, key_of_spawned_)),
-                 "MUSTER_EPOCH=" + std::to_string(epoch_), "MUSTER_BUILD=" + spec.build,
-                 "MUSTER_DATACENTER=" + spec.datacenter, "MUSTER_MODE=" + spec.mode});
+      instance,
+      {"MUSTER_CONTROLLER=" +
+           (advertised.empty() ? socket_.address().reachable().text() : advertised),
+       "MUSTER_INSTANCE=" + std::to_string(number_of(instance)),
+       "MUSTER_SECRET=" + to_hex(secret_of(instance, state_->key_of_spawned)),
+       "MUSTER_EPOCH=" + std::to_string(state_->epochs.present), "MUSTER_BUILD=" + spec.build,
+       "MUSTER_DATACENTER=" + spec.datacenter, "MUSTER_MODE=" + spec.mode});
 }
 
 void Controller::reclaim(InstanceId instance) {
   processes_.stop(instance, steady_now(), time_to_shut_down);
 }
 
-// Without a peer, the instance has lost its key, and the lobby is about to give it up.
+// Just after a takeover, the instance may not have been heard from yet.
 std::string Controller::sign(const TokenClaims& claims) {
   const auto peer = peers_.find(claims.instance);
-  if (peer == peers_.end()) return {};
-  const std::uint64_t expires_ms = wall_ms() + milliseconds_of(claims.expires - steady_now());
+  const std::uint64_t expires_ms = wall_ms() + milliseconds_of(claims.expires - state_->now);
   return Token{claims.player, claims.match, claims.instance, expires_ms, ++tokens_signed_}.sign(
-      peer->second.link.secret());
+      peer == peers_.end() ? secrets_for(claims.instance).front() : peer->second.link.secret());
 }
 
 void Controller::send(const InstanceCommand& command, const Matchmaker& names) {
@@ -234,12 +252,23 @@ void Controller::send(const InstanceCommand& command, const Matchmaker& names) {
 void Controller::say(Peer& peer, const Address& to, const std::string& message) {
   // The lobby gives up an instance that does not answer, so a message that cannot be sent ends
   // there.
-  if (message.size() <= most_parts * part_bytes) transmit(peer.link.send(message, wall_ms()), to);
+  if (message.size() <= most_parts * part_bytes) post(peer.link.send(message, wall_ms()), to);
 }
 
-void Controller::transmit(const Link::Datagrams& datagrams, const Address& to) {
-  for (const std::string& datagram : datagrams) socket_.send_to(to, datagram);
-  metrics_.datagrams.add(Metrics::Direction::out, datagrams.size());
+void Controller::post(Link::Datagrams datagrams, const Address& to) {
+  for (std::string& datagram : datagrams) said_.emplace_back(to, std::move(datagram));
+}
+
+// While a commit is stuck, datagrams past the limit are lost, like any other.
+void Controller::transmit(Commits commits) {
+  if (!said_.empty() && held_.size() < most_held_datagrams)
+    std::ranges::move(said_, std::back_inserter(held_.until(commits.needed)));
+  said_.clear();
+  held_.release(commits.durable, [this](Post& post) {
+    for (const auto& [to, datagram] : post) socket_.send_to(to, datagram);
+    metrics_.datagrams.add(Metrics::Direction::out, post.size());
+    post.clear();
+  });
 }
 
 }  // namespace muster::net

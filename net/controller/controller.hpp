@@ -7,6 +7,7 @@
 #include "controller/processes.hpp"
 #include "datagrams/link.hpp"
 #include "datagrams/messages.hpp"
+#include "server/hold.hpp"
 #include "service/state.hpp"
 #include "system/socket.hpp"
 
@@ -16,16 +17,21 @@ namespace muster::net {
 class Controller final : public GameServers {
  public:
   /// Throws `std::system_error` if it cannot listen.
-  Controller(const Address& address, std::uint64_t epoch, const Settings& settings, const Log& log,
-             Metrics& metrics);
+  Controller(const Address& address, const Settings& settings, const Log& log, Metrics& metrics);
 
   [[nodiscard]] const Socket& socket() const { return socket_; }
   [[nodiscard]] Processes& processes() { return processes_; }
 
+  /// It speaks for `state` from now until `end`, and for nobody in between.
+  void begin(State& state);
+  void end();
+
   /// Passes on a bounded number of the datagrams that wait. True if there may be more.
-  bool receive(State& state);
+  bool receive();
+  /// Holds what has been said since the last call, and sends what no longer needs holding.
+  void transmit(Commits commits);
   /// Tells the lobby of children that have exited, and forgets those who have long been silent.
-  void keep_house(State& state);
+  void keep_house();
   /// Forgets the game servers whose keys have been withdrawn.
   void review_keys();
 
@@ -49,13 +55,16 @@ class Controller final : public GameServers {
   [[nodiscard]] Peer* peer_for(const Datagram& datagram, Time now);
   [[nodiscard]] std::vector<std::string> secrets_for(InstanceId instance) const;
   void say(Peer& peer, const Address& to, const std::string& message);
-  void transmit(const Link::Datagrams& datagrams, const Address& to);
+  void post(Link::Datagrams datagrams, const Address& to);
 
-  const std::uint64_t epoch_;
+  using Post = std::vector<std::pair<Address, std::string>>;
+
+  State* state_ = nullptr;
   const Settings& settings_;
   Metrics& metrics_;
   const Socket socket_;
-  const std::string key_of_spawned_;
+  Post said_;
+  Hold<Post> held_;
   Processes processes_;
   std::unordered_map<InstanceId, Peer> peers_;
   Time sweep_at_{};

@@ -31,6 +31,8 @@ class Processes {
   void stop(InstanceId instance, Time now, Duration grace);
   /// Stops all at once, and starts no more.
   void stop_all(Time now);
+  /// Forgets them, so that they outlive this.
+  void leave_running() { children_.clear(); }
   /// Sends the signals that are due, and returns those that have exited.
   [[nodiscard]] std::vector<InstanceId> reap(Time now);
 

@@ -41,10 +41,13 @@ net::Introduction introduction_for(const GameServerOptions& options) {
   return {build, datacenter, mode, options.endpoint.address, options.endpoint.port};
 }
 
-net::Address controller_for(const GameServerOptions& options) {
+std::vector<net::Address> controllers_for(const GameServerOptions& options) {
   if (options.controller.empty())
     throw std::invalid_argument{"a game server needs the address of its controller"};
-  return net::resolve(net::HostPort::parse(options.controller)).front();
+  std::vector<net::Address> all;
+  for (const net::HostPort& one : net::HostPort::parse_list(options.controller))
+    all.push_back(net::resolve(one).front());
+  return all;
 }
 
 }  // namespace
@@ -53,7 +56,7 @@ class GameServer::Agent {
  public:
   explicit Agent(const GameServerOptions& options)
       : id{id_for(options)},
-        controller_{controller_for(options)},
+        controllers_{controllers_for(options)},
         introduction_{introduction_for(options)},
         link_{net::Sender::instance, id, secret_for(options, id), options.epoch, net::wall_us()} {}
 
@@ -212,12 +215,15 @@ class GameServer::Agent {
   }
 
   void transmit(const net::Link::Datagrams& datagrams) const {
-    for (const std::string& datagram : datagrams) socket_.send_to(controller_, datagram);
+    // Only the owner answers, so there is no need to know which that is.
+    for (const net::Address& controller : controllers_) {
+      for (const std::string& datagram : datagrams) socket_.send_to(controller, datagram);
+    }
   }
 
-  const net::Address controller_;
+  const std::vector<net::Address> controllers_;
   const net::Introduction introduction_;
-  const net::Socket socket_{controller_, SOCK_DGRAM};
+  const net::Socket socket_{controllers_.front(), SOCK_DGRAM};
   net::Link link_;
   net::Door door_;
 

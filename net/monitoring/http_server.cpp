@@ -51,6 +51,7 @@ HttpServer::HttpServer(const Address& address, const Metrics& metrics, const Hea
     answer_probe(response, illness_of(health));
   });
   server.Get("/readyz", [&health](const Request& /*request*/, Response& response) {
+    if (!health.is_serving) return answer_probe(response, "not the owner of a store");
     answer_probe(response, health.is_draining ? "draining" : illness_of(health));
   });
 

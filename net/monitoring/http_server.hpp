@@ -12,6 +12,7 @@ namespace muster::net {
 /// The server's loop writes it, and any thread reads it.
 struct Health {
   std::atomic<Time> turned_at = steady_now();
+  std::atomic<bool> is_serving = false;
   std::atomic<bool> is_draining = false;
 };
 

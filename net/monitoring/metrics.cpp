@@ -14,10 +14,6 @@ namespace {
 
 using Labels = std::vector<std::string_view>;
 
-prometheus::Histogram::BucketBoundaries tick_buckets() {
-  return {0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3};
-}
-
 Labels phase_names() {
   Labels names;
   for (auto phase = Phase::admission; phase <= Phase::delivery;
@@ -40,14 +36,16 @@ Metrics::Metrics()
       event_gaps{counter("event_gaps", "Times that a subscriber was told of a gap")},
       event_bytes{gauges("event_bytes", "Size of the events that are kept").Add({})},
       remembered_keys{gauges("remembered_keys", "Idempotency keys that are kept").Add({})},
-      tick_seconds{prometheus::BuildHistogram()
-                       .Name("muster_tick_seconds")
-                       .Help("Time of a tick, with its events")
-                       .Register(registry_)
-                       .Add({}, tick_buckets())},
+      tick_seconds{seconds("tick", "Time of a tick, with its events")},
       connections{gauges("connections", "Open connections").Add({})},
       connections_cut{counters("connections_cut", "Connections that the server closed", "cause",
                                Labels{"malformed", "unauthorised", "too_slow", "busy"})},
+      is_owner{gauges("is_owner", "1 while it serves, and 0 while it stands by or cannot store")
+                   .Add({})},
+      commit_seconds{seconds("commit", "Time to make a batch durable")},
+      stored_bytes{counter("stored_bytes", "Bytes of batches and snapshots")},
+      snapshots{counter("snapshots", "Snapshots written")},
+      storage_failures{counter("storage_failures", "Times that the log could not be used")},
       lobby_matches{gauges("lobby_matches", "Matches in a ready check or a game").Add({})},
       instances{gauges("instances", "Game servers, starting ones too").Add({})},
       idle_instances{gauges("idle_instances", "Game servers that are ready for a match").Add({})},
@@ -73,6 +71,15 @@ void Metrics::begin(Phase phase) {
   const std::chrono::duration<double> time = now - std::exchange(phase_began_, now);
   if (const Phase last = std::exchange(phase_, phase); last != Phase::done)
     phase_seconds_.at(static_cast<std::size_t>(last) - 1)->Increment(time.count());
+}
+
+prometheus::Histogram& Metrics::seconds(const std::string& name, const std::string& help) {
+  return prometheus::BuildHistogram()
+      .Name("muster_" + name + "_seconds")
+      .Help(help)
+      .Register(registry_)
+      .Add({}, prometheus::Histogram::BucketBoundaries{0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03,
+                                                       0.1, 0.3, 1, 3});
 }
 
 Metrics::Counter& Metrics::counter(const std::string& name, const std::string& help) {

@@ -58,6 +58,12 @@ class Metrics {
   Gauge& connections;
   const By<Cut> connections_cut;
 
+  Gauge& is_owner;
+  prometheus::Histogram& commit_seconds;
+  Counter& stored_bytes;
+  Counter& snapshots;
+  Counter& storage_failures;
+
   Gauge& lobby_matches;
   Gauge& instances;
   Gauge& idle_instances;
@@ -72,6 +78,7 @@ class Metrics {
   const By<std::size_t> tokens_refused;
 
  private:
+  [[nodiscard]] prometheus::Histogram& seconds(const std::string& name, const std::string& help);
   [[nodiscard]] Counter& counter(const std::string& name, const std::string& help);
   [[nodiscard]] std::vector<Counter*> counters(const std::string& name, const std::string& help,
                                                const std::string& label,

@@ -18,6 +18,8 @@ constexpr std::chrono::milliseconds longest_serving{5};
 std::optional<Metrics::Cut> cut_for(Code code) {
   switch (code) {
     case Code::shutting_down:
+    case Code::unavailable:
+    case Code::not_owner:
       return std::nullopt;
     case Code::unauthorised:
       return Metrics::Cut::unauthorised;
@@ -47,18 +49,20 @@ void Connections::add(std::unique_ptr<Stream> stream) {
   wake_();
 }
 
-void Connections::turn() {
+void Connections::serve_all() {
   state_.hub.admit(state_.now);  // Requests must find the tickets that the lobby has returned.
   for (Connection& connection : connections_) serve(connection);
-  state_.subscriptions.deliver(state_.now);
-  connections_.remove_if([this](Connection& connection) { return transmit(connection); });
+}
+
+void Connections::transmit_all(Commits commits) {
+  connections_.remove_if([&](Connection& connection) { return transmit(connection, commits); });
   state_.metrics.connections.Set(static_cast<double>(connections_.size()));
 }
 
 void Connections::serve(Connection& connection) {
   Session& session = connection.session;
   Channel& channel = *connection.channel;
-  session.bytes_in_flight = channel.unsent_bytes();
+  session.bytes_in_flight = channel.unsent_bytes() + connection.held.size();
   connection.is_held_back = false;
   const Time ends_at =
       channel.input().bytes().empty() ? Time::max() : steady_now() + longest_serving;
@@ -77,12 +81,17 @@ void Connections::serve(Connection& connection) {
   channel.read();
 }
 
-bool Connections::transmit(Connection& connection) {
+bool Connections::transmit(Connection& connection, Commits commits) {
   Session& session = connection.session;
   Channel& channel = *connection.channel;
   if (session.ending && !connection.closes_at) note_ending(connection);
-  channel.write(session.output);
-  session.bytes_in_flight = channel.unsent_bytes();
+  if (!session.output.empty()) {
+    std::string& parcel = connection.held.until(commits.needed);
+    parcel = parcel.empty() ? std::move(session.output) : std::move(parcel) + session.output;
+    session.output.clear();
+  }
+  connection.held.release(commits.durable, [&](std::string& parcel) { channel.write(parcel); });
+  session.bytes_in_flight = channel.unsent_bytes() + connection.held.size();
   const bool has_sent_all = session.backlog() == 0;
   if (session.ending && has_sent_all) channel.end_output();
   const bool is_finished = channel.has_input_ended() && has_sent_all && !connection.is_held_back;
@@ -106,11 +115,11 @@ void Connections::note_ending(Connection& connection) {
 
 void Connections::cut_the_slow() {
   const Limits& limits = state_.settings.limits;
-  for (auto& [session, channel, opened_at, is_held_back, closes_at] : connections_) {
+  for (auto& [session, channel, held, opened_at, is_held_back, closes_at] : connections_) {
     if (!session.scope && state_.now - opened_at > limits.hello_time) {
       session.end(failure(Code::too_slow, "no hello came in time"));
     } else if (channel->unsent_bytes() > 0 &&
-               state_.now - channel->written_at() > limits.stall_time) {
+               steady_now() - channel->written_at() > limits.stall_time) {
       session.end(failure(Code::too_slow, "the connection has stopped reading"));
     } else if (state_.subscriptions.silent_since(session) < state_.now - limits.stall_time) {
       session.end(failure(Code::too_slow, "the connection has stopped acknowledging events"));
@@ -136,7 +145,8 @@ void Connections::end_all(const wire::Outcome& cause) {
 
 bool Connections::has_sent_all() const {
   return std::ranges::all_of(connections_, [](const Connection& connection) {
-    return connection.session.output.empty() && connection.channel->unsent_bytes() == 0;
+    return connection.session.output.empty() && connection.held.size() == 0 &&
+           connection.channel->unsent_bytes() == 0;
   });
 }
 

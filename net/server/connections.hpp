@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "server/hold.hpp"
 #include "service/session.hpp"
 #include "service/state.hpp"
 #include "transport/channel.hpp"
@@ -18,9 +19,10 @@ class Connections {
   Connections(State& state, std::function<void()> wake) : state_{state}, wake_{std::move(wake)} {}
 
   void add(std::unique_ptr<Stream> stream);
-  /// Handles the frames that have come, and sends what there is. Each connection gets one buffer's
-  /// worth.
-  void turn();
+  /// Handles the frames that have come. Each connection gets one buffer's worth.
+  void serve_all();
+  /// Holds what has been written since the last call, and sends what no longer needs holding.
+  void transmit_all(Commits commits);
   void cut_the_slow();
   /// Cuts those whose keys have been withdrawn, and gives the others their present scope.
   void review_keys();
@@ -32,6 +34,7 @@ class Connections {
   struct Connection {
     Session session{};
     std::optional<Channel> channel{};
+    Hold<std::string> held{};
     Time opened_at{};
     bool is_held_back = false;
     /// Once it has had its last frame. Closing at once could discard that frame at the other end.
@@ -41,7 +44,7 @@ class Connections {
   void serve(Connection& connection);
   void note_ending(Connection& connection);
   /// True if it is over.
-  [[nodiscard]] bool transmit(Connection& connection);
+  [[nodiscard]] bool transmit(Connection& connection, Commits commits);
 
   State& state_;
   std::function<void()> wake_;

@@ -5,7 +5,7 @@
 
 #include "controller/controller.hpp"
 #include "monitoring/http_server.hpp"
-#include "server/connections.hpp"
+#include "server/term.hpp"
 #include "system/clocks.hpp"
 
 namespace muster::net {
@@ -27,46 +27,65 @@ Address guarded_address(const std::string& text, bool has_key, const std::string
 
 class Server::Parts {
  public:
-  Parts(const Rules& rules, Settings given, const Log& log)
+  Parts(const Rules& first_rules, Settings given, const Log& given_log)
       : settings{std::move(given)},
-        listen_at{guarded_address(settings.listen, settings.keys.guards_backends(),
-                                  "a backend or admin key")},
-        controller{make_controller(log)},
-        state{rules, {settings, log, metrics, controller.get()}, steady_now(), epoch} {
+        log{given_log},
+        rules{first_rules},
+        listen_at_{guarded_address(settings.listen, settings.keys.guards_backends(),
+                                   "a backend or admin key")} {
+    if (!settings.storage.folder.empty()) durable_ = open_sqlite_log(settings.storage);
     load_certificate();
-    if (!settings.http.empty()) http_.emplace(address_from(settings.http), metrics, health_);
-    address = loop.listen(listen_at, tls_,
-                          [this](std::unique_ptr<Stream> stream) {
-                            read_clocks();
-                            connections.add(std::move(stream));
-                          })
-                  .numeric()
-                  .text();
-    if (controller) controller_address = controller->socket().address().numeric().text();
+    if (!settings.http.empty()) http_.emplace(address_from(settings.http), metrics_, health_);
+    const Address bound = loop.listen(listen_at_, tls_, [this](std::unique_ptr<Stream> stream) {
+      term->read_clocks();
+      term->connections().add(std::move(stream));
+    });
+    address = bound.numeric().text();
+    public_address = HostPort{settings.spawn.public_address, bound.numeric().port}.text();
+    if (!settings.storage.cluster.empty())
+      durable_ = open_nats_log(settings.storage, public_address);
+    if (settings.runs_games()) open_controller(bound.numeric().port);
+    storage_name_ =
+        durable_ ? durable_->name() : "none: it keeps nothing, so all is lost when it stops";
+    if (durable_) {
+      be_absent(
+          failure(Code::unavailable, "the server is reading its log", std::chrono::seconds{1}));
+    } else {
+      term.emplace(std::make_shared<State>(rules, host(), steady_now(), wall_us()),
+                   [this] { wake(); });
+      state().rules_text = state().file_text = settings.rules_text;
+      begin_serving();
+    }
   }
 
   void run() {
-    state.log.info("listening", {{"address", address},
-                                 {"http", http_ ? http_->address().text() : ""},
-                                 {"controller", controller_address},
-                                 {"epoch", epoch},
-                                 {"storage", "none: all is lost when it stops"}});
-    if (!listen_at.is_loopback() && !tls_)
-      state.log.warn("no_tls", {{"reason", "keys cross the network in the clear"}});
+    if (durable_)
+      keeper_.emplace(std::move(durable_), keepers_hooks(), settings.storage, log, metrics_);
+    // With a folder of its own, it has either recovered or failed before anybody is told to come.
+    if (settings.storage.folder.empty()) announce();
     tick_when_due();
     loop.every(housekeeping_period, [this] { keep_house(); });
     if (controller) hear_game_servers();
     loop.run();
-    state.log.info("stopped");
+    if (keeper_ && controller) controller->processes().leave_running();
+    keeper_.reset();
+    if (fault_) std::rethrow_exception(fault_);
+    log.info("stopped");
   }
 
+  // What is stored goes on under the next owner, so then nothing is withdrawn or stopped.
   void drain() {
     if (health_.is_draining.exchange(true)) return;
-    read_clocks();
-    state.log.info("draining");
-    state.begin_draining();
-    if (controller) controller->processes().stop_all(state.now);
-    loop.at(state.now + settings.limits.drain_time, [this] { loop.stop(); });
+    term->read_clocks();
+    log.info("draining");
+    if (keeper_) {
+      state().is_draining = true;
+      term->hurry();
+    } else {
+      state().begin_draining();
+      if (controller) controller->processes().stop_all(steady_now());
+    }
+    loop.at(steady_now() + settings.limits.drain_time, [this] { loop.stop(); });
     wake();
   }
 
@@ -75,55 +94,127 @@ class Server::Parts {
       tls_ = tls_for_server(settings.certificate_file, settings.certificate_key_file);
   }
 
-  /// Each callback of the loop does, once.
-  void read_clocks() {
-    state.now = steady_now();
-    state.wall_us = wall_us();
+  /// Rules that an administrator has sent stay, until the file changes.
+  [[nodiscard]] std::optional<RulesError> follow_rules_file() {
+    if (state().absence || state().file_text == settings.rules_text) return std::nullopt;
+    term->read_clocks();
+    return state().replace_rules(rules, settings.rules_text, State::Source::file);
   }
 
-  /// All that leaves for backends does so in a turn.
+  [[nodiscard]] State& state() { return term->state(); }
+
+  Settings settings;
+  const Log& log;
+  Rules rules;  ///< Those of the file.
+  std::string address;
+  std::string public_address;
+  std::string controller_address;
+
+ private:
+  [[nodiscard]] State::Host host() { return {settings, log, metrics_, controller.get()}; }
+
+  // Game servers outlive a server that stores them, so they must find the next on the same port.
+  void open_controller(std::uint16_t listening_port) {
+    const std::string usual =
+        HostPort{"127.0.0.1", durable_ ? listening_port : std::uint16_t{0}}.text();
+    controller = std::make_unique<Controller>(
+        guarded_address(settings.controller.empty() ? usual : settings.controller,
+                        settings.keys.guards_game_servers(), "a game-server key"),
+        settings, log, metrics_);
+    controller_address = controller->socket().address().numeric().text();
+  }
+
+  void announce() {
+    if (std::exchange(is_announced_, true)) return;
+    log.info("listening", {{"address", address},
+                           {"http", http_ ? http_->address().text() : ""},
+                           {"controller", controller_address},
+                           {"storage", storage_name_}});
+    if (!listen_at_.is_loopback() && !tls_)
+      log.warn("no_tls", {{"reason", "keys cross the network in the clear"}});
+  }
+
+  [[nodiscard]] Keeper::Hooks keepers_hooks() {
+    const auto on_loop = [this](auto step) {
+      return [this, step](auto... news) {
+        loop.post([this, step, news...] {
+          step(news...);
+          if (!fault_) announce();
+          wake();
+        });
+      };
+    };
+    return {.make_chronicle =
+                [first = rules, text = settings.rules_text, host = host()] {
+                  return std::make_unique<Chronicle>(first, text, host);
+                },
+            .on_owner = on_loop(
+                [this](const std::shared_ptr<Chronicle>& chronicle) { take_over(chronicle); }),
+            .on_committed = on_loop([this] { term->note_committed(); }),
+            .on_absent = on_loop([this](const wire::Outcome& cause) { be_absent(cause); }),
+            .on_unreadable = on_loop([this](const std::exception_ptr& fault) {
+              fault_ = fault;
+              loop.stop();
+            })};
+  }
+
+  void take_over(const std::shared_ptr<Chronicle>& chronicle) {
+    if (health_.is_draining) return;
+    if (controller) controller->begin(chronicle->state);
+    term.emplace(chronicle, *keeper_, [this] { wake(); });
+    if (const auto error = follow_rules_file())
+      log.error("reload_failed", {{"what", "rules"}, {"reason", error->message}});
+    begin_serving();
+    log.info("owner", {{"storage", storage_name_},
+                       {"epoch", state().epochs.present},
+                       {"tickets", state().matchmaker().counts().tickets}});
+  }
+
+  void begin_serving() {
+    if (controller && !term->is_stored()) controller->begin(state());
+    health_.is_serving = true;
+    metrics_.is_owner.Set(1);
+  }
+
+  /// An empty state stands in, and turns every hello away.
+  void be_absent(const wire::Outcome& cause) {
+    if (!term || !state().absence) {
+      if (controller) controller->end();
+      term.emplace(std::make_shared<State>(Rules::defaults(), State::Host{settings, log, metrics_},
+                                           steady_now(), 0),
+                   [this] { wake(); });
+    }
+    state().absence = cause;
+    health_.is_serving = false;
+    metrics_.is_owner.Set(0);
+  }
+
+  /// All that leaves the server does so in a turn.
   void wake() {
     if (std::exchange(has_turn_coming_, true)) return;
     loop.post([this] {
       has_turn_coming_ = false;
-      read_clocks();
-      connections.turn();
+      term->read_clocks();
+      term->turn();
+      if (controller) controller->transmit(term->commits());
     });
   }
 
-  Settings settings;
-  const std::uint64_t epoch = wall_us();
-  const Address listen_at;
-  Metrics metrics;
-  const std::unique_ptr<Controller> controller;
-  State state;
-  Loop loop;
-  Connections connections{state, [this] { wake(); }};
-  std::string address;
-  std::string controller_address;
-
- private:
-  std::unique_ptr<Controller> make_controller(const Log& log) {
-    if (!settings.runs_games()) return nullptr;
-    const std::string where = settings.controller.empty() ? "127.0.0.1:0" : settings.controller;
-    return std::make_unique<Controller>(
-        guarded_address(where, settings.keys.guards_game_servers(), "a game-server key"), epoch,
-        settings, log, metrics);
-  }
+  [[nodiscard]] bool is_handing_over() const { return keeper_ && health_.is_draining; }
 
   // It looks again after each pause, as new rules may have another interval.
   void tick_when_due() {
-    read_clocks();
-    const Duration interval = state.matchmaker().rules().tick_interval;
-    if (state.now >= next_tick(interval)) {
-      state.tick();
-      ticked_at_ = state.now;
-      tick_time_ = steady_now() - state.now;
-      metrics.tick_seconds.Observe(std::chrono::duration<double>{tick_time_}.count());
+    term->read_clocks();
+    const Time now = steady_now();
+    const Duration interval = state().matchmaker().rules().tick_interval;
+    if (now >= next_tick(interval)) {
+      if (!state().absence && !is_handing_over()) state().tick();
+      ticked_at_ = now;
+      tick_time_ = steady_now() - now;
+      metrics_.tick_seconds.Observe(std::chrono::duration<double>{tick_time_}.count());
       wake();
     }
-    loop.at(std::min(next_tick(interval), state.now + housekeeping_period),
-            [this] { tick_when_due(); });
+    loop.at(std::min(next_tick(interval), now + housekeeping_period), [this] { tick_when_due(); });
   }
 
   // A tick that overruns is followed by a pause half as long, so that requests are still served.
@@ -132,36 +223,54 @@ class Server::Parts {
   }
 
   void keep_house() {
-    read_clocks();
-    health_.turned_at = state.now;
-    if (controller) controller->keep_house(state);
-    state.keep_house();
-    connections.cut_the_slow();
-    if (state.is_draining) finish_draining();
+    term->read_clocks();
+    health_.turned_at = steady_now();
+    if (controller && !is_handing_over()) controller->keep_house();
+    state().keep_house();
+    term->connections().cut_the_slow();
+    if (health_.is_draining) finish_draining();
     wake();
   }
 
   void finish_draining() {
     const bool has_children = controller && controller->processes().size() > 0;
-    if (has_children || state.subscriptions.oldest_needed() < state.events.end()) return;
-    connections.end_all(*state.objection_to_tickets());
-    if (connections.has_sent_all()) loop.stop();
+    if (!keeper_ && (has_children || state().subscriptions.oldest_needed() < state().events.end()))
+      return;
+    term->connections().end_all(failure(Code::shutting_down, "the server is shutting down"));
+    if (term->connections().has_sent_all() && term->commits().durable == term->commits().needed)
+      loop.stop();
   }
 
   void hear_game_servers() {
-    read_clocks();
-    const bool may_have_more = controller->receive(state);
+    if (is_handing_over()) return;
+    term->read_clocks();
+    const bool may_have_more = controller->receive();
     wake();
     if (may_have_more) return loop.post([this] { hear_game_servers(); });
     loop.when_readable(controller->socket().descriptor(), [this] { hear_game_servers(); });
   }
 
+  const Address listen_at_;
+  Metrics metrics_;
   Health health_;
   std::optional<HttpServer> http_;
   std::shared_ptr<Tls> tls_;
+  std::unique_ptr<DurableLog> durable_;  // Until the keeper has it.
+  std::string storage_name_;
+  std::exception_ptr fault_;
+  bool is_announced_ = false;
   bool has_turn_coming_ = false;
   Time ticked_at_ = steady_now();
   Duration tick_time_{};
+
+ public:
+  // Each uses those before it.
+  std::unique_ptr<Controller> controller;
+  Loop loop;
+  std::optional<Term> term;
+
+ private:
+  std::optional<Keeper> keeper_;
 };
 
 Server::Server(const Rules& rules, Settings settings, const Log& log)
@@ -177,6 +286,11 @@ const std::string& Server::controller_address() const {
   return parts_->controller_address;
 }
 
+void Server::introduce(const Server& sibling) {
+  parts_->settings.other_shards[sibling.parts_->settings.storage.shard] =
+      sibling.parts_->public_address;
+}
+
 Loop& Server::loop() {
   return parts_->loop;
 }
@@ -189,10 +303,10 @@ void Server::drain() {
   parts_->drain();
 }
 
-void Server::replace_rules(Rules rules) {
-  parts_->read_clocks();
-  if (const auto error = parts_->state.replace_rules(std::move(rules)))
-    throw std::invalid_argument{error->message};
+void Server::replace_rules(Rules rules, std::string text) {
+  parts_->rules = std::move(rules);
+  parts_->settings.rules_text = std::move(text);
+  if (const auto error = parts_->follow_rules_file()) throw std::invalid_argument{error->message};
 }
 
 void Server::replace_keys(AccessKeys keys) {
@@ -201,9 +315,9 @@ void Server::replace_keys(AccessKeys keys) {
       (present.guards_game_servers() && !keys.guards_game_servers()))
     throw std::invalid_argument{"the new keys would leave a socket without any"};
   present = std::move(keys);
-  parts_->connections.review_keys();
+  parts_->term->connections().review_keys();
   if (parts_->controller) parts_->controller->review_keys();
-  parts_->state.log.info("keys_replaced");
+  parts_->log.info("keys_replaced");
 }
 
 void Server::reload_certificate() {

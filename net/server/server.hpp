@@ -12,8 +12,8 @@
 
 namespace muster::net {
 
-/// All of `muster serve`. One thread runs its loop, which owns the hub. Other threads `post` to
-/// that.
+/// `muster serve`, for one shard. One thread runs its loop, which owns the hub. Other threads
+/// `post` to that.
 class Server {
  public:
   /// Listens. Throws `std::invalid_argument` for settings that cannot work, and `std::system_error`
@@ -26,12 +26,15 @@ class Server {
   [[nodiscard]] const std::string& controller_address() const;
   [[nodiscard]] Loop& loop();
 
-  /// Until it has drained.
+  /// Before either runs: clients who ask for the sibling's shard are sent there.
+  void introduce(const Server& sibling);
+
+  /// Until it has drained. Throws `std::runtime_error` if its store cannot be used.
   void run();
   void drain();
 
   // Each throws `std::invalid_argument` if it cannot, and then changes nothing.
-  void replace_rules(Rules rules);
+  void replace_rules(Rules rules, std::string text);
   void replace_keys(AccessKeys keys);
   void reload_certificate();
 

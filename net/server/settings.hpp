@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,28 @@ struct SpawnSettings {
   std::string advertised_controller{};
 };
 
+/// docs/storage.md describes each.
+struct NatsAccess {
+  std::string user{};
+  std::string password{};
+  std::string token{};
+  std::string credentials_file{};
+  std::string ca_file{};
+  std::string certificate_file{};
+  std::string key_file{};
+};
+
+/// It has a folder, or a cluster and a shard, or neither. docs/storage.md describes each.
+struct StorageSettings {
+  std::string folder{};
+  Duration history_time = std::chrono::days{30};
+  std::string cluster{};
+  std::string shard{};
+  Duration lease_time = std::chrono::seconds{5};
+  NatsAccess nats{};
+  std::size_t log_bytes = std::size_t{128} << 20U;
+};
+
 struct Settings {
   std::string listen = "127.0.0.1:7600";
   std::string http{};
@@ -45,6 +68,9 @@ struct Settings {
   AccessKeys keys{};
   SpawnSettings spawn{};
   Limits limits{};
+  StorageSettings storage{};
+  std::map<std::string, std::string> other_shards{};  ///< Where this process serves each.
+  std::string rules_text{};                           ///< Empty for the default rules.
   std::size_t threads = 0;
   /// Adds plug-ins to rules that an administrator has sent.
   std::function<void(Rules&)> amend_rules{};

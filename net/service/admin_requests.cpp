@@ -27,7 +27,9 @@ wire::Outcome perform(State& state, const wire::ReplaceRules& request) {
   } catch (const std::exception& error) {
     return outcome_of_rules({error.what()});
   }
-  if (const auto error = state.replace_rules(std::move(rules))) return outcome_of_rules(*error);
+  if (const auto error =
+          state.replace_rules(std::move(rules), request.toml, State::Source::administrator))
+    return outcome_of_rules(*error);
   return {.id = state.matchmaker().rules().version};
 }
 

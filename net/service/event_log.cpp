@@ -5,7 +5,8 @@
 
 namespace muster::net {
 
-void EventLog::append(const wire::Event& event, Time now) {
+template <class Write>
+void EventLog::append(std::size_t kind, Time now, const Write& write) {
   constexpr std::size_t chunk_bytes = std::size_t{224} << 10U;
   if (chunks_.empty() || chunks_.back().records.size() >= chunk_bytes ||
       now - chunks_.back().opened_at > lifetime_ / 16) {
@@ -14,12 +15,25 @@ void EventLog::append(const wire::Event& event, Time now) {
   }
   Chunk& chunk = chunks_.back();
   const std::size_t start = chunk.records.size();
-  chunk.marks.push_back(
-      {static_cast<std::uint32_t>(start), static_cast<std::uint16_t>(event.body.index())});
-  wire::detail::Writer{chunk.records}.put(event);
+  chunk.marks.push_back({static_cast<std::uint32_t>(start), static_cast<std::uint16_t>(kind)});
+  write(chunk.records);
   ++end_;
   chunk.written_at = now;
   bytes_ += chunk.records.size() - start;
+}
+
+void EventLog::append(const wire::Event& event, Time now) {
+  append(event.body.index(), now,
+         [&](std::string& records) { wire::detail::Writer{records}.put(event); });
+}
+
+void EventLog::append(Entry event, Time now) {
+  append(event.kind, now, [&](std::string& records) { records += event.record; });
+}
+
+void EventLog::skip_to(std::uint64_t sequence) {
+  while (sequence != end_ && !chunks_.empty()) drop_oldest();
+  end_ = sequence;
 }
 
 void EventLog::drop_expired(Time now) {

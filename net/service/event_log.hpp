@@ -22,6 +22,9 @@ class EventLog {
 
   /// Its sequence must be `end()`.
   void append(const wire::Event& event, Time now);
+  void append(Entry event, Time now);
+  /// Makes that the next event's number. Unless it is already, all before it are dropped.
+  void skip_to(std::uint64_t sequence);
   void drop_expired(Time now);
   /// Drops the oldest until `most_bytes` are left, but none from `needed` on that was made after
   /// `grace`.
@@ -50,6 +53,8 @@ class EventLog {
     std::vector<Mark> marks{};
   };
 
+  template <class Write>
+  void append(std::size_t kind, Time now, const Write& write);
   void drop_oldest();
 
   const Duration lifetime_;

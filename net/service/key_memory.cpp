@@ -41,22 +41,36 @@ std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now, R
                  std::max(until_room, Duration{1}));
 }
 
-void KeyMemory::remember(const wire::Key& key, const wire::Outcome& outcome) {
-  if (halves_of(key) == Halves{}) return;
+bool KeyMemory::remember(const wire::Key& key, const wire::Outcome& outcome) {
+  if (halves_of(key) == Halves{}) return false;
   auto& table = newer_.tables[table_of(key)];
   if (asks_for_retry(outcome)) {
-    newer_.keys -= table.erase(halves_of(key));
-    return;
+    const std::size_t erased = table.erase(halves_of(key));
+    newer_.keys -= erased;
+    return erased > 0;
   }
   const std::uint64_t value = outcome.is_success() ? outcome.id : refused + newer_.refusals.size();
   if (!outcome.is_success()) newer_.refusals.push_back(outcome);
   if (table.insert_or_assign(halves_of(key), value).second) ++newer_.keys;
+  return true;
 }
 
-void KeyMemory::age(Time now) {
-  if (now < turns_at_) return;
+void KeyMemory::turn(Time until) {
   older_ = std::exchange(newer_, {});
-  turns_at_ = now + period_;
+  turns_at_ = until;
+}
+
+void KeyMemory::for_each(
+    Age age, const std::function<void(const wire::Key&, const wire::Outcome&)>& visit) const {
+  const Generation& generation = age == Age::older ? older_ : newer_;
+  wire::Outcome success;
+  for (const auto& table : generation.tables) {
+    for (const auto& [halves, value] : table) {
+      success.id = value;
+      visit(std::bit_cast<wire::Key>(std::array{halves.first, halves.second}),
+            value >= refused ? generation.refusals[value - refused] : success);
+    }
+  }
 }
 
 }  // namespace muster::net

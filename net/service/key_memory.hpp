@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <optional>
 
 #include <absl/container/flat_hash_map.h>
@@ -28,9 +29,16 @@ class KeyMemory {
   /// if there is no room to remember it.
   [[nodiscard]] std::optional<wire::Outcome> recall(const wire::Key& key, Time now,
                                                     Room room) const;
-  /// In place of any outcome since the last `age`. One that asks for a retry is forgotten instead.
-  void remember(const wire::Key& key, const wire::Outcome& outcome);
-  void age(Time now);
+  /// In place of any outcome since the last `turn`. One that asks for a retry is forgotten instead.
+  /// False if that changes nothing.
+  bool remember(const wire::Key& key, const wire::Outcome& outcome);
+  /// Drops the older generation, and begins one that lasts until then.
+  void turn(Time until);
+  [[nodiscard]] Time turns_at() const { return turns_at_; }
+
+  enum class Age : std::uint8_t { older, newer };
+  void for_each(Age age,
+                const std::function<void(const wire::Key&, const wire::Outcome&)>& visit) const;
 
   [[nodiscard]] std::size_t size() const { return newer_.keys + older_.keys; }
 

@@ -103,7 +103,8 @@ void Publisher::on_invitation_changed(const InvitationChanged& event) {
 }
 
 void Publisher::on_instance_command(const InstanceCommand& command) {
-  state_.game_servers->send(command, state_.matchmaker());
+  // Without game servers, it may still have stored matches that had some.
+  if (state_.game_servers != nullptr) state_.game_servers->send(command, state_.matchmaker());
 }
 
 void Publisher::on_ready_check_started(const ReadyCheckStarted& event) {

@@ -28,12 +28,25 @@ struct Exchange {
     if (hello.version == 0) return end(Code::unsupported_version, "the server speaks version 1");
     session.scope = state.settings.keys.scope_of_backend(hello.access_key);
     if (!session.scope) return end(Code::unauthorised, "the access key is missing or wrong");
+    if (const auto elsewhere = objection_to(hello.shard)) return session.end(*elsewhere, frame.id);
     session.access_key = hello.access_key;
-    reply<wire::Welcome>(wire::Welcome{std::min(hello.version, wire::version), state.epoch,
-                                       session.scope == Scope::admin,
-                                       state.game_servers != nullptr});
+    reply<wire::Welcome>(wire::Welcome{std::min(hello.version, wire::version), state.epochs.present,
+                                       session.scope == Scope::admin, state.game_servers != nullptr,
+                                       state.recorder != nullptr ? state.epochs.first : 0});
   }
 
+  // A server that is in no cluster serves whichever shard is asked for.
+  [[nodiscard]] std::optional<wire::Outcome> objection_to(const std::string& shard) const {
+    const std::string& ours = state.settings.storage.shard;
+    if (shard.empty() || ours.empty() || shard == ours) return state.absence;
+    wire::Outcome elsewhere = failure(Code::not_owner, "this address serves the shard " + ours);
+    if (const auto other = state.settings.other_shards.find(shard);
+        other != state.settings.other_shards.end())
+      elsewhere.address = other->second;
+    return elsewhere;
+  }
+
+  void respond(const wire::Echo& /*request*/) const { reply<wire::Nothing>(wire::Nothing{}); }
   void respond(const wire::Subscribe& request) const {
     reply(state.subscriptions.join(session, request));
   }
@@ -82,7 +95,7 @@ void handle(State& state, Session& session, const wire::Frame& frame) {
   if (!session.scope && frame.type != Hello::type)
     return exchange.end(Code::malformed_frame, "the first frame must be hello");
   const bool is_known =
-      exchange.serve_any<Enqueue, Ack, Cancels, Hello, Subscribe, List>() ||
+      exchange.serve_any<Enqueue, Ack, Cancels, Hello, Subscribe, List, Echo>() ||
       exchange.serve_any<GetStatus, Explain, Estimate, Locate, GetProfile, Watch, Unwatch>() ||
       exchange.serve_any<PartyAction, wire::Answer, EndGame, Penalise, wire::Offer, RecordGame>() ||
       exchange.serve_any<ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile>();

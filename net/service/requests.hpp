@@ -42,7 +42,7 @@ template <class Request>
   if (const auto first = state.keys.recall(request.key, state.now, KeyMemory::Room::all))
     return *first;
   wire::Outcome outcome = perform(state, request);
-  state.keys.remember(request.key, outcome);
+  state.remember(request.key, outcome);
   // So that the next request sees the tickets that this one has cancelled or returned.
   state.hub.admit(state.now);
   return outcome;

@@ -27,7 +27,7 @@ Options options_of(const State& state) {
           .submitting_threads = 1,
           .max_tickets = state.settings.limits.tickets,
           .hash_seed = random_value<std::uint64_t>(),
-          .first_match = MatchId{state.epoch},
+          .first_match = MatchId{state.epochs.first},
           .on_phase = [&metrics = state.metrics](Phase phase) { metrics.begin(phase); }};
 }
 
@@ -42,7 +42,8 @@ State::State(const Rules& rules, const Host& host, Time start, std::uint64_t sta
       log{host.log},
       metrics{host.metrics},
       game_servers{host.game_servers},
-      epoch{start_us},
+      epochs{start_us, start_us},
+      key_of_spawned{random_value<std::array<char, mac_bytes>>().data(), mac_bytes},
       now{start},
       wall_us{start_us},
       hub{rules, host_of(*this), options_of(*this)} {
@@ -56,7 +57,10 @@ void State::tick() {
 
 void State::keep_house() {
   hub.admit(now);
-  keys.age(now);
+  if (now >= keys.turns_at()) {
+    keys.turn(now + settings.limits.key_time);
+    if (recorder != nullptr) recorder->note_keys_turned();
+  }
   events.drop_expired(now);
   if (events.bytes() > settings.limits.event_bytes)
     events.shrink(settings.limits.event_bytes, subscriptions.oldest_needed(),
@@ -71,7 +75,7 @@ void State::measure() {
   };
   for (const wire::ModeCount& count : mode_counts(matchmaker())) metrics.set_queue(count);
   raise_to(metrics.events, events.end() - 1);
-  raise_to(metrics.matches, publisher.matches);
+  metrics.matches.Increment(static_cast<double>(std::exchange(publisher.matches, 0)));
   metrics.tickets_ended.add(Metrics::Ending::matched, std::exchange(publisher.matched_tickets, 0));
   set(metrics.event_bytes, events.bytes());
   set(metrics.remembered_keys, keys.size());
@@ -83,10 +87,14 @@ void State::measure() {
   raise_to(metrics.cold_spawns, lobby.cold_spawns);
 }
 
-std::optional<RulesError> State::replace_rules(Rules rules) {
+std::optional<RulesError> State::replace_rules(Rules rules, const std::string& text,
+                                               Source source) {
   const std::vector<wire::ModeCount> before = mode_counts(matchmaker());
   rules.version = matchmaker().rules().version + 1;
   if (auto error = hub.replace_rules(now, rules)) return error;
+  rules_text = text;
+  if (source == Source::file) file_text = text;
+  if (recorder != nullptr) recorder->note_rules(rules);
   hub.admit(now);
   for (const wire::ModeCount& count : before) {
     if (!matchmaker().find_mode(count.mode)) metrics.set_queue({count.mode});

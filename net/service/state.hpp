@@ -9,6 +9,7 @@
 #include "service/admissions.hpp"
 #include "service/event_log.hpp"
 #include "service/key_memory.hpp"
+#include "service/profiles.hpp"
 #include "service/publisher.hpp"
 #include "service/subscriptions.hpp"
 #include "service/watches.hpp"
@@ -19,6 +20,15 @@ namespace muster::net {
 class GameServers : public Spawner, public TokenSigner {
  public:
   virtual void send(const InstanceCommand& command, const Matchmaker& names) = 0;
+};
+
+/// What storage has to be told as it happens. The rest it reads from the state.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+  virtual void note_key(const wire::Key& key, const wire::Outcome& outcome) = 0;
+  virtual void note_keys_turned() = 0;
+  virtual void note_rules(const Rules& rules) = 0;
 };
 
 /// All that a server holds. It has no socket, and is handed its time. One thread.
@@ -40,8 +50,13 @@ struct State {
   void tick();
   /// Deals with deadlines, drops what is too old, and writes deltas.
   void keep_house();
+  enum class Source : std::uint8_t { file, administrator };
   /// They get the next version. After an error, nothing has changed.
-  [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules);
+  [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules, const std::string& text,
+                                                        Source source);
+  void remember(const wire::Key& key, const wire::Outcome& outcome) {
+    if (keys.remember(key, outcome) && recorder != nullptr) recorder->note_key(key, outcome);
+  }
   /// Refuses tickets from now on, withdraws those that wait, and ends the games of spawned servers.
   void begin_draining();
   /// Why no ticket can be taken now.
@@ -51,17 +66,24 @@ struct State {
   const Log& log;
   Metrics& metrics;
   GameServers* const game_servers;
-  const std::uint64_t epoch;
+  Recorder* recorder = nullptr;
+  Epochs epochs;
+  std::string key_of_spawned;  ///< Their secrets are made from it.
+  std::string rules_text;
+  std::string file_text;  ///< Of the rules that last came from the file.
   Time now;
   std::uint64_t wall_us;
   bool is_draining = false;
+  /// If set, it only stands in for a state that this server does not have, and this answers each
+  /// hello.
+  std::optional<wire::Outcome> absence;
 
   KeyMemory keys{now, settings.limits.key_time, settings.limits.keys};
   EventLog events{settings.limits.event_time};
-  Subscriptions subscriptions{events, epoch, metrics};
+  Subscriptions subscriptions{events, epochs, metrics};
   Admissions admissions;
   Publisher publisher{*this};
-  MemoryProfiles profiles;
+  Profiles profiles;
   Hub hub;
   Watches watches{hub};
 

@@ -32,12 +32,7 @@ void write_events_frame(std::string& out, const wire::Events& head, std::uint32_
 
 Answer<wire::Subscribed> Subscriptions::join(Session& session, const wire::Subscribe& request) {
   if (memberships_.contains(&session)) return invalid("a connection can subscribe only once");
-  if (request.name.empty() || request.name.size() > limits::name_bytes)
-    return invalid("a subscription's name has 1 to 64 bytes");
-  if (request.window > widest_window) return invalid("a window is at most 1000000");
-  if (request.epoch == epoch_ && request.after >= log_.end())
-    return invalid("there has been no event with the sequence in after");
-
+  if (const auto objection = objection_to(request)) return *objection;
   Subscription wanted{.is_shared = request.is_shared, .cursor = {log_.end()}};
   if (request.kinds.empty()) wanted.kinds.set();
   for (const std::uint16_t kind : request.kinds) {
@@ -56,16 +51,26 @@ Answer<wire::Subscribed> Subscriptions::join(Session& session, const wire::Subsc
                 {subscription.oldest_needed()}};
   Cursor& cursor = subscription.cursor_of(member);
   if (request.epoch != 0 && (is_new || !subscription.is_shared))
-    cursor.next = request.epoch == epoch_ ? request.after + 1 : log_.first();
+    cursor.next = epochs_.has(request.epoch) ? request.after + 1 : log_.first();
   const bool has_gap = skip_dropped(cursor);
   if (has_gap) metrics_.event_gaps.Increment();
   subscription.has_had_company = subscription.has_had_company || !subscription.members.empty();
+  has_new_members_ = true;
   // Of several who each get everything, it cannot know which one has come back.
   const bool knows_its_place = !is_new && (subscription.is_shared || !subscription.has_had_company);
   memberships_[&session] = {
       &subscription, subscription.members.insert(subscription.members.end(), std::move(member))};
   return wire::Subscribed{!has_gap &&
-                          (request.epoch == 0 ? knows_its_place : request.epoch == epoch_)};
+                          (request.epoch == 0 ? knows_its_place : epochs_.has(request.epoch))};
+}
+
+std::optional<wire::Outcome> Subscriptions::objection_to(const wire::Subscribe& request) const {
+  if (request.name.empty() || request.name.size() > limits::name_bytes)
+    return invalid("a subscription's name has 1 to 64 bytes");
+  if (request.window > widest_window) return invalid("a window is at most 1000000");
+  if (epochs_.has(request.epoch) && request.after >= log_.end())
+    return invalid("there has been no event with the sequence in after");
+  return std::nullopt;
 }
 
 bool Subscriptions::make_room() {
@@ -147,9 +152,44 @@ bool Subscriptions::deliver_frame(Subscription& subscription, Member& member, Ti
     ++count;
   }
   if (count == 0 && !follows_gap) return false;
-  write_events_frame(session.output, {epoch_, follows_gap}, count, records_);
+  write_events_frame(session.output, {epochs_.present, follows_gap}, count, records_);
   if (follows_gap) metrics_.event_gaps.Increment();
   return true;
+}
+
+void Subscriptions::report_moved(const Report& report) {
+  has_new_members_ = false;
+  std::erase_if(reported_, [&](const auto& named) {
+    if (!by_name_.contains(named.first)) report(named.first, std::nullopt);
+    return !by_name_.contains(named.first);
+  });
+  for (const auto& [name, subscription] : by_name_) {
+    const Place place{subscription.is_shared, subscription.has_had_company,
+                      subscription.kinds.to_ullong(), subscription.oldest_needed()};
+    if (std::exchange(reported_[name], place) != place) report(name, place);
+  }
+}
+
+void Subscriptions::report_all(const Report& report) const {
+  for (const auto& [name, place] : reported_) report(name, place);
+}
+
+void Subscriptions::restore(const std::string& name, const std::optional<Place>& place, Time now) {
+  by_name_.erase(name);
+  reported_.erase(name);
+  if (!place) return;
+  reported_[name] = *place;
+  by_name_[name] = {.is_shared = place->is_shared,
+                    .kinds = place->kinds,
+                    .cursor = {place->next},
+                    .abandoned_at = now,
+                    .has_had_company = place->has_had_company};
+}
+
+std::uint64_t Subscriptions::oldest_owed() const {
+  std::uint64_t oldest = log_.end();
+  for (const auto& [name, place] : reported_) oldest = std::min(oldest, place.next);
+  return oldest;
 }
 
 Time Subscriptions::silent_since(const Session& session) const {

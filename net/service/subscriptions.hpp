@@ -3,6 +3,7 @@
 #include <bitset>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <list>
 #include <map>
 #include <string>
@@ -15,6 +16,14 @@
 
 namespace muster::net {
 
+struct Epochs {
+  std::uint64_t present = 0;
+  /// Ids and sequence numbers run on from this one, through all that had the same store.
+  std::uint64_t first = 0;
+
+  [[nodiscard]] bool has(std::uint64_t epoch) const { return first <= epoch && epoch <= present; }
+};
+
 /// Who gets which events.
 ///
 /// Invariant: each event that a cursor has passed, and that its subscription wants, has been
@@ -22,8 +31,8 @@ namespace muster::net {
 /// drops one that is still owed, the next frame says so.
 class Subscriptions {
  public:
-  Subscriptions(const EventLog& log, std::uint64_t epoch, Metrics& metrics)
-      : log_{log}, epoch_{epoch}, metrics_{metrics} {}
+  Subscriptions(const EventLog& log, const Epochs& epochs, Metrics& metrics)
+      : log_{log}, epochs_{epochs}, metrics_{metrics} {}
 
   /// The session must `leave` before it is destroyed.
   [[nodiscard]] Answer<wire::Subscribed> join(Session& session, const wire::Subscribe& request);
@@ -37,6 +46,27 @@ class Subscriptions {
   /// The first event that a member is owed, or has not acknowledged. The log's end if there is
   /// none.
   [[nodiscard]] std::uint64_t oldest_needed() const;
+
+  /// What is stored of a subscription.
+  struct Place {
+    bool is_shared = false;
+    bool has_had_company = false;
+    std::uint64_t kinds = 0;
+    std::uint64_t next = 0;  ///< Its first event that has not been acknowledged.
+
+    bool operator==(const Place&) const = default;
+  };
+  /// Without a place, it is gone.
+  using Report = std::function<void(const std::string& name, const std::optional<Place>& place)>;
+
+  /// Whether a member has joined since `report_moved`.
+  [[nodiscard]] bool has_new_members() const { return has_new_members_; }
+  void report_moved(const Report& report);
+  void report_all(const Report& report) const;
+  /// It must have no member.
+  void restore(const std::string& name, const std::optional<Place>& place, Time now);
+  /// As of `report_moved`, the first event that any is owed, members or not.
+  [[nodiscard]] std::uint64_t oldest_owed() const;
 
  private:
   struct Cursor {
@@ -73,14 +103,17 @@ class Subscriptions {
     std::list<Member>::iterator member{};
   };
 
+  [[nodiscard]] std::optional<wire::Outcome> objection_to(const wire::Subscribe& request) const;
   [[nodiscard]] bool make_room();
   [[nodiscard]] bool skip_dropped(Cursor& cursor) const;
   [[nodiscard]] bool deliver_frame(Subscription& subscription, Member& member, Time now);
 
   const EventLog& log_;
-  const std::uint64_t epoch_;
+  const Epochs& epochs_;
   Metrics& metrics_;
   std::map<std::string, Subscription> by_name_;
+  std::map<std::string, Place> reported_;
+  bool has_new_members_ = false;
   std::unordered_map<const Session*, Membership> memberships_;
   std::string records_;  // Of the frame that is being written.
 };

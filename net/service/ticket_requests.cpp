@@ -68,7 +68,7 @@ Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
       continue;
     }
     outcomes[at] = objection ? *objection : outcome_of(submit(state, tickets[at], translation));
-    state.keys.remember(tickets[at].key, outcomes[at]);
+    state.remember(tickets[at].key, outcomes[at]);
     if (outcomes[at].is_success()) submitted.push_back(at);
   }
 
@@ -78,7 +78,7 @@ Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
     if (outcomes[at].is_success())
       ++accepted;
     else
-      state.keys.remember(tickets[at].key, outcomes[at]);
+      state.remember(tickets[at].key, outcomes[at]);
   }
   state.metrics.tickets.add(Metrics::Outcome::accepted, accepted);
   state.metrics.tickets.add(Metrics::Outcome::repeated, repeated);

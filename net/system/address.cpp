@@ -23,6 +23,16 @@ HostPort HostPort::parse(std::string_view text) {
   return {std::string{host}, *port};
 }
 
+std::vector<HostPort> HostPort::parse_list(std::string_view text) {
+  std::vector<HostPort> all;
+  for (std::size_t comma = 0; comma != std::string_view::npos; text.remove_prefix(comma + 1)) {
+    if (all.size() == 64) throw std::invalid_argument{"a list can have at most 64 addresses"};
+    comma = text.find(',');
+    all.push_back(parse(text.substr(0, comma)));
+  }
+  return all;
+}
+
 std::string HostPort::text() const {
   const bool is_ipv6 = host.find(':') != std::string::npos;
   return (is_ipv6 ? "[" + host + "]" : host) + ":" + std::to_string(port);

@@ -15,6 +15,8 @@ struct HostPort {
 
   /// From HOST:PORT or [IPV6]:PORT. Throws `std::invalid_argument` otherwise.
   [[nodiscard]] static HostPort parse(std::string_view text);
+  /// The same for a list with commas. It has from 1 to 64.
+  [[nodiscard]] static std::vector<HostPort> parse_list(std::string_view text);
   [[nodiscard]] std::string text() const;
 };
 

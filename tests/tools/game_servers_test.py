@@ -50,7 +50,8 @@ class GameServersTest(ServerTest):
         self.relay = udp.Relay(is_lossy)
         self.addCleanup(self.relay.close)
         options = dict(spawns=instance_command(*flags), drain_seconds=10) | options
-        self.relay.controller = self.serve(rules, advertise=self.relay.address, **options).controller
+        self.serve(rules, advertise=self.relay.address, **options)
+        self.relay.controller = self.server.controller
         self.client = self.subscriber()
 
     def start_instance(self, *flags, key=KEY):

@@ -1,9 +1,12 @@
 """Runs a real `muster serve` on loopback. Import it before muster_client, which it makes known."""
 
+import contextlib
 import http.client
 import json
 import os
+import random
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -51,6 +54,22 @@ def wait_until(condition, what):
     return result
 
 
+def free_port(taken=set()):
+    """Below those that the system hands out by itself, and unlike other suites' at the time."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 30_000)
+        with socket.socket() as probe, contextlib.suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            if port not in taken:
+                taken.add(port)
+                return port
+
+
+def is_alive(pid):
+    with contextlib.suppress(OSError), open(f"/proc/{pid}/stat") as stat:
+        return stat.read().rpartition(") ")[2][0] != "Z"
+
+
 def environment(**variables):
     """Without the keys of whoever runs the tests."""
     kept = {name: value for name, value in os.environ.items() if not name.startswith("MUSTER_")}
@@ -96,10 +115,12 @@ class Server:
     def __init__(self, folder, flags, variables, spawns):
         arguments = [MUSTER, "serve"]
         for name, value in flags.items():
-            arguments += ["--" + name.replace("_", "-"), str(value)]
+            for each in value if isinstance(value, list) else [value]:
+                arguments += ["--" + name.replace("_", "-"), str(each)]
         if spawns:
             arguments += ["--", *spawns]
         self.lines = []
+        self.was_killed = False
         self.process = subprocess.Popen(
             arguments, cwd=folder, env=environment(**variables), stdin=subprocess.DEVNULL,
             stderr=subprocess.PIPE, text=True, errors="replace",
@@ -149,9 +170,17 @@ class Server:
         finally:
             self.process.kill()
             self.process.wait()
-            self._reader.join(PATIENCE)
+            self._reader.join(5)
+
+    def kill(self):
+        """As a crash would. Its children may go on writing to its log."""
+        self.was_killed = True
+        self.process.kill()
+        self.process.wait()
 
     def stop(self):
+        if self.was_killed:
+            return 0
         self.process.terminate()
         return self.wait_for_exit()
 
@@ -164,6 +193,12 @@ class ServerTest(CommandTest):
         server = self.server = Server(self.folder, FLAGS | flags, variables or {}, spawns)
         self.addCleanup(lambda: self.assertEqual(server.stop(), 0, "".join(server.lines[-60:])))
         return server
+
+    def background(self, *arguments):
+        process = subprocess.Popen([MUSTER, *arguments], stdout=subprocess.PIPE, env=environment())
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
 
     def connect(self, access_key="", **options):
         client = Client(self.server.address, access_key, timeout=PATIENCE, **options)

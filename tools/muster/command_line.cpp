@@ -119,9 +119,60 @@ void add_game_servers(CLI::App& command, ServeArguments& arguments) {
   command.add_option("--ports", arguments.ports, "For spawned game servers (default: 7700-7799)");
   add_count(command, "--max-spawned", spawn.most_processes, 65535,
             "Processes at a time (default: 100)");
-  command.add_option("--public-address", spawn.public_address, "Where players reach them");
+  command.add_option("--public-address", spawn.public_address,
+                     "The host at which others reach this machine");
   command.add_option("--advertise", spawn.advertised_controller, "HOST:PORT that they report to");
   command.footer("A game server's command follows --, as in: muster serve -- ./game --port {port}");
+}
+
+void add_storage(CLI::App& command, ServeArguments& arguments) {
+  net::StorageSettings& storage = arguments.settings.storage;
+  const CLI::Validator is_given{
+      [](const std::string& text) { return text.empty() ? "it is empty" : ""; }, ""};
+  CLI::Option* const data =
+      command.add_option("--data", storage.folder, "Keep everything in this folder")
+          ->check(is_given);
+  command
+      .add_option_function<double>(
+          "--history-days",
+          [&storage](double days) {
+            storage.history_time =
+                std::chrono::duration_cast<Duration>(std::chrono::duration<double>{days * 86400});
+          },
+          "To keep a match in its table (default: 30)")
+      ->check(from_to(0, 36500))
+      ->needs(data);
+  command
+      .add_option_function<double>(
+          "--log-mib",
+          [&storage](double mib) { storage.log_bytes = static_cast<std::size_t>(mib * 1048576); },
+          "Of the log, before a snapshot replaces it (default: 128)")
+      ->check(from_to(0.001, 1e5));
+
+  CLI::Option* const cluster =
+      command
+          .add_option("--cluster", storage.cluster,
+                      "Keep everything in NATS JetStream: URLs, with commas")
+          ->check(is_given)
+          ->excludes(data);
+  cluster->needs(
+      command.add_option("--shard", arguments.shards, "One that this node offers to serve")
+          ->allow_extra_args(false)
+          ->needs(cluster));
+  add_seconds(command, "--lease-seconds", storage.lease_time,
+              "Until a silent owner is replaced (default: 5)")
+      ->check(from_to(1, 3600))
+      ->needs(cluster);
+  command.add_option("--nats-creds", storage.nats.credentials_file, "A NATS credentials file")
+      ->needs(cluster);
+  command.add_option("--nats-ca", storage.nats.ca_file, "Use TLS to NATS, and trust this PEM file")
+      ->needs(cluster);
+  CLI::Option* const certificate = command
+                                       .add_option("--nats-cert", storage.nats.certificate_file,
+                                                   "A PEM certificate to show to NATS")
+                                       ->needs(cluster);
+  certificate->needs(command.add_option("--nats-key", storage.nats.key_file, "Its private key")
+                         ->needs(certificate));
 }
 
 void add_serve(CLI::App& app, ServeArguments& arguments) {
@@ -138,6 +189,7 @@ void add_serve(CLI::App& app, ServeArguments& arguments) {
       command.add_option("--tls-key", settings.certificate_key_file, "Its private key")
           ->needs(certificate));
   add_log_level(command, arguments.log_level);
+  add_storage(command, arguments);
   add_game_servers(command, arguments);
   add_limits(command, settings.limits);
   command.callback([&arguments] { serve(arguments); });
@@ -169,7 +221,12 @@ void add_demo(CLI::App& app, DemoArguments& arguments) {
 CLI::App& add_remote_command(CLI::App& app, const std::string& name, const std::string& help,
                              Remote& remote) {
   CLI::App& command = *app.add_subcommand(name, help);
-  command.add_option("--server", remote.options.address, "HOST:PORT (default: 127.0.0.1:7600)");
+  command.add_option("--server", remote.options.address,
+                     "HOST:PORT, or several with commas (default: 127.0.0.1:7600)");
+  command.add_option("--shard", remote.options.shard,
+                     "In a cluster (default: the first that an address serves)");
+  add_seconds(command, "--resume-seconds", remote.resume_time,
+              "To find the server again (default: 30 with several addresses)");
   command.add_option("--key-file", remote.key_file,
                      "A file with the access key (default: MUSTER_KEY)");
   command.add_flag("--tls", remote.options.tls, "Use TLS, and trust the system's authorities");

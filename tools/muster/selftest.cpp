@@ -28,7 +28,8 @@ std::size_t failures_of(std::string_view name, const std::shared_ptr<const Polic
 
 std::vector<std::shared_ptr<const Policy>> policies_of(const std::string& plugin) {
   std::vector<std::shared_ptr<const Policy>> policies;
-  for (const ModeRules& mode : load_rules(std::nullopt, {&plugin, 1}).modes) {
+  const Rules rules = load_rules_file(std::nullopt, {&plugin, 1}).rules;
+  for (const ModeRules& mode : rules.modes) {
     const std::shared_ptr<const Policy>& policy = mode.plugins.policy;
     if (policy && std::ranges::count(policies, policy) == 0) policies.push_back(policy);
   }

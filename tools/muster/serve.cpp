@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <deque>
 #include <filesystem>
 #include <stdexcept>
+#include <thread>
 
 #include <absl/strings/str_split.h>
 #include <sys/resource.h>
@@ -49,7 +51,36 @@ net::Settings settings_for(const ServeArguments& arguments) {
   read_ports(arguments.ports, settings.spawn);
   if (!settings.spawn.command.empty()) require_program(settings.spawn.command.front());
   if (!settings.spawn.advertised_controller.empty())
-    std::ignore = net::HostPort::parse(settings.spawn.advertised_controller);
+    std::ignore = net::HostPort::parse_list(settings.spawn.advertised_controller);
+  net::NatsAccess& nats = settings.storage.nats;
+  nats.user = variable("MUSTER_NATS_USER").value_or("");
+  nats.password = variable("MUSTER_NATS_PASSWORD").value_or("");
+  nats.token = variable("MUSTER_NATS_TOKEN").value_or("");
+  return settings;
+}
+
+/// Each shard takes the next port of each address, and its part of the game servers' ports.
+net::Settings for_shard(net::Settings settings, std::span<const std::string> shards,
+                        std::size_t number) {
+  if (shards.empty()) return settings;
+  if (std::ranges::count(shards, shards[number]) > 1)
+    throw InputError{"the shard " + in_quotes(shards[number]) + " is named twice"};
+  settings.storage.shard = shards[number];
+  net::SpawnSettings& spawn = settings.spawn;
+  for (std::string* text :
+       {&settings.listen, &settings.http, &settings.controller, &spawn.advertised_controller}) {
+    if (text->empty()) continue;
+    for (net::HostPort where : net::HostPort::parse_list(std::exchange(*text, {}))) {
+      if (where.port + number > 65535)
+        throw InputError{"there is no port for each shard after " + where.text()};
+      if (where.port != 0) where.port = static_cast<std::uint16_t>(where.port + number);
+      *text += (text->empty() ? "" : ",") + where.text();
+    }
+  }
+  const std::size_t ports = (spawn.last_port - spawn.first_port + 1U) / shards.size();
+  if (ports == 0) throw InputError{"--ports needs one for each shard"};
+  spawn.first_port = static_cast<std::uint16_t>(spawn.first_port + number * ports);
+  spawn.last_port = static_cast<std::uint16_t>(spawn.first_port + ports - 1);
   return settings;
 }
 
@@ -61,13 +92,7 @@ void allow_descriptors(std::size_t connections) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-std::string text_of_rules(const ServeArguments& arguments) {
-  return arguments.config ? read_rules_file(*arguments.config).text : "";
-}
-
-/// Rules that an administrator has sent stay, unless the file differs from `rules_text`.
-void reload(const ServeArguments& arguments, std::string& rules_text, net::Server& server,
-            const net::Log& log) {
+void reload(const ServeArguments& arguments, net::Server& server, const net::Log& log) {
   const auto attempt = [&log](std::string_view what, const auto& step) {
     try {
       step();
@@ -76,38 +101,72 @@ void reload(const ServeArguments& arguments, std::string& rules_text, net::Serve
     }
   };
   attempt("rules", [&] {
-    std::string text = text_of_rules(arguments);
-    if (text != rules_text) server.replace_rules(load_rules(arguments.config, arguments.plugins));
-    rules_text = std::move(text);
+    RulesFile file = load_rules_file(arguments.config, arguments.plugins);
+    server.replace_rules(std::move(file.rules), std::move(file.text));
   });
   if (arguments.keys) attempt("keys", [&] { server.replace_keys(load_keys(arguments.keys)); });
   attempt("certificate", [&] { server.reload_certificate(); });
   log.info("reloaded");
 }
 
+/// Each on a thread of its own. If one fails, the others drain.
+void run_all(std::deque<net::Server>& servers, net::Loop& signals,
+             const std::function<void()>& drain) {
+  std::size_t running = servers.size();
+  std::exception_ptr first_fault;
+  std::vector<std::jthread> threads;
+  threads.reserve(servers.size());
+  for (net::Server& server : servers) {
+    threads.emplace_back([&] {
+      std::exception_ptr fault;
+      try {
+        server.run();
+      } catch (...) {
+        fault = std::current_exception();
+      }
+      signals.post([&, fault] {
+        if (fault && !first_fault) first_fault = fault;
+        --running == 0 ? signals.stop() : drain();
+      });
+    });
+  }
+  signals.run();
+  threads.clear();
+  if (first_fault) std::rethrow_exception(first_fault);
+}
+
 }  // namespace
 
 void serve(const ServeArguments& arguments) {
-  const Rules rules = load_rules(arguments.config, arguments.plugins);
-  std::string rules_text = std::filesystem::is_regular_file(arguments.config.value_or(""))
-                               ? text_of_rules(arguments)
-                               : "";
-  const net::Limits& limits = arguments.settings.limits;
-  allow_descriptors(limits.connections);
+  const RulesFile file = load_rules_file(arguments.config, arguments.plugins);
+  net::Settings settings = settings_for(arguments);
+  settings.rules_text = file.text;
+  const std::size_t shards = std::max<std::size_t>(arguments.shards.size(), 1);
+  allow_descriptors(settings.limits.connections * shards);
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);  // Such a write fails, like any other.
   const net::Log log{arguments.log_level};
-  net::Server server{rules, settings_for(arguments), log};
+  std::deque<net::Server> servers;
+  while (servers.size() < shards)
+    servers.emplace_back(file.rules, for_shard(settings, arguments.shards, servers.size()), log);
+  for (net::Server& server : servers) {
+    for (const net::Server& sibling : servers) server.introduce(sibling);
+  }
+
   bool is_draining = false;
-  server.loop().on_signals({SIGHUP, SIGINT, SIGTERM}, [&](int signal) {
-    if (is_draining) return;
-    if (signal == SIGHUP) return reload(arguments, rules_text, server, log);
-    is_draining = true;
+  const auto drain = [&] {
+    if (std::exchange(is_draining, true)) return;
     // The last resort, should nobody read the log.
-    alarm(static_cast<unsigned>(std::chrono::ceil<std::chrono::seconds>(limits.drain_time).count() +
-                                5));
-    server.drain();
+    alarm(static_cast<unsigned>(
+        std::chrono::ceil<std::chrono::seconds>(settings.limits.drain_time).count() + 5));
+    for (net::Server& server : servers) server.loop().post([&server] { server.drain(); });
+  };
+  net::Loop signals;
+  signals.on_signals({SIGHUP, SIGINT, SIGTERM}, [&](int signal) {
+    if (signal != SIGHUP || is_draining) return drain();
+    for (net::Server& server : servers) server.loop().post([&] { reload(arguments, server, log); });
   });
-  server.run();
+  run_all(servers, signals, drain);
 }
 
 }  // namespace muster::cli

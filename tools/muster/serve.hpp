@@ -13,6 +13,7 @@ struct ServeArguments {
   std::optional<std::string> config;
   std::vector<std::string> plugins;
   std::optional<std::string> keys;
+  std::vector<std::string> shards;
   std::string ports = "7700-7799";
   net::Log::Level log_level = net::Log::Level::info;
   net::Settings settings;

@@ -21,10 +21,10 @@ constexpr std::size_t most_tickets_mebibytes = 2048;
 /// The first, and then those that the script puts in force.
 std::vector<Rules> load_all_rules(const SimulateArguments& arguments,
                                   std::span<const Action> script) {
-  std::vector<Rules> all{load_rules(arguments.config, arguments.plugins)};
+  std::vector<Rules> all{load_rules_file(arguments.config, arguments.plugins).rules};
   for (const Action& action : script) {
     if (action.verb != Action::Verb::rules) continue;
-    all.push_back(load_rules(action.subject, arguments.plugins));
+    all.push_back(load_rules_file(action.subject, arguments.plugins).rules);
     all.back().version = all.size();
   }
   return all;

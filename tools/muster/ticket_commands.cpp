@@ -31,7 +31,7 @@ wire::Attribute split_pair(const std::string& text, std::string_view flag) {
 wire::Ping ping_from(const std::string& text) {
   const auto [datacenter, value] = split_pair(text, "--ping");
   const double ms = net::parse_number<double>(value).value_or(-1);
-  if (!(ms >= 0 && ms <= 1e6))
+  if (std::isnan(ms) || ms < 0 || ms > 1e6)
     throw InputError{"--ping needs milliseconds from 0 to 1000000, and not " + in_quotes(value)};
   return {datacenter, static_cast<std::uint32_t>(std::lround(ms * 1000))};
 }

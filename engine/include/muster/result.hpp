@@ -77,6 +77,8 @@ enum class Code : std::uint16_t {
   other_ticket = 6308,
   invalid_rules = 6309,
   unknown_name = 6310,
+  unavailable = 6311,
+  not_owner = 6312,
 
   // A client's or a game server's own.
   disconnected = 6400,

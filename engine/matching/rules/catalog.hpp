@@ -42,6 +42,7 @@ class NameTable {
   /// Numbers those of `names` that are new, and retires all others.
   void use(std::span<const std::string_view> names);
   [[nodiscard]] std::vector<std::string_view> all() const;
+  void clear() { size_ = 0; }
 
  private:
   struct Entry {

@@ -15,6 +15,7 @@
 namespace muster {
 
 struct ClientOptions {
+  /// HOST:PORT, or several with commas. They are tried in turn, and so is an owner that one names.
   std::string address = "127.0.0.1:7600";
   std::string access_key{};
   /// The server's certificate must be for the host in `address`.
@@ -23,6 +24,10 @@ struct ClientOptions {
   std::string ca_file{};
   /// For connecting, for each reply, and for room to send. Then the connection is closed.
   Duration timeout = std::chrono::seconds{30};
+  std::string shard{};
+  /// For so long it looks for a server, at first and whenever it loses one. It then subscribes and
+  /// watches as before, and sends what was unanswered again: so give every change a key.
+  Duration resume_time{};
 };
 
 /// Why a request has no reply: the server's error or, once the connection has ended, the cause of
@@ -45,8 +50,8 @@ struct Pending {
 /// A random idempotency key. Any thread.
 [[nodiscard]] wire::Key new_key();
 
-/// One connection to `muster serve`. One thread at a time. It starts none: bytes move only during
-/// its calls. It does not reconnect: make another, and send what was unanswered with the same keys.
+/// A connection to `muster serve`. One thread at a time. It starts none: bytes move only during
+/// its calls.
 class Client {
  public:
   [[nodiscard]] static Reply<Client> connect(const ClientOptions& options);

@@ -14,7 +14,7 @@
 namespace muster {
 
 struct GameServerOptions {
-  std::string controller{};        ///< HOST:PORT.
+  std::string controller{};        ///< HOST:PORT, or with commas that of each node of a shard.
   Endpoint endpoint{"127.0.0.1"};  ///< Where players reach this server.
   InstanceSpec spec{};
 

@@ -15,12 +15,6 @@ namespace {
 
 constexpr std::size_t most_rules_mebibytes = 1;
 
-Rules read_rules(const std::string& path) {
-  auto rules = parse_rules(read_rules_file(path).text);
-  if (!rules) throw InputError{path, rules.error().line, rules.error().message};
-  return std::move(rules).value();
-}
-
 void add_plugins_of(const std::string& path, Rules& rules) {
   // An absolute path, so that the system's library folders are not searched.
   void* const library = dlopen(std::filesystem::absolute(path).c_str(), RTLD_NOW);
@@ -37,14 +31,17 @@ void add_plugins_of(const std::string& path, Rules& rules) {
 
 }  // namespace
 
-TextFile read_rules_file(const std::string& path) {
-  return read_text_file(path, most_rules_mebibytes);
-}
-
-Rules load_rules(const std::optional<std::string>& path, std::span<const std::string> plugins) {
-  Rules rules = path ? read_rules(*path) : Rules::defaults();
-  add_plugins(plugins, rules);
-  return rules;
+RulesFile load_rules_file(const std::optional<std::string>& path,
+                          std::span<const std::string> plugins) {
+  RulesFile file{Rules::defaults()};
+  if (path) {
+    file.text = read_text_file(*path, most_rules_mebibytes).text;
+    auto rules = parse_rules(file.text);
+    if (!rules) throw InputError{*path, rules.error().line, rules.error().message};
+    file.rules = std::move(rules).value();
+  }
+  add_plugins(plugins, file.rules);
+  return file;
 }
 
 void add_plugins(std::span<const std::string> plugins, Rules& rules) {

@@ -33,7 +33,7 @@ void Sender::run(Time start, const std::stop_token& stop) {
                   [&]<class Body>(const Body& event) {
                     if constexpr (std::is_same_v<Body, wire::Match>) hear(event, endings);
                     if constexpr (std::is_same_v<Body, wire::TicketEnded>)
-                      endings += tally_.note_ended(event.ticket) ? 1U : 0U;
+                      endings += tally_.note_ended(event.ticket, {}) ? 1U : 0U;
                   });
     ended += endings;
     collect();
@@ -87,7 +87,7 @@ void Sender::collect() {
 void Sender::hear(const wire::Match& match, std::uint64_t& endings) {
   for (const wire::Team& team : match.teams) {
     for (const wire::TicketInfo& ticket : team.tickets) {
-      if (!tally_.note_ended(ticket)) continue;
+      if (!tally_.note_ended(ticket, match.id)) continue;
       ++matched;
       if (endings++ == 0) last_match = net::steady_now();
     }

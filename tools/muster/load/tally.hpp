@@ -30,14 +30,18 @@ class Tally {
     fates_[ticket].accepted_as.store(id, std::memory_order_relaxed);
   }
 
-  /// False if it is not of this run.
-  bool note_ended(const wire::TicketInfo& ticket) {
+  /// False if it is not of this run, or was heard of before. An event may come twice, but a ticket
+  /// may not end in two. `match` is 0 for an ending without one.
+  bool note_ended(const wire::TicketInfo& ticket, MatchId match) {
     if (ticket.players.empty()) return false;
     const std::uint64_t number = net::number_of(ticket.players.front().id) - first_player_;
     if (number >= fates_.size()) return false;
-    if (fates_[number].ended_as.exchange(net::number_of(ticket.id), std::memory_order_relaxed) != 0)
-      ++ended_again_;
-    return true;
+    const std::uint64_t ending = net::number_of(match) + 1;
+    const std::uint64_t earlier =
+        fates_[number].ended_in.exchange(ending, std::memory_order_relaxed);
+    if (earlier != 0 && earlier != ending) ++ended_again_;
+    fates_[number].ended_as.store(net::number_of(ticket.id), std::memory_order_relaxed);
+    return earlier == 0;
   }
 
   [[nodiscard]] std::vector<PlayerId> waiting() const {
@@ -61,6 +65,7 @@ class Tally {
   struct Fate {
     std::atomic<std::uint64_t> accepted_as;
     std::atomic<std::uint64_t> ended_as;
+    std::atomic<std::uint64_t> ended_in;
   };
 
   const std::uint64_t first_player_ = net::random_value<std::uint64_t>() / 2;

@@ -89,9 +89,10 @@ class TicketRun {
   void await_endings(std::uint64_t left_over) const {
     const double between_batches =
         arguments_.rate > 0 ? static_cast<double>(arguments_.batch) / arguments_.rate : 0;
+    const Duration patience = load_patience + arguments_.remote.time_to_resume();
     std::uint64_t progress = 0;
     for (Time progressed_at = net::steady_now();
-         seconds_in(net::steady_now() - progressed_at - load_patience) < between_batches;) {
+         seconds_in(net::steady_now() - progressed_at - patience) < between_batches;) {
       const std::uint64_t answered = sum(&Sender::accepted) + sum(&Sender::refused);
       const std::uint64_t ended = sum(&Sender::ended);
       if (answered >= arguments_.tickets && ended + left_over >= sum(&Sender::accepted)) return;

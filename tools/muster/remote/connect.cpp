@@ -24,9 +24,15 @@ std::uint64_t require_success(const wire::Outcome& outcome) {
   return outcome.id;
 }
 
+Duration Remote::time_to_resume() const {
+  const bool has_several = options.address.find(',') != std::string::npos;
+  return resume_time.value_or(std::chrono::seconds{has_several ? 30 : 0});
+}
+
 Client connect(const Remote& remote) {
   ClientOptions options = remote.options;
   options.access_key = load_access_key(remote.key_file);
+  options.resume_time = remote.time_to_resume();
   Reply<Client> client = Client::connect(options);
   if (!client && client.error().code == Code::invalid_request)
     throw InputError{printable(client.error().message)};

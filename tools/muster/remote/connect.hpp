@@ -14,6 +14,9 @@ namespace muster::cli {
 struct Remote {
   ClientOptions options{};
   std::optional<std::string> key_file{};
+  std::optional<Duration> resume_time{};
+
+  [[nodiscard]] Duration time_to_resume() const;
 };
 
 /// Throws it, with its cause and its code.

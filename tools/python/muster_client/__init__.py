@@ -10,10 +10,12 @@ from .messages import (
     PlayerInfo, Team, Ticket, TicketEnded, TicketInfo, Wish, new_key,
 )
 from .replica import Replica
+from .resuming import ResumingClient
 
 __all__ = [
     "NO_KEY", "Attribute", "Bot", "BufferFull", "Cancel", "CancelBatch", "Client", "Code",
     "Disconnected", "EnqueueBatch", "Event", "Events", "Listed", "Malformed", "Match",
     "MusterError", "Outcome", "Page", "Pending", "Ping", "Player", "PlayerInfo", "Refused",
-    "Replica", "Team", "Ticket", "TicketEnded", "TicketInfo", "Wish", "groups", "new_key",
+    "Replica", "ResumingClient", "Team", "Ticket", "TicketEnded", "TicketInfo", "Wish", "groups",
+    "new_key",
 ]

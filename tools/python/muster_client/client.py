@@ -10,9 +10,10 @@ from typing import Generic, Self
 
 from .codec import decode, encode
 from .codes import ENDS_CONNECTION
-from .connection import DELTA, ERROR, EVENTS, MAX_BUFFERED_BYTES, REPLY, Connection, Frame
+from .connection import DELTA, ERROR, EVENTS, MAX_BUFFERED_BYTES, REPLY, Frame
 from .errors import BufferFull, Disconnected
 from .events import Ack, Events, Listed, ListPage, Page, Subscribe
+from .finder import Finder
 from .groups import Delta, Unwatch, Watch, Watched
 from .messages import (
     Cancel, CancelBatch, EnqueueBatch, Hello, Outcome, Reply, Request, Ticket, new_key,
@@ -32,7 +33,8 @@ class Pending(Generic[Reply]):
 
 
 class Client:
-    """One connection to HOST:PORT, for one thread at a time.
+    """One connection to HOST:PORT, for one thread at a time. Several addresses, with commas, are
+    tried in turn, and so is an owner of the `shard` that one of them names.
 
     With `tls` or a `ca_file`, the server's certificate and name are checked. Every wait ends with
     TimeoutError after `timeout` seconds, and can then be repeated. Replies, events and deltas are
@@ -46,6 +48,7 @@ class Client:
         *,
         tls: bool = False,
         ca_file: str | os.PathLike[str] | None = None,
+        shard: str = "",
         timeout: float = 30,
         max_buffered_bytes: int = MAX_BUFFERED_BYTES,
     ) -> None:
@@ -57,12 +60,12 @@ class Client:
         self._last_id = 0
         self._last_error: Outcome | None = None
         context = ssl.create_default_context(cafile=ca_file) if tls or ca_file else None
-        self._connection = Connection(address, timeout, context, max_buffered_bytes)
-        try:
-            self.welcome = self.call(Hello(access_key=access_key))
-        except BaseException:
-            self.close()
-            raise
+        hello = Hello(access_key=access_key, shard=shard)
+        self._finder = Finder(address.split(","), hello, context)
+        self._connect()
+
+    def _connect(self) -> None:
+        self._connection, self.welcome = self._finder.find(self.timeout, self._max_buffered_bytes)
 
     def __enter__(self) -> Self:
         return self
@@ -79,8 +82,8 @@ class Client:
         frame = Frame(request.TYPE, id, encode(request))
         if frame.size() > _MAX_REQUEST_BYTES:
             raise ValueError("a request has at most 1 MiB: send smaller batches")
-        self._write(frame)
         self._inboxes[REPLY, id] = deque()
+        self._write(frame)
         return Pending(id, request.REPLY)
 
     def wait(self, pending: Pending[Reply], timeout: float | None = None) -> Reply:
@@ -186,7 +189,9 @@ class Client:
     def _read(self, deadline: float) -> None:
         if self._last_error:
             raise self._last_error.refusal()
-        frame = self._connection.read(deadline)
+        self._sort(self._connection.read(deadline))
+
+    def _sort(self, frame: Frame) -> None:
         if frame.type == ERROR:
             error = decode(Outcome, frame.body)
             if frame.id == 0 or error.code in ENDS_CONNECTION:

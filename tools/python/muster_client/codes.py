@@ -82,7 +82,12 @@ class Code(OpenEnum):
     OTHER_TICKET = 6308
     INVALID_RULES = 6309
     UNKNOWN_NAME = 6310
+    UNAVAILABLE = 6311
+    NOT_OWNER = 6312
 
+
+# Another server may do, or this one later.
+MAY_PASS = frozenset({Code.BUSY, Code.SHUTTING_DOWN, Code.UNAVAILABLE, Code.NOT_OWNER})
 
 ENDS_CONNECTION = frozenset(
     {Code.MALFORMED_FRAME, Code.UNSUPPORTED_VERSION, Code.UNAUTHORISED, Code.TOO_SLOW}

@@ -35,6 +35,7 @@ class Outcome:
     id: U64 = 0
     retry_ms: U32 = 0
     message: str = ""
+    address: str = ""
 
     def refusal(self) -> Refused:
         return Refused(self.code, self.message, self.retry_ms, self.id)
@@ -61,6 +62,7 @@ class Welcome:
     epoch: U64
     is_admin: bool
     runs_games: bool
+    first_epoch: U64 = 0
 
 
 @dataclass
@@ -69,6 +71,7 @@ class Hello(Request[Welcome]):
     REPLY = Welcome
     version: U16 = VERSION
     access_key: str = field(default="", repr=False)
+    shard: str = ""
 
 
 @dataclass

@@ -27,10 +27,11 @@ struct Outcome {
   std::uint64_t id = 0;
   std::uint32_t retry_ms = 0;
   std::string message{};
+  std::string address{};  ///< For `not_owner`, where to ask next, if that is known.
 
   [[nodiscard]] bool is_success() const { return code == Code{}; }
   static auto fields(auto& self) {
-    return std::tie(self.code, self.id, self.retry_ms, self.message);
+    return std::tie(self.code, self.id, self.retry_ms, self.message, self.address);
   }
 };
 
@@ -45,9 +46,10 @@ struct Welcome {
   std::uint64_t epoch = 0;
   bool is_admin = false;
   bool runs_games = false;
+  std::uint64_t first_epoch = 0;  ///< Of its store, or 0 if it keeps nothing.
 
   static auto fields(auto& self) {
-    return std::tie(self.version, self.epoch, self.is_admin, self.runs_games);
+    return std::tie(self.version, self.epoch, self.is_admin, self.runs_games, self.first_epoch);
   }
 };
 
@@ -57,8 +59,9 @@ struct Hello {
 
   std::uint16_t version = 0;
   std::string access_key{};
+  std::string shard{};
 
-  static auto fields(auto& self) { return std::tie(self.version, self.access_key); }
+  static auto fields(auto& self) { return std::tie(self.version, self.access_key, self.shard); }
 };
 
 struct Attribute {
@@ -166,6 +169,12 @@ struct Subscribe {
   static auto fields(auto& self) {
     return std::tie(self.name, self.is_shared, self.epoch, self.after, self.kinds, self.window);
   }
+};
+
+/// It does nothing, and shows that the server still answers.
+struct Echo : Nothing {
+  static constexpr std::uint16_t type = 7;
+  using Reply = Nothing;
 };
 
 /// It has no reply.

@@ -1,0 +1,264 @@
+#include "muster/store/hub_journal.hpp"
+
+#include <set>
+#include <utility>
+#include <variant>
+
+#include "lobby/machine.hpp"
+#include "matching/engine.hpp"
+#include "store/stored_lobby.hpp"
+
+namespace muster::store {
+
+/// These numbers are stored.
+enum class Kind : std::uint8_t {
+  ticket_added = 1,
+  ticket_removed = 2,
+  names = 3,
+  availability = 4,
+  offer = 5,
+  offer_forgotten = 6,
+  game = 7,
+  instance = 8,
+  cooldown = 9,
+  refill_pause = 10,
+  party = 11,
+  progress = 12,
+};
+
+/// Writes each change of a matchmaker as it comes, since their order matters.
+struct QueueWriter {
+  void operator()(const matching::TicketAdded& added) {
+    write.record(Kind::ticket_added, added.id, added.request);
+  }
+  void operator()(const matching::TicketRemoved& removed) {
+    write.record(Kind::ticket_removed, removed.id);
+  }
+  void operator()(const matching::RulesReplaced& replaced) {
+    write.record(Kind::names, replaced.modes, replaced.roles, replaced.datacenters);
+  }
+  void operator()(const matching::AvailabilitySet& set) {
+    const auto number =
+        std::visit([](auto id) { return static_cast<std::size_t>(id); }, set.subject);
+    write.record(Kind::availability, std::holds_alternative<ModeId>(set.subject), number,
+                 set.availability.status, set.availability.max_matches_per_tick);
+  }
+  void operator()(const matching::OfferChanged& changed) {
+    const Offer& offer = changed.offer;
+    write.record(Kind::offer, offer.match, offer.revision, offer.datacenter, changed.since,
+                 changed.deadline, offer.teams);
+  }
+  void operator()(const matching::OfferForgotten& forgotten) {
+    write.record(Kind::offer_forgotten, forgotten.match);
+  }
+  void operator()(const matching::Progress& /*written once for each batch*/) {}
+
+  Writer write;
+};
+
+/// The keys of one ledger's records that have changed. Each is written once for a batch, as it is
+/// by then.
+template <Kind kind, class Key, class Record>
+struct Shelf {
+  static void write_one(Writer& write, const Key& key, const Record* record) {
+    record == nullptr ? write.record(kind, key, false) : write.record(kind, key, true, *record);
+  }
+  void write_changed(Writer& write, const auto& ledger) {
+    for (const Key& key : std::exchange(changed, {})) write_one(write, key, ledger.find(key));
+  }
+  static void apply(Reader& read, auto& machine) {
+    const auto key = read.read<Key>();
+    const auto record = read.read<std::optional<Record>>();
+    machine.restore(machine::Written<Key, Record>{key, record ? &*record : nullptr});
+  }
+
+  std::set<Key> changed;
+};
+
+class HubJournal::Scribe {
+ public:
+  explicit Scribe(Hub& whole)
+      : hub{whole},
+        engine{matching::Engine::of(hub.matchmaker())},
+        lobby{lobby::Machine::of(hub.lobby())},
+        registry{parties::Registry::of(hub.parties())} {}
+
+  void apply(Kind kind, Reader read, const Rules& rules) {
+    switch (kind) {
+      case Kind::ticket_added: {
+        const auto id = read.read<TicketId>();
+        read(ticket_);
+        return engine.restore(matching::TicketAdded{id, ticket_.request});
+      }
+      case Kind::ticket_removed:
+        return engine.restore(matching::TicketRemoved{read.read<TicketId>()});
+      case Kind::names:
+        return apply_names(read, rules);
+      case Kind::availability:
+        return apply_availability(read);
+      case Kind::offer:
+        return apply_offer(read);
+      case Kind::offer_forgotten:
+        return engine.restore(matching::OfferForgotten{read.read<MatchId>()});
+      case Kind::game:
+        return decltype(games_)::apply(read, lobby);
+      case Kind::instance:
+        return decltype(instances_)::apply(read, lobby);
+      case Kind::cooldown:
+        return decltype(cooldowns_)::apply(read, lobby);
+      case Kind::refill_pause:
+        return decltype(refill_pauses_)::apply(read, lobby);
+      case Kind::party:
+        return decltype(parties_)::apply(read, registry);
+      case Kind::progress:
+        return apply_progress(read);
+    }
+    throw Unreadable{"a record is of no known kind"};
+  }
+
+  void listen(std::string& out) {
+    engine.set_journal(
+        [&out](const matching::Change& change) { std::visit(QueueWriter{Writer{out}}, change); });
+    const auto note = [this](const auto& change) {
+      std::visit([this](const auto& one) { this->note(one); }, change);
+    };
+    lobby.set_journal(note);
+    registry.set_journal(note);
+  }
+
+  [[nodiscard]] bool has_changes() const {
+    return has_changes_ || lobby.context.progress.has_penalties != had_penalties_;
+  }
+
+  void close_batch(Writer write) {
+    games_.write_changed(write, lobby.games.ledger);
+    instances_.write_changed(write, lobby.fleet.ledger);
+    cooldowns_.write_changed(write, lobby.cooldowns.ledger);
+    refill_pauses_.write_changed(write, lobby.fleet.refill_pauses);
+    parties_.write_changed(write, registry);
+    const matching::Progress queue = engine.progress();
+    write.record(Kind::progress, queue.now, queue.next_stamp, queue.next_match,
+                 lobby.context.progress, registry.last_party());
+    has_changes_ = false;
+    had_penalties_ = lobby.context.progress.has_penalties;
+  }
+
+  void snapshot(std::string& out) {
+    engine.snapshot(
+        [&out](const matching::Change& change) { std::visit(QueueWriter{Writer{out}}, change); });
+    const auto note = [this](const auto& change) {
+      std::visit([this](const auto& one) { this->note(one); }, change);
+    };
+    lobby.snapshot(note);
+    registry.snapshot(note);
+    close_batch(Writer{out});
+  }
+
+  Hub& hub;
+  matching::Engine& engine;
+  lobby::Machine& lobby;
+  parties::Registry& registry;
+
+ private:
+  template <class Key, class Record>
+  void note(const machine::Written<Key, Record>& written) {
+    has_changes_ = true;
+    if constexpr (std::is_same_v<Key, MatchId>) games_.changed.insert(written.key);
+    if constexpr (std::is_same_v<Key, InstanceId>) instances_.changed.insert(written.key);
+    if constexpr (std::is_same_v<Key, PlayerId>) cooldowns_.changed.insert(written.key);
+    if constexpr (std::is_same_v<Key, InstanceSpec>) refill_pauses_.changed.insert(written.key);
+    if constexpr (std::is_same_v<Key, PartyId>) parties_.changed.insert(written.key);
+  }
+  static void note(const auto& /*progress, which is written once for each batch*/) {}
+
+  void apply_names(Reader& read, const Rules& rules) {
+    std::vector<std::string_view> modes;
+    std::vector<std::string_view> roles;
+    std::vector<std::string_view> datacenters;
+    read(modes, roles, datacenters);
+    engine.restore(matching::RulesReplaced{&rules, modes, roles, datacenters});
+  }
+
+  void apply_availability(Reader& read) {
+    const bool is_mode = read.read<bool>();
+    const auto number = read.read<std::size_t>();
+    matching::AvailabilitySet set{static_cast<DatacenterId>(number)};
+    if (is_mode) set.subject = static_cast<ModeId>(number);
+    read(set.availability.status, set.availability.max_matches_per_tick);
+    engine.restore(set);
+  }
+
+  void apply_offer(Reader& read) {
+    matching::OfferChanged changed;
+    std::vector<ReadTeam> held;
+    read(changed.offer.match, changed.offer.revision, changed.offer.datacenter, changed.since,
+         changed.deadline, held);
+    std::vector<OfferedTeam> teams;
+    teams.reserve(held.size());
+    for (const ReadTeam& team : held) teams.push_back({team.parties, team.open_seats});
+    changed.offer.teams = teams;
+    engine.restore(changed);
+  }
+
+  void apply_progress(Reader& read) {
+    matching::Progress queue;
+    lobby::LobbyProgress games;
+    read(queue.now, queue.next_stamp, queue.next_match, games);
+    engine.restore(queue);
+    lobby.restore(games);
+    registry.restore(parties::PartyProgress{queue.now, read.read<std::uint64_t>()});
+  }
+
+  Shelf<Kind::game, MatchId, lobby::Game> games_;
+  Shelf<Kind::instance, InstanceId, lobby::Instance> instances_;
+  Shelf<Kind::cooldown, PlayerId, lobby::Pause> cooldowns_;
+  Shelf<Kind::refill_pause, InstanceSpec, lobby::Pause> refill_pauses_;
+  Shelf<Kind::party, PartyId, parties::PartyRecord> parties_;
+  bool has_changes_ = false;
+  bool had_penalties_ = true;
+  ReadTicket ticket_;  // It keeps its memory.
+};
+
+HubJournal::HubJournal(Hub& hub) : scribe_{std::make_unique<Scribe>(hub)} {}
+
+HubJournal::~HubJournal() {
+  scribe_->engine.set_journal({});
+  scribe_->lobby.set_journal({});
+  scribe_->registry.set_journal({});
+}
+
+void HubJournal::apply(const Reader::Record& record, const Rules& rules) try {
+  scribe_->apply(static_cast<Kind>(record.kind), Reader{record.body}, rules);
+} catch (const std::logic_error& misfit) {
+  throw Unreadable{misfit.what()};
+}
+
+void HubJournal::skip_unrecorded_instances() {
+  scribe_->lobby.context.progress.last_instance += 1'000'000;
+}
+
+// Only the matchmaker needed the rules so far. Here the other parts get them.
+void HubJournal::go_live(Time now, const Rules& rules, std::string& out) {
+  scribe_->listen(out);
+  const bool has_penalties = scribe_->lobby.context.progress.has_penalties;
+  if (const auto error = scribe_->hub.replace_rules(now, rules)) throw Unreadable{error->message};
+  scribe_->lobby.context.progress.has_penalties = has_penalties;
+}
+
+bool HubJournal::is_settled() const {
+  return scribe_->engine.is_settled();
+}
+
+bool HubJournal::has_changes() const {
+  return scribe_->has_changes();
+}
+
+void HubJournal::close_batch(std::string& out) {
+  scribe_->close_batch(Writer{out});
+}
+
+void HubJournal::snapshot(std::string& out) {
+  scribe_->snapshot(out);
+}
+
+}  // namespace muster::store

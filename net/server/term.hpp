@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "server/connections.hpp"
+#include "storage/keeper.hpp"
+
+namespace muster::net {
+
+/// A state and the connections that are served from it. Both end together, so nothing that was said
+/// of a state which turns out not to be durable ever leaves.
+class Term {
+ public:
+  /// One that keeps nothing.
+  Term(std::shared_ptr<State> state, std::function<void()> wake);
+  /// One that `keeper` commits. The engine's time goes on from where it was stored.
+  Term(const std::shared_ptr<Chronicle>& chronicle, Keeper& keeper, std::function<void()> wake);
+
+  /// Each callback of the loop does, once.
+  void read_clocks();
+  /// Serves the connections, hands what has changed to the keeper, and sends what is durable.
+  void turn();
+  void note_committed() { ++commits_.durable; }
+  /// The next turn commits, even if only the time and acknowledgements are new.
+  void hurry() { commit_by_ = {}; }
+
+  [[nodiscard]] State& state() { return *state_; }
+  [[nodiscard]] Connections& connections() { return connections_; }
+  [[nodiscard]] Commits commits() const { return commits_; }
+  [[nodiscard]] bool is_stored() const { return chronicle_ != nullptr; }
+
+ private:
+  void commit_if_due();
+
+  const std::shared_ptr<State> state_;
+  Chronicle* chronicle_ = nullptr;
+  Keeper* keeper_ = nullptr;
+  Duration downtime_{};  // How far the engine's time is behind this machine's.
+  Connections connections_;
+  Commits commits_;
+  std::uint64_t commits_begun_ = 0;
+  Time commit_by_{};
+};
+
+}  // namespace muster::net

@@ -1,0 +1,189 @@
+#include "storage/chronicle.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "muster/rules_toml.hpp"
+#include "storage/records.hpp"
+#include "system/clocks.hpp"
+
+namespace muster::store {
+
+void fields(auto& archive, net::Subscriptions::Place& place) {
+  auto& [is_shared, has_had_company, kinds, next] = place;
+  archive(is_shared, has_had_company, kinds, next);
+}
+
+}  // namespace muster::store
+
+namespace muster::net {
+namespace {
+
+void write_key(store::Writer& write, const wire::Key& key, const wire::Outcome& outcome) {
+  write.record(Stored::key, key, outcome.code, outcome.id, outcome.retry_ms, outcome.message);
+}
+
+auto writer_of_places(store::Writer& write) {
+  return [&write](const std::string& name, const std::optional<Subscriptions::Place>& place) {
+    write.record(Stored::subscription, name, place);
+  };
+}
+
+}  // namespace
+
+Chronicle::Chronicle(const Rules& rules, std::string rules_text, const State::Host& host)
+    : state{rules, host, steady_now(), wall_us()}, rules_{rules} {
+  state.rules_text = state.file_text = std::move(rules_text);
+}
+
+void Chronicle::apply(std::string_view batch) {
+  has_past_ = true;
+  store::Reader records{batch};
+  while (const auto record = records.next_record()) apply(*record);
+  state.events.drop_expired(state.now);
+  state.events.shrink(2 * state.settings.limits.event_bytes, state.events.end(), state.now);
+}
+
+void Chronicle::apply(const store::Reader::Record& record) {
+  store::Reader read{record.body};
+  switch (static_cast<Stored>(record.kind)) {
+    case Stored::takeover:
+      return read(state.epochs.present, state.epochs.first, state.key_of_spawned);
+    case Stored::clock:
+      return read(state.now);
+    case Stored::rules:
+      return apply_rules(read);
+    case Stored::key: {
+      wire::Key key;
+      wire::Outcome outcome;
+      read(key, outcome.code, outcome.id, outcome.retry_ms, outcome.message);
+      state.keys.remember(key, outcome);
+      return;
+    }
+    case Stored::keys_turned:
+      return state.keys.turn(read.read<Time>());
+    case Stored::events_from:
+      return state.events.skip_to(read.read<std::uint64_t>());
+    case Stored::event: {
+      EventLog::Entry event;
+      read(event.kind, event.record);
+      return state.events.append(event, state.now);
+    }
+    case Stored::subscription: {
+      const auto name = read.read<std::string>();
+      return state.subscriptions.restore(name, read.read<std::optional<Subscriptions::Place>>(),
+                                         state.now);
+    }
+    case Stored::profile: {
+      const auto player = read.read<PlayerId>();
+      const auto profile = read.read<std::optional<Profile>>();
+      return profile ? state.profiles.set(player, *profile) : state.profiles.erase(player);
+    }
+  }
+  hub_.apply(record, rules_);
+}
+
+void Chronicle::apply_rules(store::Reader& read) {
+  const auto version = read.read<std::uint64_t>();
+  read(state.rules_text, state.file_text);
+  rules_ = Rules::defaults();
+  if (!state.rules_text.empty()) {
+    auto parsed = parse_rules(state.rules_text);
+    if (!parsed) throw store::Unreadable{"its rules cannot be read: " + parsed.error().message};
+    rules_ = std::move(parsed).value();
+  }
+  rules_.version = version;
+  if (state.settings.amend_rules) state.settings.amend_rules(rules_);
+}
+
+// Epochs follow the clock where they can, so that one rises even over a store that was replaced.
+std::string Chronicle::take_over() {
+  if (!has_past_) return snapshot();
+  state.epochs.present = std::max(state.epochs.present + 1, wall_us());
+  hub_.skip_unrecorded_instances();
+  std::string batch;
+  store::Writer write{batch};
+  write_takeover(write);
+  hub_.close_batch(batch);
+  return batch;
+}
+
+void Chronicle::go_live() {
+  events_written_ = state.events.end();
+  state.recorder = this;
+  state.profiles.is_stored = true;
+  hub_.go_live(state.now, rules_, open_);
+}
+
+// A listener's call can submit more, though nothing that brings on yet another.
+void Chronicle::settle() {
+  while (!hub_.is_settled()) state.hub.admit(state.now);
+}
+
+bool Chronicle::has_news() const {
+  return !open_.empty() || hub_.has_changes() || events_written_ < state.events.end() ||
+         !state.profiles.changed.empty() || state.subscriptions.has_new_members();
+}
+
+std::string Chronicle::seal() {
+  store::Writer write{open_};
+  write.record(Stored::clock, state.now);
+  write_events(write, std::exchange(events_written_, state.events.end()));
+  state.subscriptions.report_moved(writer_of_places(write));
+  for (const PlayerId player : std::exchange(state.profiles.changed, {}))
+    write.record(Stored::profile, player, state.profiles.get(player));
+  hub_.close_batch(open_);
+  return std::exchange(open_, {});
+}
+
+std::string Chronicle::snapshot() {
+  std::string batch;
+  batch.reserve(32 * state.keys.size() + 64 * state.matchmaker().counts().players +
+                state.events.bytes());
+  store::Writer write{batch};
+  write_takeover(write);
+  write.record(Stored::clock, state.now);
+  write.record(Stored::rules, state.matchmaker().rules().version, state.rules_text,
+               state.file_text);
+  hub_.snapshot(batch);
+
+  const auto write_one = [&](const wire::Key& key, const wire::Outcome& outcome) {
+    write_key(write, key, outcome);
+  };
+  state.keys.for_each(KeyMemory::Age::older, write_one);
+  write.record(Stored::keys_turned, state.keys.turns_at());
+  state.keys.for_each(KeyMemory::Age::newer, write_one);
+  write_events(write, state.subscriptions.oldest_owed());
+  state.subscriptions.report_all(writer_of_places(write));
+  for (const auto& [player, profile] : state.profiles.all)
+    write.record(Stored::profile, player, true, profile);
+  return batch;
+}
+
+void Chronicle::write_takeover(store::Writer& write) const {
+  write.record(Stored::takeover, state.epochs.present, state.epochs.first, state.key_of_spawned);
+}
+
+void Chronicle::write_events(store::Writer& write, std::uint64_t from) const {
+  from = std::max(from, state.events.first());
+  write.record(Stored::events_from, from);
+  for (; from < state.events.end(); ++from) {
+    const EventLog::Entry event = state.events[from];
+    write.record(Stored::event, event.kind, event.record);
+  }
+}
+
+void Chronicle::note_key(const wire::Key& key, const wire::Outcome& outcome) {
+  store::Writer write{open_};
+  write_key(write, key, outcome);
+}
+
+void Chronicle::note_keys_turned() {
+  store::Writer{open_}.record(Stored::keys_turned, state.keys.turns_at());
+}
+
+void Chronicle::note_rules(const Rules& rules) {
+  store::Writer{open_}.record(Stored::rules, rules.version, state.rules_text, state.file_text);
+}
+
+}  // namespace muster::net

@@ -1,0 +1,149 @@
+#include "storage/keeper.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "system/clocks.hpp"
+
+namespace muster::net {
+namespace {
+
+constexpr std::chrono::milliseconds between_looks{100};
+constexpr std::chrono::milliseconds after_a_failure{500};
+constexpr std::size_t most_batches_after_a_snapshot = 20'000;
+
+}  // namespace
+
+Keeper::Keeper(std::unique_ptr<DurableLog> durable, Hooks hooks, const StorageSettings& settings,
+               const Log& log, Metrics& metrics)
+    : durable_{std::move(durable)},
+      hooks_{std::move(hooks)},
+      least_log_bytes_{settings.log_bytes},
+      log_{log},
+      metrics_{metrics},
+      thread_{[this](const std::stop_token& stop) { run(stop); }} {}
+
+void Keeper::commit(Commit commit) {
+  const std::scoped_lock lock{mutex_};
+  commit_ = std::move(commit);
+  has_commit_.notify_one();
+}
+
+void Keeper::run(const std::stop_token& stop) {
+  while (!stop.stop_requested()) {
+    try {
+      if (follow(stop)) lead(stop);
+    } catch (const store::Unreadable& fault) {
+      return hooks_.on_unreadable(std::make_exception_ptr(std::runtime_error{
+          durable_->name() + " cannot be used, and is left as it is: " + fault.what()}));
+    } catch (const std::exception& fault) {
+      metrics_.storage_failures.Increment();
+      be_absent(failure(Code::unavailable,
+                        "the server cannot store anything: " + std::string{fault.what()},
+                        std::chrono::seconds{1}));
+      pause(stop, after_a_failure);
+    }
+  }
+}
+
+// True once it is the writer, and has read all that others wrote.
+bool Keeper::follow(const std::stop_token& stop) {
+  durable_->rewind();
+  assembler_ = {};
+  chronicle_.reset();
+  has_gap_ = false;
+  last_batch_ = 0;
+  for (catch_up(stop); !stop.stop_requested(); catch_up(stop)) {
+    const std::optional<std::string> owner = durable_->claim();
+    if (!owner) {
+      catch_up(stop);
+      if (has_gap_) throw store::Unreadable{"it is damaged: a batch is missing"};
+      return !stop.stop_requested();
+    }
+    wire::Outcome elsewhere =
+        failure(Code::not_owner, "the shard's owner is " + *owner, between_looks);
+    elsewhere.address = *owner;
+    be_absent(std::move(elsewhere));
+    pause(stop, between_looks);
+  }
+  return false;
+}
+
+void Keeper::catch_up(const std::stop_token& stop) {
+  durable_->read([&](std::string_view part) {
+    if (const std::optional<Batch> batch = assembler_.add(part)) take(*batch);
+    return !stop.stop_requested();
+  });
+}
+
+// A follower that is so slow that the log is cut ahead of it starts again at the snapshot.
+void Keeper::take(const Batch& batch) {
+  const bool follows_on = chronicle_ && batch.number == last_batch_ + (batch.is_snapshot ? 0 : 1);
+  if (!follows_on) chronicle_ = batch.is_snapshot ? hooks_.make_chronicle() : nullptr;
+  has_gap_ = !chronicle_;
+  if (has_gap_) return;
+  if (!follows_on || !batch.is_snapshot) chronicle_->apply(batch.bytes);
+  count(batch);
+}
+
+void Keeper::lead(const std::stop_token& stop) {
+  const bool is_first = !chronicle_;
+  if (is_first) chronicle_ = hooks_.make_chronicle();
+  append(chronicle_->take_over(), is_first);
+  const std::uint64_t epoch = chronicle_->state.epochs.present;
+  absence_.reset();
+  hooks_.on_owner(std::move(chronicle_));
+
+  while (!stop.stop_requested()) {
+    std::unique_lock lock{mutex_};
+    has_commit_.wait_for(lock, stop, between_looks, [this] { return commit_.has_value(); });
+    std::optional<Commit> commit = std::exchange(commit_, std::nullopt);
+    lock.unlock();
+    durable_->renew_claim();
+    if (!commit || commit->epoch != epoch) continue;
+
+    const Time start = steady_now();
+    append(std::move(commit->batch), false);
+    metrics_.commit_seconds.Observe(std::chrono::duration<double>{steady_now() - start}.count());
+    if (!commit->snapshot.empty()) wants_snapshot_ = false;
+    hooks_.on_committed();
+    if (!commit->snapshot.empty()) append(std::move(commit->snapshot), true);
+  }
+  durable_->give_up_claim();
+}
+
+void Keeper::append(std::string bytes, bool is_snapshot) {
+  const Batch batch{is_snapshot ? std::max<std::uint64_t>(last_batch_, 1) : last_batch_ + 1,
+                    is_snapshot, std::move(bytes)};
+  durable_->append({split(batch, durable_->most_part_bytes()), batch.bytes, is_snapshot});
+  metrics_.stored_bytes.Increment(static_cast<double>(batch.bytes.size()));
+  if (is_snapshot) metrics_.snapshots.Increment();
+  count(batch);
+}
+
+// Snapshots then cost at most half as much as the batches between them.
+void Keeper::count(const Batch& batch) {
+  last_batch_ = batch.number;
+  if (batch.is_snapshot) snapshot_bytes_ = batch.bytes.size();
+  bytes_since_snapshot_ = batch.is_snapshot ? 0 : bytes_since_snapshot_ + batch.bytes.size();
+  batches_since_snapshot_ = batch.is_snapshot ? 0 : batches_since_snapshot_ + 1;
+  wants_snapshot_ = bytes_since_snapshot_ > std::max(least_log_bytes_, 2 * snapshot_bytes_) ||
+                    batches_since_snapshot_ > most_batches_after_a_snapshot;
+}
+
+void Keeper::be_absent(wire::Outcome cause) {
+  if (absence_ && absence_->message == cause.message) return;
+  const bool is_failure = cause.code == Code::unavailable;
+  log_.write(is_failure ? Log::Level::error : Log::Level::info,
+             is_failure ? "storage_failed" : "standing_by",
+             {{"storage", durable_->name()}, {"reason", cause.message}});
+  absence_ = cause;
+  hooks_.on_absent(std::move(cause));
+}
+
+void Keeper::pause(const std::stop_token& stop, Duration time) {
+  std::unique_lock lock{mutex_};
+  has_commit_.wait_for(lock, stop, time, [] { return false; });
+}
+
+}  // namespace muster::net

@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <cctype>
+#include <stdexcept>
+
+#include "storage/durable_log.hpp"
+#include "storage/lease.hpp"
+
+namespace muster::net {
+namespace {
+
+class NatsLog final : public DurableLog {
+ public:
+  NatsLog(const StorageSettings& settings, const std::string& address)
+      : stream_{"MUSTER_" + settings.shard},
+        subject_{"muster.log." + settings.shard},
+        lease_time_{settings.lease_time},
+        options_{nats::options_for(settings)},
+        lease_{settings.shard, address} {}
+
+  [[nodiscard]] std::string name() const override { return "the stream " + stream_; }
+
+  // The rest is for NATS's own headers.
+  [[nodiscard]] std::size_t most_part_bytes() const override {
+    const std::int64_t payload = natsConnection_GetMaxPayload(session_->connection.get());
+    return static_cast<std::size_t>(std::clamp<std::int64_t>(payload - 256, 256, 512 * 1024));
+  }
+
+  void rewind() override {
+    lease_.close();
+    session_.emplace(*options_);
+    last_ = 0;
+    lease_.open(*jetstream(), open_stream(), lease_time_);
+  }
+
+  // One request for each message keeps up, as the owner also waits for each.
+  void read(const std::function<bool(std::string_view)>& visit) override {
+    const jsStreamState state = describe_stream()->State;
+    for (last_ = std::max(last_ + 1, state.FirstSeq) - 1; last_ < state.LastSeq; ++last_) {
+      natsMsg* found = nullptr;
+      const natsStatus status =
+          js_GetMsg(&found, jetstream(), stream_.c_str(), last_ + 1, nullptr, nullptr);
+      if (status == NATS_NOT_FOUND) continue;  // A snapshot has replaced it meanwhile.
+      nats::check(status, "read the log");
+      const nats::Owned<natsMsg, natsMsg_Destroy> message{found};
+      if (!visit({natsMsg_GetData(found), static_cast<std::size_t>(natsMsg_GetDataLength(found))}))
+        return;
+    }
+  }
+
+  [[nodiscard]] std::optional<std::string> claim() override { return lease_.take(); }
+  void renew_claim() override { lease_.renew(); }
+  void give_up_claim() override { lease_.give_up(); }
+
+  void append(const Entry& entry) override {
+    const std::uint64_t first = last_ + 1;
+    for (const Part& part : entry.parts) {
+      lease_.renew();
+      publish(message_.assign(part.header).append(part.bytes));
+    }
+    if (!entry.is_snapshot || first == 1) return;
+    jsOptions options;
+    jsOptions_Init(&options);
+    options.Stream.Purge.Sequence = first;
+    // If this fails, the log is only longer than it need be.
+    js_PurgeStream(jetstream(), stream_.c_str(), &options, nullptr);
+  }
+
+ private:
+  using StreamInfo = nats::Owned<jsStreamInfo, jsStreamInfo_Destroy>;
+
+  [[nodiscard]] jsCtx* jetstream() const { return session_->jetstream.get(); }
+
+  [[nodiscard]] StreamInfo describe_stream() const {
+    jsStreamInfo* info = nullptr;
+    nats::check(js_GetStreamInfo(&info, jetstream(), stream_.c_str(), nullptr, nullptr),
+                "ask about the log");
+    return StreamInfo{info};
+  }
+
+  /// Makes it if it is missing, and returns its number of replicas.
+  int open_stream() {
+    const char* subject = subject_.c_str();
+    jsStreamConfig config;
+    jsStreamConfig_Init(&config);
+    config.Name = stream_.c_str();
+    config.Subjects = &subject;
+    config.SubjectsLen = 1;
+    config.Storage = js_FileStorage;
+    config.Replicas = 3;
+
+    jsStreamInfo* info = nullptr;
+    jsErrCode cause{};
+    natsStatus status = js_GetStreamInfo(&info, jetstream(), config.Name, nullptr, nullptr);
+    if (status == NATS_NOT_FOUND)
+      status = js_AddStream(&info, jetstream(), &config, nullptr, &cause);
+    if (cause == JSStreamReplicasNotSupportedErr) {
+      config.Replicas = 1;
+      status = js_AddStream(&info, jetstream(), &config, nullptr, nullptr);
+    }
+    nats::check(status, "open the log");
+    return static_cast<int>(StreamInfo { info } -> Config->Replicas);
+  }
+
+  // The fence: it is stored only if it follows the last message that this one knows.
+  void publish(const std::string& message) {
+    jsPubOptions options;
+    jsPubOptions_Init(&options);
+    options.ExpectLastSeq = last_;
+    options.ExpectNoMessage = last_ == 0;
+    jsPubAck* ack = nullptr;
+    nats::check(js_Publish(&ack, jetstream(), subject_.c_str(), message.data(),
+                           static_cast<int>(message.size()), &options, nullptr),
+                "append to the log");
+    last_ = nats::Owned<jsPubAck, jsPubAck_Destroy> {
+      ack
+    } -> Sequence;
+  }
+
+  const std::string stream_;
+  const std::string subject_;
+  const Duration lease_time_;
+  const nats::Owned<natsOptions, natsOptions_Destroy> options_;
+  std::optional<nats::Session> session_;
+  Lease lease_;
+  std::uint64_t last_ = 0;  // The sequence of the last message that was read or appended.
+  std::string message_;
+};
+
+}  // namespace
+
+std::unique_ptr<DurableLog> open_nats_log(const StorageSettings& settings,
+                                          const std::string& address) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
+  };
+  if (settings.shard.empty() || settings.shard.size() > 64 ||
+      !std::ranges::all_of(settings.shard, is_plain))
+    throw std::invalid_argument{"a shard's name has 1 to 64 letters, digits, - and _"};
+  return std::make_unique<NatsLog>(settings, address);
+}
+
+}  // namespace muster::net

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include "muster/store/hub_journal.hpp"
+
+namespace muster::net {
+
+/// The server's own records, beside the hub's. These numbers are stored.
+enum class Stored : std::uint8_t {
+  takeover = 32,      ///< The epoch, the first epoch, and the key of spawned game servers.
+  clock = 33,         ///< The engine's time.
+  rules = 34,         ///< Their version and text, and the text of the rules file.
+  key = 35,           ///< An idempotency key and its outcome.
+  keys_turned = 36,   ///< When the generation of keys that begins here ends.
+  events_from = 37,   ///< The sequence of the next event.
+  event = 38,         ///< Its kind, and its bytes as in the protocol.
+  subscription = 39,  ///< Its name, and its place unless it is gone.
+  profile = 40,       ///< A player, and their profile unless it is gone.
+};
+static_assert(static_cast<std::uint8_t>(Stored::takeover) ==
+              store::HubJournal::first_kind_of_the_host);
+
+}  // namespace muster::net
+
+namespace muster::store {
+
+void fields(auto& archive, Standing& standing) {
+  auto& [rating, games, streak] = standing;
+  archive(rating, games, streak);
+}
+
+void fields(auto& archive, Profile& profile) {
+  auto& [modes, recent_opponents, recent_games] = profile;
+  archive(modes, recent_opponents, recent_games);
+}
+
+}  // namespace muster::store

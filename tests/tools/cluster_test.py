@@ -1,0 +1,209 @@
+"""`muster serve --cluster`, with real NATS nodes."""
+
+import json
+import shutil
+import signal
+import socket
+import struct
+import subprocess
+import urllib.request
+
+from command import MUSTER
+from server_support import (
+    PATIENCE, ROOT, ServerTest, environment, free_port, is_alive, solo, split_address, wait_until,
+)
+from witness import KILLS, Witness, waiting
+
+from muster_client import Client, ResumingClient
+
+NATS = shutil.which("nats-server") or "/usr/sbin/nats-server"
+# Format 1, not the last part, of batch 99, with its checksum.
+FIRST_PART_OF_SEVERAL = struct.pack("<HBBIQQ", 1, 0, 0, 0, 99, 0xBBF14388379617E0) + b"half"
+
+
+class Nats:
+    def __init__(self, folder, name, settings):
+        self.url = f"nats://127.0.0.1:{free_port()}"
+        self._monitor = f"127.0.0.1:{free_port()}"
+        self._file = folder / f"{name}.conf"
+        self._file.write_text(
+            f'server_name: {name}\nlisten: "{self.url.removeprefix("nats://")}"\n'
+            f'http: "{self._monitor}"\njetstream {{ store_dir: "{folder / name}" }}\n{settings}'
+        )
+        self.name = name
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen([NATS, "-c", self._file], stderr=subprocess.DEVNULL)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def publish(self, subject, message):
+        with socket.create_connection(split_address(self.url[len("nats://"):]), PATIENCE) as nats:
+            head = f"CONNECT {{}}\r\nSUB stored 1\r\nPUB {subject} stored {len(message)}\r\n"
+            nats.sendall(head.encode() + message + b"\r\n")
+            with nats.makefile("rb") as lines:
+                next(line for line in lines if b'"seq"' in line)
+
+    def stream(self, name):
+        """As this node sees it, or None."""
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        try:
+            with opener.open(f"http://{self._monitor}/jsz?streams=1&config=1", timeout=5) as reply:
+                accounts = json.load(reply).get("account_details", [])
+        except OSError:
+            return None
+        streams = [each for account in accounts for each in account.get("stream_detail", [])]
+        return next((each for each in streams if each["name"] == name), None)
+
+
+class ClusterTest(ServerTest):
+    def start_nats(self, count, settings=""):
+        routes = [f"127.0.0.1:{free_port()}" for _ in range(count)]
+        self.nats = []
+        for number, route in enumerate(routes):
+            urls = json.dumps([f"nats://{each}" for each in routes])
+            cluster = f'cluster {{ name: test, listen: "{route}", routes: {urls} }}\n'
+            self.nats.append(Nats(self.folder, f"n{number}", settings + cluster * (count > 1)))
+            self.addCleanup(self.nats[-1].kill)
+
+    def node(self, address=None, **flags):
+        usual = dict(cluster=",".join(each.url for each in self.nats), shard="main", drain_seconds=10)
+        # The short lease is only to save time. A long run has the default.
+        usual |= {} if KILLS else dict(lease_seconds=2)
+        return self.serve(**usual | flags, listen=address or f"127.0.0.1:{free_port()}")
+
+    def client(self, addresses, **options):
+        return self.enterContext(ResumingClient(addresses, timeout=PATIENCE, resume_seconds=PATIENCE, **options))
+
+
+class Failover(ClusterTest):
+    def setUp(self):
+        super().setUp()
+        # Many batches, and every snapshot, then take several messages.
+        self.start_nats(3, "max_payload: 8192\n")
+        self.nodes = [self.node(log_mib=0.1) for _ in range(2)]
+        self.witness = Witness(self, ",".join(each.address for each in self.nodes))
+        self.witness.await_progress()
+
+    def owner(self):
+        epochs = [max([0] + [line["epoch"] for line in each.logs(event="owner")]) for each in self.nodes]
+        return epochs.index(max(epochs))
+
+    def kill_the_owner(self):
+        number = self.owner()
+        self.nodes[number].kill()
+        self.witness.await_progress()
+        self.nodes[number] = self.node(self.nodes[number].address, log_mib=0.1)
+
+    def pause_the_owner_past_its_lease(self):
+        former = self.nodes[self.owner()]
+        times_standing_by = len(former.logs(event="standing_by"))
+        former.process.send_signal(signal.SIGSTOP)
+        try:
+            self.witness.await_progress()
+        finally:
+            former.process.send_signal(signal.SIGCONT)
+        wait_until(lambda: len(former.logs(event="standing_by")) > times_standing_by, "it to stand by")
+
+    def kill_the_leading_nats_node(self):
+        def leader():
+            stream = self.nats[0].stream("MUSTER_main") or {}
+            self.assertEqual(stream.get("config", {}).get("num_replicas", 3), 3)
+            return next((n for n in self.nats if n.name == stream.get("cluster", {}).get("leader")), None)
+
+        node = wait_until(leader, "a leader")
+        node.kill()
+        self.witness.await_progress()
+        node.start()
+        wait_until(lambda: node.stream("MUSTER_main"), "it to be back")
+
+    def endure(self, *faults):
+        for _ in range(KILLS or 1):
+            for fault in faults:
+                fault()
+                self.witness.await_progress()
+        self.witness.judge()
+
+    def test_the_owner_is_killed(self):
+        self.endure(self.kill_the_owner)
+
+    def test_the_owner_is_paused(self):
+        self.endure(self.pause_the_owner_past_its_lease)
+
+    def test_a_nats_node_is_killed(self):
+        self.endure(self.kill_the_leading_nats_node)
+
+
+class OneNatsNode(ClusterTest):
+    def test_sigterm_hands_over_without_waiting_for_the_lease(self):
+        self.start_nats(1)
+        first = self.node(lease_seconds=3600)
+        first.wait_for_log(event="owner")
+        second = self.node(http="127.0.0.1:0")
+        second.wait_for_log(event="standing_by")
+        self.assertEqual(second.get("/readyz")[0], 503)
+        # The standby sends it on to the owner.
+        client = self.client(second.address)
+        ticket = client.enqueue(solo(1))
+        self.assertEqual(first.stop(), 0)
+        self.assertEqual(waiting(client), [(1, ticket)])
+
+    def test_the_fence_holds_even_if_the_lease_does_not(self):
+        self.start_nats(1)
+        owner = self.node()
+        client = self.client(owner.address)
+        client.enqueue(solo(1))
+        # Another writer gets in between, with a batch that it never finishes.
+        self.nats[0].publish("muster.log.main", FIRST_PART_OF_SEVERAL)
+        tickets = [(1, 1), (2, client.enqueue(solo(2, 9000)))]
+        owner.wait_for_log(event="storage_failed")
+        self.assertEqual(waiting(client), tickets)
+
+    def test_shards_are_apart_and_one_address_finds_each(self):
+        self.start_nats(1)
+        node = self.node(shard=["eu", "us"])
+        for shard, player in ("us", 1), ("eu", 1), ("us", 2):
+            self.client(node.address, shard=shard).enqueue(solo(player, 1000 * player))
+        for shard, queued in ("eu", 1), ("us", 2):
+            status = self.muster("status", "--server", node.address, "--shard", shard, "--json")
+            self.assertEqual(json.loads(status.stdout)["queued"], queued)
+        self.assert_refused(6312, Client, node.address, shard="asia")
+
+    def test_credentials_and_tls(self):
+        subprocess.run(
+            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=nats "
+            "-addext subjectAltName=IP:127.0.0.1,DNS:localhost -keyout key.pem -out cert.pem".split(),
+            cwd=self.folder, check=True, capture_output=True,
+        )
+        self.start_nats(1, f"""
+            authorization {{ user: muster, password: sesame }}
+            tls {{ cert_file: "{self.folder}/cert.pem", key_file: "{self.folder}/key.pem"
+                   ca_file: "{self.folder}/cert.pem", verify: true }}
+        """)
+        url = self.nats[0].url.replace("nats://127.0.0.1", "tls://localhost")
+        tls = dict(cluster=url, nats_ca="cert.pem", nats_cert="cert.pem", nats_key="key.pem")
+        access = dict(MUSTER_NATS_USER="muster", MUSTER_NATS_PASSWORD="sesame")
+        self.client(self.node(**tls, variables=access).address).enqueue(solo(1))
+        stranger = self.node(**tls, variables=access | dict(MUSTER_NATS_PASSWORD="barley"))
+        self.assertIn("cannot connect", stranger.wait_for_log(event="storage_failed")["reason"])
+        self.assertNotIn("barley", "".join(stranger.lines))
+
+
+class Script(ClusterTest):
+    def test_it_starts_and_stops_five_processes(self):
+        port = free_port()
+        variables = environment(MUSTER=MUSTER, MUSTER_CLUSTER_DIR=str(self.folder), MUSTER_CLUSTER_PORT=str(port))
+
+        def run(action):
+            subprocess.run([ROOT / "tools" / "cluster", action], env=variables, check=True, stdout=subprocess.DEVNULL)
+
+        self.addCleanup(run, "stop")
+        run("start")
+        pids = [int(file.read_text().split()[0]) for file in self.folder.glob("*.pid")]
+        self.assertEqual(len(list(filter(is_alive, pids))), 5)
+        self.client(f"127.0.0.1:{port + 1}").enqueue(solo(1))
+        run("stop")
+        self.assertEqual(list(filter(is_alive, pids)), [])
