@@ -45,8 +45,12 @@ add_executable(muster
   muster/ticket_commands.cpp
   muster/main.cpp
   muster/command_line.cpp)
-# Reading a command line need not be fast, and optimising CLI11 takes half a minute.
-set_source_files_properties(muster/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Reading a command line need not be fast, and CLI11 takes long to optimise. But the linker may pick
+# this file's copy of an inline function for all, so -O0 would slow down the rest.
+if(NOT MUSTER_SANITIZE)
+  set_source_files_properties(muster/command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
+set_source_files_properties(muster/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # Plug-ins call the engine that is in the command.
 set_target_properties(muster PROPERTIES ENABLE_EXPORTS ON)
 target_include_directories(muster PRIVATE muster)

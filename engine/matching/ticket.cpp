@@ -78,26 +78,10 @@ std::string_view Ticket::payload() const {
 
 struct SavedTicket::Contents {
   explicit Contents(const matching::TicketRecord& original)
-      : record{original}, attributes{(*record).attributes()} {
-    const Ticket ticket = (*record).view();
-    for (std::size_t at = 0; at < original.party_size; ++at) players.push_back(ticket.player(at));
-    request = {.mode = ticket.mode(),
-               .players = players,
-               .attributes = attributes,
-               .ranked = ticket.ranked(),
-               .ignore_window = ticket.ignores_window(),
-               .queued_at = ticket.queued_at(),
-               .party = ticket.party(),
-               .trace = ticket.trace(),
-               .payload = ticket.payload(),
-               .recent = ticket.recent(),
-               .blocked = ticket.blocked(),
-               .no_fill = ticket.no_fill()};
-  }
+      : record{original}, request{views.of(*record)} {}
 
   matching::RecordCopy record;
-  std::vector<Attribute> attributes;
-  std::vector<Player> players;
+  matching::RequestViews views;
   TicketRequest request;
 };
 

@@ -102,4 +102,24 @@ std::vector<Attribute> TicketRecord::attributes() const {
   return all;
 }
 
+TicketRequest RequestViews::of(const TicketRecord& record) {
+  attributes_.clear();
+  for (Strings strings = Strings::of_attributes(record); !strings.empty();)
+    attributes_.push_back(strings.next_attribute());
+  players_.resize(record.party_size);
+  for (std::size_t at = 0; at < players_.size(); ++at) players_[at] = record.player(at);
+  return {.mode = record.mode,
+          .players = players_,
+          .attributes = attributes_,
+          .ranked = record.ranked,
+          .ignore_window = record.ignores_window,
+          .queued_at = record.queued_at,
+          .party = record.party,
+          .trace = record.view().trace(),
+          .payload = record.payload(),
+          .recent = record.recent(),
+          .blocked = record.blocked(),
+          .no_fill = record.no_fill};
+}
+
 }  // namespace muster::matching

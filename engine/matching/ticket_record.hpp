@@ -130,6 +130,16 @@ static_assert(offsetof(TicketRecord, kind) == offsetof(Request, kind));
 static_assert(offsetof(TicketRecord, mode) == 10 && offsetof(TicketRecord, bytes) == 12);
 static_assert(sizeof(TicketRecord) + sizeof(PlayerId) + sizeof(Rating) <= 64);
 
+/// Turns records back into requests. Each lives until the next, and as long as its record.
+class RequestViews {
+ public:
+  [[nodiscard]] TicketRequest of(const TicketRecord& record);
+
+ private:
+  std::vector<Attribute> attributes_;
+  std::vector<Player> players_;
+};
+
 /// A record outside the store.
 class RecordCopy {
  public:

@@ -160,8 +160,8 @@ void WaitingRoom::count_out(buckets::Pool& pool, QueueCounts counts) {
   pools_.count_out(pool, counts.tickets, counts.players);
 }
 
-void WaitingRoom::report_added(const TicketRecord& ticket, const Journal& journal) {
-  journal(TicketAdded{ticket.id, SavedTicket{ticket.view()}.request()});
+void WaitingRoom::report_added(const TicketRecord& ticket, const Journal& journal) const {
+  journal(TicketAdded{ticket.id, views_.of(ticket)});
 }
 
 }  // namespace muster::matching

@@ -129,7 +129,7 @@ class WaitingRoom {
   void start_afresh();
   void report_removed(std::span<const Slot> slots) const;
   void count_out(buckets::Pool& pool, QueueCounts counts);
-  static void report_added(const TicketRecord& ticket, const Journal& journal);
+  void report_added(const TicketRecord& ticket, const Journal& journal) const;
 
   const std::vector<Mode>& modes_;
   const Gates& gates_;
@@ -142,6 +142,7 @@ class WaitingRoom {
   Filer filer_;
   HeadCount head_count_;
   Journal journal_;
+  mutable RequestViews views_;
 };
 
 // Every ticket passes through the next two, so they are inline.

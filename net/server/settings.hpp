@@ -56,7 +56,7 @@ struct StorageSettings {
   std::string shard{};
   Duration lease_time = std::chrono::seconds{5};
   NatsAccess nats{};
-  std::size_t log_bytes = std::size_t{128} << 20U;
+  std::size_t log_bytes = std::size_t{256} << 20U;
 };
 
 struct Settings {

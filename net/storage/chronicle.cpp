@@ -102,8 +102,7 @@ std::string Chronicle::take_over() {
   state.epochs.present = std::max(state.epochs.present + 1, wall_us());
   hub_.skip_unrecorded_instances();
   std::string batch;
-  store::Writer write{batch};
-  write_takeover(write);
+  write_takeover(batch);
   hub_.close_batch(batch);
   return batch;
 }
@@ -126,27 +125,32 @@ bool Chronicle::has_news() const {
 }
 
 std::string Chronicle::seal() {
-  store::Writer write{open_};
-  write.record(Stored::clock, state.now);
-  write_events(write, std::exchange(events_written_, state.events.end()));
-  state.subscriptions.report_moved(writer_of_places(write));
-  for (const PlayerId player : std::exchange(state.profiles.changed, {}))
-    write.record(Stored::profile, player, state.profiles.get(player));
+  {
+    store::Writer write{open_};
+    write.record(Stored::clock, state.now);
+    write_events(write, std::exchange(events_written_, state.events.end()));
+    state.subscriptions.report_moved(writer_of_places(write));
+    for (const PlayerId player : std::exchange(state.profiles.changed, {}))
+      write.record(Stored::profile, player, state.profiles.get(player));
+  }
   hub_.close_batch(open_);
   return std::exchange(open_, {});
 }
 
 std::string Chronicle::snapshot() {
   std::string batch;
-  batch.reserve(32 * state.keys.size() + 64 * state.matchmaker().counts().players +
+  batch.reserve(32 * state.keys.size() + 96 * state.matchmaker().counts().players +
                 state.events.bytes());
-  store::Writer write{batch};
-  write_takeover(write);
-  write.record(Stored::clock, state.now);
-  write.record(Stored::rules, state.matchmaker().rules().version, state.rules_text,
-               state.file_text);
+  write_takeover(batch);
+  store::Writer{batch}.record(Stored::rules, state.matchmaker().rules().version, state.rules_text,
+                              state.file_text);
   hub_.snapshot(batch);
+  write_the_servers_own(store::Writer{batch});
+  return batch;
+}
 
+void Chronicle::write_the_servers_own(store::Writer write) const {
+  write.record(Stored::clock, state.now);
   const auto write_one = [&](const wire::Key& key, const wire::Outcome& outcome) {
     write_key(write, key, outcome);
   };
@@ -157,11 +161,11 @@ std::string Chronicle::snapshot() {
   state.subscriptions.report_all(writer_of_places(write));
   for (const auto& [player, profile] : state.profiles.all)
     write.record(Stored::profile, player, true, profile);
-  return batch;
 }
 
-void Chronicle::write_takeover(store::Writer& write) const {
-  write.record(Stored::takeover, state.epochs.present, state.epochs.first, state.key_of_spawned);
+void Chronicle::write_takeover(std::string& batch) const {
+  store::Writer{batch}.record(Stored::takeover, state.epochs.present, state.epochs.first,
+                              state.key_of_spawned);
 }
 
 void Chronicle::write_events(store::Writer& write, std::uint64_t from) const {

@@ -41,7 +41,8 @@ class Chronicle final : public Recorder {
  private:
   void apply(const store::Reader::Record& record);
   void apply_rules(store::Reader& read);
-  void write_takeover(store::Writer& write) const;
+  void write_takeover(std::string& batch) const;
+  void write_the_servers_own(store::Writer write) const;
   void write_events(store::Writer& write, std::uint64_t from) const;
 
   store::HubJournal hub_{state.hub};

@@ -146,7 +146,7 @@ void add_storage(CLI::App& command, ServeArguments& arguments) {
       .add_option_function<double>(
           "--log-mib",
           [&storage](double mib) { storage.log_bytes = static_cast<std::size_t>(mib * 1048576); },
-          "Of the log, before a snapshot replaces it (default: 128)")
+          "Of the log, before a snapshot replaces it (default: 256)")
       ->check(from_to(0.001, 1e5));
 
   CLI::Option* const cluster =

@@ -74,7 +74,8 @@ net::Settings for_shard(net::Settings settings, std::span<const std::string> sha
       if (where.port + number > 65535)
         throw InputError{"there is no port for each shard after " + where.text()};
       if (where.port != 0) where.port = static_cast<std::uint16_t>(where.port + number);
-      *text += (text->empty() ? "" : ",") + where.text();
+      if (!text->empty()) *text += ',';
+      *text += where.text();
     }
   }
   const std::size_t ports = (spawn.last_port - spawn.first_port + 1U) / shards.size();

@@ -41,7 +41,7 @@ void Sender::run(Time start, const std::stop_token& stop) {
 }
 
 Time Sender::next_due(Time start) const {
-  const std::size_t most_unanswered = arguments_.rate > 0 ? 65536 : 4;
+  const std::size_t most_unanswered = arguments_.rate > 0 ? 65536 : 32;
   if (next_ticket_ >= arguments_.tickets || unanswered_.size() == most_unanswered)
     return Time::max();
   if (arguments_.rate == 0) return start;

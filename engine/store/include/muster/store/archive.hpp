@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 /// The encoding of stored records: see docs/storage.md. It is not part of the public API.
@@ -30,9 +31,13 @@ class Unreadable : public std::runtime_error {
 template <class Value>
 concept Whole = std::is_integral_v<Value> || std::is_enum_v<Value>;
 
+/// Appends to a string, which nothing else may use while the writer lives.
 class Writer {
  public:
-  explicit Writer(std::string& out) : out_{out} {}
+  explicit Writer(std::string& out) : out_{out}, size_{out.size()} {}
+  ~Writer() { out_.resize(size_); }
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
 
   template <class... Values>
   void operator()(const Values&... values) {
@@ -42,10 +47,10 @@ class Writer {
   /// A kind, a length, and whatever `write()` writes.
   template <class Kind, class Write>
   void framed(Kind kind, const Write& write) {
-    const std::size_t start = out_.size();
-    out_.append({static_cast<char>(kind), 0, 0, 0, 0});
+    *room_for(5) = static_cast<char>(kind);
+    const std::size_t start = std::exchange(size_, size_ + 5);
     write();
-    const auto length = static_cast<std::uint32_t>(out_.size() - start - 5);
+    const auto length = static_cast<std::uint32_t>(size_ - start - 5);
     std::memcpy(&out_[start + 1], &length, sizeof length);
   }
   template <class Kind, class... Values>
@@ -54,21 +59,34 @@ class Writer {
   }
 
  private:
+  // A string's own `append` is a call, so the string runs some way ahead.
+  [[gnu::always_inline]] char* room_for(std::size_t bytes) {
+    if (out_.size() - size_ < bytes) out_.resize(size_ + bytes + 128);
+    return &out_[size_];
+  }
+  void append(const void* bytes, std::size_t size) {
+    std::memcpy(room_for(size), bytes, size);
+    size_ += size;
+  }
+
   template <Whole Value>
   void put(const Value& value) {
     auto rest = static_cast<std::uint64_t>(value);
     if constexpr (std::is_signed_v<Value>) rest = rest << 1U ^ (value < 0 ? ~std::uint64_t{0} : 0);
-    for (; rest >= 128; rest >>= 7U) out_.push_back(static_cast<char>(rest | 128U));
-    out_.push_back(static_cast<char>(rest));
+    char* const first = room_for(10);
+    char* next = first;
+    for (; rest >= 128; rest >>= 7U) *next++ = static_cast<char>(rest | 128U);
+    *next++ = static_cast<char>(rest);
+    size_ += static_cast<std::size_t>(next - first);
   }
   void put(double value) { put(std::bit_cast<std::array<std::uint8_t, sizeof value>>(value)); }
   template <std::size_t size>
   void put(const std::array<std::uint8_t, size>& bytes) {
-    out_.append(reinterpret_cast<const char*>(bytes.data()), size);
+    append(bytes.data(), size);
   }
   void put(std::string_view text) {
     put(text.size());
-    if (!text.empty()) out_.append(text);
+    if (!text.empty()) append(text.data(), text.size());
   }
   void put(const std::string& text) { put(std::string_view{text}); }
   template <class Rep, class Period>
@@ -104,6 +122,7 @@ class Writer {
   }
 
   std::string& out_;
+  std::size_t size_;
 };
 
 /// Throws `Unreadable` if the bytes end too soon. The views that it gives point into them.
