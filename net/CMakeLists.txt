@@ -10,6 +10,11 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(storage REQUIRED IMPORTED_TARGET libnats libxxhash sqlite3)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
+# Optimised, this folder takes two minutes longer to instrument.
+if(MUSTER_SANITIZE)
+  add_compile_options(-O0)
+endif()
+
 # A game server or a client needs the engine's types, and none of its code.
 function(muster_add_net_library name)
   add_library(muster_${name} STATIC ${ARGN})

@@ -4,11 +4,11 @@ find_package(TBB REQUIRED)
 include(GoogleTest)
 
 # The tests' own code need not be fast, and builds in half the time so. Sanitizers slow it down
-# too much for all its random cases, so there it tries a tenth.
+# too much for all its random cases, so there it tries fewer.
 if(MUSTER_SANITIZE)
-  add_compile_options(-O0 -DMUSTER_TEST_EFFORT=1)
+  add_compile_options(-O0 -DMUSTER_TEST_CASES=40 -DMUSTER_TEST_SEEDS=100)
 else()
-  add_compile_options(-O1 -DMUSTER_TEST_EFFORT=10)
+  add_compile_options(-O1 -DMUSTER_TEST_CASES=1500 -DMUSTER_TEST_SEEDS=1000)
 endif()
 
 add_library(muster_test_support OBJECT support/host.cpp support/main.cpp)
@@ -98,6 +98,8 @@ if(MUSTER_BUILD_TOOLS)
     set_tests_properties(tools.${suite} PROPERTIES
       LABELS tools TIMEOUT 600 ENVIRONMENT MUSTER=$<TARGET_FILE:muster>)
   endforeach()
+  # These mostly wait, so they start first.
+  set_tests_properties(tools.cluster tools.game_servers tools.storage PROPERTIES COST 100)
   add_test(NAME tools.example COMMAND muster-example-embed)
   set_tests_properties(tools.example PROPERTIES LABELS tools PASS_REGULAR_EXPRESSION "^1500 plays 1540\n$")
 endif()

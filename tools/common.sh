@@ -68,6 +68,6 @@ run_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   configure "$1" -DMUSTER_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR="${MUSTER_WERROR:-OFF}"
   build "$2"
-  ctest --test-dir "$2" --parallel "$(getconf _NPROCESSORS_ONLN)" --output-on-failure \
+  ctest --test-dir "$2" --parallel $(($(getconf _NPROCESSORS_ONLN) + 2)) --output-on-failure \
     --no-tests=error "${@:3}"
 }

@@ -29,6 +29,7 @@ class Bookmarks {
   }
   /// False if it is for a connection that has ended. On this one it would acknowledge other events.
   [[nodiscard]] bool note_ack(std::uint64_t sequence);
+  void note_gap() { has_gap_ = true; }
   /// Once for each time that events may have been missed.
   [[nodiscard]] bool take_gap() { return std::exchange(has_gap_, false); }
 

@@ -48,7 +48,10 @@ void Client::Connection::greet(std::string address) {
   referral_.clear();
   ending.reset();
   output_.clear();
-  events.clear();
+  for (const std::string& frame : std::exchange(events, {})) {
+    if (wire::decode<wire::Events>(frame).value_or(wire::Events{}).follows_gap)
+      bookmarks.note_gap();
+  }
   try {
     channel_.emplace(loop_.stream_to(net::HostPort::parse(address_), tls_),
                      [this] { channel_->write(output_); });

@@ -132,6 +132,8 @@ void Controller::end() {
   peers_.clear();
   said_.clear();
   held_ = {};
+  reclaimed_.clear();
+  held_reclaims_ = {};
 }
 
 bool Controller::receive() {
@@ -232,8 +234,9 @@ bool Controller::spawn(InstanceId instance, const InstanceSpec& spec) {
        "MUSTER_DATACENTER=" + spec.datacenter, "MUSTER_MODE=" + spec.mode});
 }
 
+// Not yet: this may be a former owner, or the instance's result may fail to be stored.
 void Controller::reclaim(InstanceId instance) {
-  processes_.stop(instance, steady_now(), time_to_shut_down);
+  reclaimed_.push_back(instance);
 }
 
 // Just after a takeover, the instance may not have been heard from yet.
@@ -268,6 +271,14 @@ void Controller::transmit(Commits commits) {
     for (const auto& [to, datagram] : post) socket_.send_to(to, datagram);
     metrics_.datagrams.add(Metrics::Direction::out, post.size());
     post.clear();
+  });
+
+  if (!reclaimed_.empty())
+    std::ranges::copy(std::exchange(reclaimed_, {}),
+                      std::back_inserter(held_reclaims_.until(commits.needed)));
+  held_reclaims_.release(commits.durable, [this](std::vector<InstanceId>& instances) {
+    for (const InstanceId instance : std::exchange(instances, {}))
+      processes_.stop(instance, steady_now(), time_to_shut_down);
   });
 }
 

@@ -65,6 +65,8 @@ class Controller final : public GameServers {
   const Socket socket_;
   Post said_;
   Hold<Post> held_;
+  std::vector<InstanceId> reclaimed_;
+  Hold<std::vector<InstanceId>> held_reclaims_;
   Processes processes_;
   std::unordered_map<InstanceId, Peer> peers_;
   Time sweep_at_{};

@@ -188,7 +188,11 @@ void Subscriptions::restore(const std::string& name, const std::optional<Place>&
 
 std::uint64_t Subscriptions::oldest_owed() const {
   std::uint64_t oldest = log_.end();
-  for (const auto& [name, place] : reported_) oldest = std::min(oldest, place.next);
+  for (const auto& [name, place] : reported_) {
+    // Of several who each get everything, one that is away may name any place.
+    oldest =
+        std::min(oldest, !place.is_shared && place.has_had_company ? log_.first() : place.next);
+  }
   return oldest;
 }
 

@@ -48,9 +48,10 @@ void converse(std::string_view input) {
     state.subscriptions.deliver(state.now);
   });
   forget(state, session);
-  const bool is_whole = for_each_frame(session.output, wire::most_reply_bytes, [](const auto& frame) {
-    if (!is_readable(frame)) std::abort();
-  });
+  const bool is_whole =
+      for_each_frame(session.output, wire::most_reply_bytes, [](const auto& frame) {
+        if (!is_readable(frame)) std::abort();
+      });
   if (!is_whole) std::abort();
 }
 

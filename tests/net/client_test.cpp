@@ -72,6 +72,23 @@ TEST_F(Libraries, AClientSaysWhyItsConnectionEnded) {
   EXPECT_TRUE(code == Code::shutting_down || code == Code::disconnected);
 }
 
+TEST_F(Libraries, AResumingClientFindsAnotherServerAndSaysWhatItMayHaveMissed) {
+  const net::BackgroundServer other{Rules::defaults(), {.limits = {.drain_time = 10ms}}};
+  Client resuming =
+      Client::connect({.address = server->address() + "," + other.address(), .resume_time = 60s})
+          .value();
+  Replica<wire::ModeCount> queues;
+  ASSERT_TRUE(resuming.call(wire::Subscribe{"test"}) && resuming.watch_queues(queues));
+  server.reset();
+
+  EXPECT_TRUE(resuming.call(solo(1)).value().outcomes.at(0).is_success());
+  EXPECT_TRUE(resuming.next_events(0s).value().follows_gap);
+  const std::size_t modes = Rules::defaults().modes.size();
+  for (int step = 0; step < 6000 && queues.size() != modes; ++step)
+    ASSERT_TRUE(resuming.next_events(10ms));
+  EXPECT_EQ(queues.size(), modes);
+}
+
 TEST_F(Libraries, AMatchIsWatchedAndListedFromItsAssignmentToItsResult) {
   game.emplace(GameServerOptions{.controller = server->controller_address()}).ready();
   Replica<wire::ModeCount> queues;

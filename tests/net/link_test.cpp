@@ -24,7 +24,8 @@ Link::Arrival deliver(const std::string& bytes, Sender from, Link& to) {
 RC_GTEST_PROP(Link, ALongMessageArrivesWholeOverABadNetwork, ()) {
   Link server = link_of(Sender::server, 5);
   Link instance = link_of(Sender::instance, 5);
-  std::string message(between<std::size_t>(1, 40) * net::part_bytes - between<std::size_t>(0, 1), 0);
+  std::string message(between<std::size_t>(1, 40) * net::part_bytes - between<std::size_t>(0, 1),
+                      0);
   for (std::size_t at = 0; at < message.size(); at += 97) message[at] = static_cast<char>(at / 97);
 
   std::deque<std::pair<Sender, std::string>> in_flight;

@@ -88,9 +88,8 @@ TEST(ReplicatedList, ChangesAreMergedUntilASnapshotIsNeeded) {
 }
 
 TEST(ReplicatedList, AReplicaIsReadOnlyInItsCallbacks) {
-  Replica<int> replica{{.after_addition = [&replica](const auto& /*entry*/) {
-    replica.apply({.removed = {1}});
-  }}};
+  Replica<int> replica{
+      {.after_addition = [&replica](const auto& /*entry*/) { replica.apply({.removed = {1}}); }}};
   EXPECT_THROW(replica.apply({.entries = {{1, 0, 5}}}), std::logic_error);
   EXPECT_EQ(replica.size(), 1);
 }

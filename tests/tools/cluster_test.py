@@ -6,15 +6,18 @@ import signal
 import socket
 import struct
 import subprocess
+import time
 import urllib.request
 
 from command import MUSTER
+from game_servers_test import instance_command
 from server_support import (
     PATIENCE, ROOT, ServerTest, environment, free_port, is_alive, solo, split_address, wait_until,
 )
 from witness import KILLS, Witness, waiting
 
 from muster_client import Client, ResumingClient
+from muster_client.groups import EndGame, EndReason, Locate
 
 NATS = shutil.which("nats-server") or "/usr/sbin/nats-server"
 # Format 1, not the last part, of batch 99, with its checksum.
@@ -70,13 +73,15 @@ class ClusterTest(ServerTest):
             self.addCleanup(self.nats[-1].kill)
 
     def node(self, address=None, **flags):
-        usual = dict(cluster=",".join(each.url for each in self.nats), shard="main", drain_seconds=10)
+        urls = ",".join(each.url for each in self.nats)
+        usual = dict(cluster=urls, shard="main", drain_seconds=10)
         # The short lease is only to save time. A long run has the default.
         usual |= {} if KILLS else dict(lease_seconds=2)
         return self.serve(**usual | flags, listen=address or f"127.0.0.1:{free_port()}")
 
     def client(self, addresses, **options):
-        return self.enterContext(ResumingClient(addresses, timeout=PATIENCE, resume_seconds=PATIENCE, **options))
+        return self.enterContext(
+            ResumingClient(addresses, timeout=PATIENCE, resume_seconds=PATIENCE, **options))
 
 
 class Failover(ClusterTest):
@@ -89,7 +94,8 @@ class Failover(ClusterTest):
         self.witness.await_progress()
 
     def owner(self):
-        epochs = [max([0] + [line["epoch"] for line in each.logs(event="owner")]) for each in self.nodes]
+        epochs = [max([0] + [line["epoch"] for line in each.logs(event="owner")])
+                  for each in self.nodes]
         return epochs.index(max(epochs))
 
     def kill_the_owner(self):
@@ -106,13 +112,15 @@ class Failover(ClusterTest):
             self.witness.await_progress()
         finally:
             former.process.send_signal(signal.SIGCONT)
-        wait_until(lambda: len(former.logs(event="standing_by")) > times_standing_by, "it to stand by")
+        wait_until(lambda: len(former.logs(event="standing_by")) > times_standing_by,
+                   "it to stand by")
 
     def kill_the_leading_nats_node(self):
         def leader():
             stream = self.nats[0].stream("MUSTER_main") or {}
             self.assertEqual(stream.get("config", {}).get("num_replicas", 3), 3)
-            return next((n for n in self.nats if n.name == stream.get("cluster", {}).get("leader")), None)
+            name = stream.get("cluster", {}).get("leader")
+            return next((each for each in self.nats if each.name == name), None)
 
         node = wait_until(leader, "a leader")
         node.kill()
@@ -162,6 +170,31 @@ class OneNatsNode(ClusterTest):
         owner.wait_for_log(event="storage_failed")
         self.assertEqual(waiting(client), tickets)
 
+    def test_a_game_passes_to_the_new_owner_and_the_former_leaves_it_alone(self):
+        self.start_nats(1)
+        addresses = [f"127.0.0.1:{free_port()}" for _ in range(2)]
+        flags = dict(advertise=",".join(addresses), spawns=instance_command())
+        flags["rules"] = ("[instances]\nheartbeat_seconds = 4\n"
+                          "[modes.1v1.lobby]\nready_check = false")
+        former = self.node(addresses[0], **flags)
+        client = self.client(",".join(addresses))
+        client.enqueue_batch([solo(1), solo(2)])
+        match = wait_until(lambda: client.call(Locate(1)).assignment, "an assignment").match
+        game_server = former.wait_for_log(event="instance_spawned")["pid"]
+        self.node(addresses[1], **flags).wait_for_log(event="standing_by")
+
+        former.process.send_signal(signal.SIGSTOP)
+        try:
+            time.sleep(4)  # By its own clock, the game server has been silent for too long.
+            client.call(Locate(1))
+        finally:
+            former.process.send_signal(signal.SIGCONT)
+        former.wait_for_log(event="standing_by")
+        time.sleep(2.5)  # It would have sent SIGTERM by now.
+        self.assertEqual(client.call(Locate(1)).assignment.match, match)
+        client.call(EndGame(match, EndReason.ABORTED))
+        former.wait_for_log(event="instance_exited", pid=game_server, status=0)
+
     def test_shards_are_apart_and_one_address_finds_each(self):
         self.start_nats(1)
         node = self.node(shard=["eu", "us"])
@@ -175,7 +208,8 @@ class OneNatsNode(ClusterTest):
     def test_credentials_and_tls(self):
         subprocess.run(
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=nats "
-            "-addext subjectAltName=IP:127.0.0.1,DNS:localhost -keyout key.pem -out cert.pem".split(),
+            "-addext subjectAltName=IP:127.0.0.1,DNS:localhost "
+            "-keyout key.pem -out cert.pem".split(),
             cwd=self.folder, check=True, capture_output=True,
         )
         self.start_nats(1, f"""
@@ -195,10 +229,12 @@ class OneNatsNode(ClusterTest):
 class Script(ClusterTest):
     def test_it_starts_and_stops_five_processes(self):
         port = free_port()
-        variables = environment(MUSTER=MUSTER, MUSTER_CLUSTER_DIR=str(self.folder), MUSTER_CLUSTER_PORT=str(port))
+        variables = environment(MUSTER=MUSTER, MUSTER_CLUSTER_DIR=str(self.folder),
+                                MUSTER_CLUSTER_PORT=str(port))
 
         def run(action):
-            subprocess.run([ROOT / "tools" / "cluster", action], env=variables, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run([ROOT / "tools" / "cluster", action], env=variables, check=True,
+                           stdout=subprocess.DEVNULL)
 
         self.addCleanup(run, "stop")
         run("start")

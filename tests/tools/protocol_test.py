@@ -163,7 +163,7 @@ class Requests(ServerTest):
         self.serve()
         self.connect().enqueue(solo(7))
         connection = self.connect_without_hello()
-        connection.write(framed(Hello(9), extra=bytes(4) + b"more"), deadline())
+        connection.write(framed(Hello(9), extra=bytes(8) + b"more"), deadline())
         self.assertEqual(decode(Welcome, connection.read(deadline()).body).version, 1)
         connection.write(framed(CancelBatch([LaterCancel(7)]), extra=b"more"), deadline())
         self.assertEqual(connection.read(deadline()).body, encode(Outcomes([Outcome(id=1)])))

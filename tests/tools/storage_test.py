@@ -56,7 +56,8 @@ def fill(client):
     client.call(g.PartyRequest(g.PartyAction.INVITE, Player(21), other=22))
     client.call(g.SetCooldown(31, 1_000_000))
     client.call(g.SetAvailability(mode="paused", status=g.Availability.PAUSED))
-    client.call(g.Offer(500, 0, [g.OfferedTeam([solo(41, 9000)], 0), g.OfferedTeam([], 1)], lifetime_ms=1_000_000))
+    teams = [g.OfferedTeam([solo(41, 9000)], 0), g.OfferedTeam([], 1)]
+    client.call(g.Offer(500, 0, teams, lifetime_ms=1_000_000))
     client.close()
 
 
@@ -78,11 +79,13 @@ class StorageTest(ServerTest):
         self.assertEqual(client.call(g.Status()).rules_version, 2)
         [ticket] = next(client.pages()).tickets
         self.assertEqual((ticket.mode, ticket.trace, ticket.payload), ("roles", 77, b"party"))
-        self.assertEqual([(p.id, p.rating, p.payload) for p in ticket.players], [(11, 1400.5, b"\xff"), (12, 1410, b"")])
+        self.assertEqual([(p.id, p.rating, p.payload) for p in ticket.players],
+                         [(11, 1400.5, b"\xff"), (12, 1410, b"")])
         self.assertTrue(60_000 <= ticket.waited_ms < 60_000 + 1000 * PATIENCE)
         self.assertEqual(client.enqueue(rich_ticket()), ticket.id)
         self.assertIn("süd", client.call(g.Explain(11)).pool)
-        self.assertEqual(sorted(client.call(g.GetProfile(p)).standings[0].rating for p in (1, 2)), [1468, 1532])
+        ratings = [client.call(g.GetProfile(p)).standings[0].rating for p in (1, 2)]
+        self.assertEqual(sorted(ratings), [1468, 1532])
         self.assert_refused(6006, client.enqueue, solo(31))
 
         self.assertTrue(client.subscribe("away"))
@@ -90,7 +93,8 @@ class StorageTest(ServerTest):
         self.assertLessEqual({g.RatingsChanged, g.Party, g.Invitation}, undelivered)
         client.call(g.PartyRequest(g.PartyAction.ACCEPT_INVITATION, Player(22), party=1))
         self.assertEqual(len(next(client.pages(Listed.PARTIES)).parties[0].members), 2)
-        later = [each.id for each in client.enqueue_batch([solo(51, mode="paused"), solo(52, mode="paused"), solo(42, 9000)])]
+        newcomers = [solo(51, mode="paused"), solo(52, mode="paused"), solo(42, 9000)]
+        later = [each.id for each in client.enqueue_batch(newcomers)]
         self.assertGreater(min(later), ticket.id)
         while not isinstance(body := take_bodies(client, 1)[-1], g.Backfill):
             pass
@@ -115,7 +119,8 @@ class Restarts(StorageTest):
     def force_a_snapshot(self):
         client = self.connect()
         before = metrics(client)["snapshots_total"]
-        wait_until(lambda: client.call(g.SetCooldown(32, 1)) and metrics(client)["snapshots_total"] > before, "a snapshot")
+        wait_until(lambda: client.call(g.SetCooldown(32, 1))
+                   and metrics(client)["snapshots_total"] > before, "a snapshot")
 
     def test_a_store_of_each_format_opens(self):
         samples = sorted((ROOT / "tests" / "stored").glob("format-*.db"))
@@ -171,6 +176,19 @@ class Restarts(StorageTest):
         self.assertEqual((frame.follows_gap, [e.sequence for e in frame.events]), (False, [2]))
         wait_until(lambda: client.delta(watch).is_snapshot, "a new snapshot")
 
+    def test_a_snapshot_keeps_events_for_one_of_several_who_is_away(self):
+        self.start(log_mib=0.001)
+        away, present = self.subscriber(), self.subscriber()
+        away.close()
+        present.enqueue_batch(map(solo, range(4)))
+        take_events(present, 2)
+        self.force_a_snapshot()
+        self.server.kill()
+        self.start()
+        back = self.connect()
+        self.assertTrue(back.subscribe("gateway", epoch=away.welcome.epoch, after=1))
+        self.assertEqual(take_events(back, 1)[0].sequence, 2)
+
     def test_kills_under_load_lose_and_repeat_nothing(self):
         self.start(log_mib=0.1)
         witness = Witness(self, self.server.address)
@@ -182,7 +200,8 @@ class Restarts(StorageTest):
 
     def test_load_rides_through_a_kill(self):
         self.start()
-        load = self.background("load", "--server", self.server.address, "--resume-seconds", "60", "--json",
+        load = self.background("load", "--server", self.server.address, "--json",
+                               "--resume-seconds", "60",
                                "--tickets", "4000", "--rate", "2000", "--batch", "20")
         client = self.connect()
         wait_until(lambda: metrics(client)["matches_total"] > 100, "matches")
@@ -228,7 +247,8 @@ class Tables(StorageTest):
         client.enqueue_batch([solo(7, 1500), solo(2**64 - 1, 1520)])
         [match] = take_bodies(client, 1)
         client.call(result_of(match))
-        self.assertEqual(self.query("SELECT id, mode, ratings FROM matches"), [(match.id, "1v1", "[1500,1520]")])
+        self.assertEqual(self.query("SELECT id, mode, ratings FROM matches"),
+                         [(match.id, "1v1", "[1500,1520]")])
         self.assertEqual(self.query("SELECT team, player FROM match_players"), [(0, 7), (1, -1)])
         client.call(g.SetProfile(2**64 - 1, None))
         self.assertEqual(self.query("SELECT * FROM profiles"), [(7, "1v1", 1532, 1, 1)])
@@ -250,7 +270,8 @@ class Refusals(StorageTest):
     def test_a_second_server(self):
         self.start()
         result = self.muster("serve", "--data", "data", "--listen", "127.0.0.1:0")
-        self.assertEqual((result.returncode, result.stderr), (1, "muster: another server is using data\n"))
+        self.assertEqual((result.returncode, result.stderr),
+                         (1, "muster: another server is using data\n"))
 
     def test_a_newer_or_damaged_store(self):
         self.start()

@@ -48,7 +48,8 @@ class Witness:
             self._raise_faults()
             self.test.assertEqual(sorted(self.events), list(range(1, len(self.events) + 1)))
             seated = [(t.players[0].id, t.id) for m in self._of(Match) for t in tickets_of(m)]
-            self.test.assertEqual(sorted(seated + waiting(client)), sorted(self.acknowledged.items()))
+            self.test.assertEqual(sorted(seated + waiting(client)),
+                                  sorted(self.acknowledged.items()))
             self.test.assertEqual(len(set(self.acknowledged.values())), len(self.acknowledged))
             self.test.assertEqual(
                 sorted(each.match for each in self._of(RatingsChanged)),
@@ -106,9 +107,11 @@ class Witness:
                     continue
                 self.test.assertFalse(frame.follows_gap)
                 for event in frame.events:
-                    self.test.assertEqual(self.events.setdefault(event.sequence, event.body), event.body)
+                    first = self.events.setdefault(event.sequence, event.body)
+                    self.test.assertEqual(first, event.body)
                 # A match that comes again is reported again, with a new key.
-                results = [client.send(result_of(e.body)) for e in frame.events if isinstance(e.body, Match)]
+                results = [client.send(result_of(e.body))
+                           for e in frame.events if isinstance(e.body, Match)]
                 for pending in results:
                     client.wait(pending)
                 client.ack(frame.events[-1].sequence)

@@ -95,6 +95,7 @@ class Client {
   /// The next frame of events. It has none if `wait` has passed, or if a reply or a delta came
   /// first.
   Reply<wire::Events> next_events(Duration wait);
+  /// With a `resume_time`, acknowledge a frame's events before asking for the next frame.
   void ack(std::uint64_t sequence);
 
   /// Keeps `replica` up to date, during the calls that wait. It must outlive the watch, and its

@@ -12,7 +12,7 @@ namespace muster::test {
 namespace {
 
 constexpr std::uint64_t population = 20;
-constexpr std::uint64_t seeds = std::uint64_t{25} * MUSTER_TEST_EFFORT;
+constexpr std::uint64_t seeds = MUSTER_TEST_SEEDS / 4;
 
 Rules evening_rules() {
   const auto mode_of = [](const char* name, int size, int count, LobbyRules lobby) {

@@ -52,9 +52,10 @@ class Finder:
             if isinstance(answer, Welcome):
                 return connection, answer
             connection.close()
+            refusal = answer.refusal()
             if not (address := answer.address):
                 break
-        raise answer.refusal()
+        raise refusal
 
     def _greet(self, connection: Connection, deadline: float) -> Welcome | Outcome:
         connection.write(Frame(Hello.TYPE, 1, encode(self.hello)).to_bytes(), deadline)
@@ -62,7 +63,8 @@ class Finder:
         if frame.type == ERROR:
             return decode(Outcome, frame.body)
         welcome, latest = decode(Welcome, frame.body), self._latest
-        if latest and 0 != welcome.first_epoch == latest.first_epoch and welcome.epoch < latest.epoch:
+        is_same_store = latest and 0 != welcome.first_epoch == latest.first_epoch
+        if latest and is_same_store and welcome.epoch < latest.epoch:
             return Outcome(Code.NOT_OWNER, message="it is a former owner")
         self._latest = welcome
         return welcome

@@ -32,6 +32,7 @@ class ResumingClient(Client):
 
     It then subscribes and watches as before, and sends what was unanswered again, so every change
     needs its key. If events may have been missed, the next frame of them `follows_gap`.
+    Acknowledge a frame's events before asking for the next frame.
     """
 
     def __init__(self, *arguments: Any, resume_seconds: float = 30, **options: Any) -> None:
