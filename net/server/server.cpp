@@ -27,10 +27,10 @@ Address guarded_address(const std::string& text, bool has_key, const std::string
 
 class Server::Parts {
  public:
-  Parts(const Rules& first_rules, Settings given, const Log& given_log)
+  Parts(Rules first_rules, Settings given, const Log& given_log)
       : settings{std::move(given)},
         log{given_log},
-        rules{first_rules},
+        rules{std::move(first_rules)},
         listen_at_{guarded_address(settings.listen, settings.keys.guards_backends(),
                                    "a backend or admin key")} {
     if (!settings.storage.folder.empty()) durable_ = open_sqlite_log(settings.storage);

@@ -22,7 +22,7 @@ class NatsLog final : public DurableLog {
   // The rest is for NATS's own headers.
   [[nodiscard]] std::size_t most_part_bytes() const override {
     const std::int64_t payload = natsConnection_GetMaxPayload(session_->connection.get());
-    return static_cast<std::size_t>(std::clamp<std::int64_t>(payload - 256, 256, 512 * 1024));
+    return static_cast<std::size_t>(std::clamp<std::int64_t>(payload - 256, 256, 1 << 19));
   }
 
   void rewind() override {
@@ -98,7 +98,8 @@ class NatsLog final : public DurableLog {
       status = js_AddStream(&info, jetstream(), &config, nullptr, nullptr);
     }
     nats::check(status, "open the log");
-    return static_cast<int>(StreamInfo { info } -> Config->Replicas);
+    const StreamInfo owned{info};
+    return static_cast<int>(owned->Config->Replicas);
   }
 
   // The fence: it is stored only if it follows the last message that this one knows.
@@ -111,9 +112,8 @@ class NatsLog final : public DurableLog {
     nats::check(js_Publish(&ack, jetstream(), subject_.c_str(), message.data(),
                            static_cast<int>(message.size()), &options, nullptr),
                 "append to the log");
-    last_ = nats::Owned<jsPubAck, jsPubAck_Destroy> {
-      ack
-    } -> Sequence;
+    const nats::Owned<jsPubAck, jsPubAck_Destroy> owned{ack};
+    last_ = owned->Sequence;
   }
 
   const std::string stream_;
