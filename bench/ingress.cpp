@@ -16,7 +16,7 @@ constexpr std::size_t calls = 1'000'000;
 /// Reading the clock takes as long as a call, so only some are timed.
 constexpr std::size_t timed_one_in = 16;
 
-struct Matches : Listener {
+struct AdmissionCounter : Listener {
   void on_accepted(const Accepted& /*event*/) override { ++accepted; }
   std::size_t accepted = 0;
 };
@@ -87,7 +87,7 @@ void ingress(benchmark::State& state) {
   while (state.KeepRunning()) {
     Matchmaker matchmaker{duel().rules(), options};
     Door door{matchmaker};
-    Matches listener;
+    AdmissionCounter listener;
     std::atomic<bool> is_done = false;
     state.SetIterationTime(seconds_of([&] {
       const std::jthread owner{[&] {

@@ -21,7 +21,7 @@ Judge::Judge(const Workload& workload, const Population& population)
       notes_(3 * population.tickets()),
       seats_(rules_.roles.empty() ? 0 : population.tickets()),
       seated_(population.tickets()) {
-  seats_.clear();
+  seats_.clear();  // Unlike `reserve`, this has touched its pages before the clock runs.
 }
 
 void Judge::on_match_found(const Match& match) {

@@ -76,7 +76,7 @@ void steady(benchmark::State& state) {
 
 /// A tick in 5v5 while many overdue trios wait, who cannot play without others, and duos arrive.
 void backlog(benchmark::State& state) {
-  constexpr std::size_t ticks = 100;
+  constexpr std::size_t ticks = 100;  // As many as its `Iterations`, below.
   const auto waiting = static_cast<std::size_t>(state.range(0));
   const auto arriving = static_cast<std::size_t>(state.range(1));
   const Population trios{{{"trios", 5, 2}, {0, 0, 1}}, waiting};

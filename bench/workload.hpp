@@ -15,8 +15,8 @@ namespace muster::bench {
 
 struct Workload {
   ModeRules mode;
-  std::vector<double>
-      party_weights{};  ///< For parties of 1, 2, 3 ... Empty if matches are planted.
+  /// For parties of 1, 2, 3 ... Empty if matches are planted.
+  std::vector<double> party_weights{};
 
   [[nodiscard]] Rules rules() const;
 };

@@ -6,5 +6,5 @@ add_library(muster_buckets STATIC
   pool_table.cpp
   queue.cpp
   record_store.cpp)
-target_include_directories(muster_buckets PUBLIC include)
+target_include_directories(muster_buckets PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 muster_target_defaults(muster_buckets)

@@ -29,9 +29,10 @@ void Queue::prefetch(std::uint64_t id, int corrections) const {
 
 void Queue::erase(Seniority seniority) {
   const std::span<Entry> entries = in_order();
-  const auto entry = search_from(entries, guess_position(entries, seniority.id, id_of),
+  const auto first = search_from(entries, guess_position(entries, seniority.id, id_of),
                                  [&](const Entry& each) { return each.seniority < seniority; });
-  assert(entry != entries.end() && entry->seniority == seniority && is_live(*entry));
+  const auto entry = std::find_if(first, entries.end(), is_live);
+  assert(entry != entries.end() && entry->seniority == seniority);
   entry->slot = no_slot;
   forget(1);
 }

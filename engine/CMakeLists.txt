@@ -13,6 +13,7 @@ add_library(muster_engine STATIC
   lobby/machine.cpp
   lobby/seating.cpp
   matching/admission.cpp
+  matching/answers/census.cpp
   matching/answers/explainer.cpp
   matching/answers/neighbourhood.cpp
   matching/answers/wait_estimator.cpp
@@ -83,7 +84,8 @@ add_library(muster_engine STATIC
   ratings/profiles.cpp
   ratings/ratings.cpp)
 add_library(Muster::engine ALIAS muster_engine)
-target_include_directories(muster_engine PUBLIC include PRIVATE .)
+target_include_directories(muster_engine
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
 target_include_directories(muster_engine SYSTEM PRIVATE ${MUSTER_CONCURRENTQUEUE_DIR})
 target_link_libraries(muster_engine PRIVATE muster_buckets TBB::tbb)
 muster_target_defaults(muster_engine)
@@ -106,11 +108,12 @@ target_include_directories(muster_store PUBLIC store/include)
 target_link_libraries(muster_store PUBLIC muster_engine PRIVATE muster_engine_internals)
 muster_target_defaults(muster_store)
 
-if(MUSTER_BUILD_TOML OR MUSTER_BUILD_NET OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_BENCH OR MUSTER_BUILD_TESTS)
+if(MUSTER_BUILD_TOML OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_BENCH OR MUSTER_BUILD_TESTS)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
   add_library(muster_toml STATIC
-    config/lobby_keys.cpp config/mode_keys.cpp config/rules_toml.cpp config/setting.cpp)
+    config/lobby_keys.cpp config/mode_keys.cpp config/rules_toml.cpp config/setting.cpp
+    config/spelling.cpp)
   add_library(Muster::toml ALIAS muster_toml)
   target_link_libraries(muster_toml PUBLIC muster_engine PRIVATE PkgConfig::tomlplusplus)
   muster_target_defaults(muster_toml)

@@ -67,6 +67,10 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
   engine/matching/draft/rule_model_test.cpp
   engine/matching/offers_test.cpp
   support/rule_model.cpp)
+# Its brute force is most of the time that these tests take.
+if(MUSTER_SANITIZE)
+  set_source_files_properties(support/rule_model.cpp PROPERTIES COMPILE_OPTIONS -O1)
+endif()
 
 muster_add_tests(muster-lobby-tests LABEL lobby SOURCES
   engine/hub/evening_test.cpp
@@ -91,13 +95,30 @@ target_include_directories(muster-memory-tests PRIVATE ${PROJECT_SOURCE_DIR}/ben
 
 if(MUSTER_BUILD_TOOLS)
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-  foreach(suite IN ITEMS
-      cluster events game_rules game_servers groups operations protocol simulate storage ticket_file)
-    add_test(NAME tools.${suite} COMMAND Python3::Interpreter -B -m unittest ${suite}_test
-      WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
-    set_tests_properties(tools.${suite} PROPERTIES
-      LABELS tools TIMEOUT 600 ENVIRONMENT MUSTER=$<TARGET_FILE:muster>)
-  endforeach()
+  function(muster_add_suites python)
+    foreach(suite IN LISTS ARGN)
+      add_test(NAME tools.${suite} COMMAND ${python} -B -m unittest ${suite}_test
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
+      set_tests_properties(tools.${suite} PROPERTIES LABELS tools TIMEOUT 600 ENVIRONMENT
+        "MUSTER=$<TARGET_FILE:muster>;MUSTER_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+    endforeach()
+  endfunction()
+
+  muster_add_suites(Python3::Interpreter cluster dashboard events game_rules game_servers groups
+    operations protocol recording simulate storage ticket_file ticket_forms trials)
+  if(NOT MUSTER_SANITIZE)
+    # The first Python on the path need not be the one that has the system's packages.
+    function(muster_has_selenium verdict python)
+      execute_process(COMMAND ${python} -c "import selenium" RESULT_VARIABLE status ERROR_QUIET)
+      if(NOT status EQUAL 0)
+        set(${verdict} FALSE PARENT_SCOPE)
+      endif()
+    endfunction()
+    find_program(MUSTER_SELENIUM_PYTHON python3 VALIDATOR muster_has_selenium REQUIRED)
+    muster_add_suites(${MUSTER_SELENIUM_PYTHON} pages)
+    muster_add_suites(Python3::Interpreter install manual)
+    set_tests_properties(tools.install PROPERTIES COST 100)
+  endif()
   # These mostly wait, so they start first.
   set_tests_properties(tools.cluster tools.game_servers tools.storage PROPERTIES COST 100)
   add_test(NAME tools.example COMMAND muster-example-embed)

@@ -2,29 +2,67 @@ find_package(absl REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 find_package(utf8cpp REQUIRED)
 find_library(MUSTER_CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 # Optimised, CLI11 alone takes two minutes to instrument.
 if(MUSTER_SANITIZE)
   add_compile_options(-O0)
 endif()
 
-add_executable(muster
+add_library(muster_input STATIC
   muster/input/columns.cpp
   muster/input/csv.cpp
   muster/input/input_error.cpp
+  muster/input/labels.cpp
+  muster/input/moments.cpp
+  muster/input/notation.cpp
+  muster/input/numbers.cpp
   muster/input/rules_file.cpp
   muster/input/sample.cpp
   muster/input/script.cpp
-  muster/input/secrets.cpp
+  muster/input/sweep.cpp
+  muster/input/table.cpp
   muster/input/text_file.cpp
   muster/input/ticket_file.cpp
   muster/input/ticket_rows.cpp
-  muster/input/values.cpp
-  muster/input/vocabulary.cpp
-  muster/selftest.cpp
+  muster/input/vocabulary.cpp)
+set_target_properties(muster_input PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(muster_input PUBLIC muster)
+target_link_libraries(muster_input
+  PUBLIC Muster::toml absl::flat_hash_map absl::strings fmt::fmt
+  PRIVATE absl::time PkgConfig::utf8proc utf8cpp ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
+muster_target_defaults(muster_input)
+muster_target_fuzzable(muster_input)
+
+# Reading a command line need not be fast, and CLI11 takes long to optimise. But the linker may pick
+# this library's copy of an inline function for all, so -O0 would slow down the rest.
+add_library(muster_flags OBJECT
+  muster/flags/clients.cpp
+  muster/flags/command_line.cpp
+  muster/flags/offline.cpp
+  muster/flags/options.cpp
+  muster/flags/servers.cpp)
+if(NOT MUSTER_SANITIZE)
+  target_compile_options(muster_flags PRIVATE -O1)
+endif()
+target_compile_definitions(muster_flags PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
+target_link_libraries(muster_flags PRIVATE muster_input muster_server CLI11::CLI11)
+muster_target_defaults(muster_flags)
+
+muster_embed(muster_report_page muster/report/report.js)
+
+add_executable(muster
+  muster/check.cpp
+  muster/compare.cpp
+  muster/generate.cpp
+  muster/output_file.cpp
+  muster/report/comparison.cpp
+  muster/report/findings.cpp
+  muster/report/study.cpp
   muster/simulate.cpp
   muster/simulation/director.cpp
   muster/simulation/event_writer.cpp
@@ -32,33 +70,26 @@ add_executable(muster
   muster/simulation/simulation.cpp
   muster/simulation/submission.cpp
   muster/simulation/summary.cpp
+  muster/simulation/ticket_source.cpp
   muster/demo.cpp
+  muster/input/secrets.cpp
   muster/instance.cpp
   muster/load/crowd.cpp
   muster/load/sender.cpp
   muster/load/tickets.cpp
+  muster/main.cpp
   muster/remote/connect.cpp
   muster/remote/figures.cpp
   muster/remote/players.cpp
+  muster/selftest.cpp
   muster/serve.cpp
   muster/status.cpp
-  muster/ticket_commands.cpp
-  muster/main.cpp
-  muster/command_line.cpp)
-# Reading a command line need not be fast, and CLI11 takes long to optimise. But the linker may pick
-# this file's copy of an inline function for all, so -O0 would slow down the rest.
-if(NOT MUSTER_SANITIZE)
-  set_source_files_properties(muster/command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
-endif()
-set_source_files_properties(muster/command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  muster/ticket_commands.cpp)
 # Plug-ins call the engine that is in the command.
 set_target_properties(muster PROPERTIES ENABLE_EXPORTS ON)
-target_include_directories(muster PRIVATE muster)
-target_compile_definitions(muster PRIVATE MUSTER_VERSION="${PROJECT_VERSION}")
 muster_use_mimalloc(muster)
 target_link_libraries(muster PRIVATE
-  Muster::engine Muster::toml muster_server absl::flat_hash_map absl::strings absl::time CLI11::CLI11 fmt::fmt
-  nlohmann_json::nlohmann_json TBB::tbb utf8cpp ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  muster_flags muster_input muster_report_page muster_server nlohmann_json::nlohmann_json TBB::tbb)
 muster_target_defaults(muster)
 
 add_executable(muster-example-embed examples/embed.cpp)

@@ -10,9 +10,13 @@ build_packages=(
   libabsl-dev libbenchmark-dev libcli11-dev libconcurrentqueue-dev libcsv-dev libfmt-dev
   libmimalloc-dev libtbb-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
   libasio-dev libcpp-httplib-dev libspdlog-dev libssl-dev prometheus-cpp-dev
-  libnats-dev libsqlite3-dev libxxhash-dev
+  libjs-chart.js libnats-dev libsqlite3-dev libutf8proc-dev libxxhash-dev
 )
-test_packages=(libgmock-dev libgtest-dev librapidcheck-dev nats-server openssl python3)
+packaging_packages=(dpkg-dev file)
+test_packages=(
+  libgmock-dev libgtest-dev librapidcheck-dev nats-server openssl python3
+  chromium chromium-driver python3-selenium git "${packaging_packages[@]}"
+)
 
 # Installs those of the named packages that are missing. Without apt, it only remembers them, to
 # name them if the build then fails.

@@ -26,15 +26,19 @@ void into(const Setting& setting, Owner& owner) {
   read(setting, owner.*field);
 }
 
+/// `what` names the table, for the message about an unknown key.
+template <class Owner, std::size_t count>
+void read_key(const Setting& setting, const std::array<Key<Owner>, count>& keys,
+              std::string_view what, Owner& owner) {
+  std::array<std::string_view, count> names{};
+  std::ranges::transform(keys, names.begin(), &Key<Owner>::name);
+  keys[setting.key_among(names, what)].read(setting, owner);
+}
+
 template <class Owner, std::size_t count>
 void read_table(const Setting& table, const std::array<Key<Owner>, count>& keys,
                 std::string_view what, Owner& owner) {
-  for (const Setting& setting : table.table()) {
-    const auto* const key = std::ranges::find(keys, setting.key(), &Key<Owner>::name);
-    if (key == keys.end())
-      setting.fail("unknown key " + in_quotes(setting.key()) + " for " + std::string{what});
-    key->read(setting, owner);
-  }
+  for (const Setting& setting : table.table()) read_key(setting, keys, what, owner);
 }
 
 }  // namespace muster::config

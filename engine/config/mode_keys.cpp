@@ -153,4 +153,8 @@ ModeRules read_mode(const Setting& table, ModeRules mode) {
   return mode;
 }
 
+bool is_mode_key(std::string_view key) {
+  return std::ranges::count(mode_keys, key, &Key<ModeRules>::name) > 0;
+}
+
 }  // namespace muster::config

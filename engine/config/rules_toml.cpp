@@ -1,9 +1,12 @@
 #include "muster/rules_toml.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "key_table.hpp"
 #include "lobby_keys.hpp"
 #include "mode_keys.hpp"
 
@@ -14,42 +17,69 @@ constexpr std::size_t most_bytes = std::size_t{1} << 20U;
 // toml++ recurses once for each part of a dotted key, and sets no limit on that.
 constexpr std::ptrdiff_t most_dots = 10'000;
 
-using config::Failure;
 using config::read_mode;
 using config::Setting;
 
-Rules read_rules(const toml::table& file) {
+/// The modes are read last, as the defaults may stand below them.
+struct TopLevel {
   Rules rules;
-  ModeRules defaults;
-  std::vector<Setting> modes;
+  std::optional<Setting> defaults{};
+  std::vector<Setting> modes{};
+};
+
+template <auto field>
+void into_value(const Setting& setting, TopLevel& top) {
+  setting.read(top.rules.*field);
+}
+
+template <auto field>
+void into_section(const Setting& table, TopLevel& top) {
+  config::read_section(table, top.rules.*field);
+}
+
+constexpr auto top_keys = std::to_array<config::Key<TopLevel>>({
+    {"tick_seconds", into_value<&Rules::tick_interval>},
+    {"datacenters", into_value<&Rules::datacenters>},
+    {"defaults", [](const Setting& table, TopLevel& top) { top.defaults = table; }},
+    {"modes", [](const Setting& table, TopLevel& top) { top.modes = table.table(); }},
+    {"penalties", into_section<&Rules::penalties>},
+    {"instances", into_section<&Rules::instances>},
+    {"warm_pool", into_section<&Rules::warm_pool>},
+    {"parties", into_section<&Rules::parties>},
+});
+
+TopLevel read_top_level(const toml::table& file, Rules rules) {
+  TopLevel top{std::move(rules)};
   for (const Setting& setting : Setting::in_file_order(file)) {
-    if (setting.key() == "tick_seconds") {
-      setting.read(rules.tick_interval);
-    } else if (setting.key() == "datacenters") {
-      setting.read(rules.datacenters);
-    } else if (setting.key() == "defaults") {
-      defaults = read_mode(setting, {});
-    } else if (setting.key() == "penalties") {
-      config::read_section(setting, rules.penalties);
-    } else if (setting.key() == "instances") {
-      config::read_section(setting, rules.instances);
-    } else if (setting.key() == "warm_pool") {
-      config::read_section(setting, rules.warm_pool);
-    } else if (setting.key() == "parties") {
-      config::read_section(setting, rules.parties);
-    } else if (setting.key() == "modes") {
-      modes = setting.table();
-    } else {
+    if (config::is_mode_key(setting.key())) {
       setting.fail("unknown key " + config::in_quotes(setting.key()) +
-                   ": the top level has only tick_seconds, datacenters, [defaults], [modes.NAME], "
-                   "[penalties], [instances], [warm_pool] and [parties]");
+                   " for the top level: put it under [defaults] or [modes.NAME]");
     }
+    config::read_key(setting, top_keys, "the top level", top);
   }
-  for (const Setting& mode : modes) {
-    rules.modes.push_back(read_mode(mode, defaults));
-    rules.modes.back().name = mode.key();
+  return top;
+}
+
+Rules read_new_rules(const toml::table& file) {
+  TopLevel top = read_top_level(file, {});
+  const ModeRules defaults = top.defaults ? read_mode(*top.defaults, {}) : ModeRules{};
+  for (const Setting& mode : top.modes)
+    top.rules.modes.emplace_back(read_mode(mode, defaults)).name = mode.key();
+  return std::move(top.rules);
+}
+
+Rules read_amendments(const toml::table& file, const Rules& rules) {
+  TopLevel top = read_top_level(file, rules);
+  std::vector<ModeRules>& modes = top.rules.modes;
+  for (ModeRules& mode : modes) {
+    if (top.defaults) mode = read_mode(*top.defaults, mode);
   }
-  return rules;
+  for (const Setting& table : top.modes) {
+    const auto mode = std::ranges::find(modes, table.key(), &ModeRules::name);
+    if (mode == modes.end()) table.fail("the rules have no mode " + config::in_quotes(table.key()));
+    *mode = read_mode(table, *mode);
+  }
+  return std::move(top.rules);
 }
 
 /// The line that gave the faulty value: in the mode, in the defaults, or else the mode's heading.
@@ -63,16 +93,15 @@ std::uint32_t line_of(const RulesError& error, const toml::table& file) {
   return 1;
 }
 
-}  // namespace
-
-Result<Rules, RulesError> parse_rules(std::string_view toml) {
+template <class Read>
+Result<Rules, RulesError> parse(std::string_view toml, const Read& read) {
   if (toml.size() > most_bytes) return RulesError{.message = "the rules are over 1 MiB", .line = 1};
   if (std::ranges::count(toml, '.') > most_dots) {
     return RulesError{.message = "the rules have over 10000 dots", .line = 1};
   }
   try {
     const toml::table file = toml::parse(toml);
-    Rules rules = read_rules(file);
+    Rules rules = read(file);
     std::optional<RulesError> error = validate(rules);
     if (!error) return rules;
     error->line = line_of(*error, file);
@@ -80,9 +109,19 @@ Result<Rules, RulesError> parse_rules(std::string_view toml) {
   } catch (const toml::parse_error& error) {
     return RulesError{.message = std::string{error.description()},
                       .line = error.source().begin.line};
-  } catch (const Failure& failure) {
+  } catch (const config::Failure& failure) {
     return failure.error;
   }
+}
+
+}  // namespace
+
+Result<Rules, RulesError> parse_rules(std::string_view toml) {
+  return parse(toml, read_new_rules);
+}
+
+Result<Rules, RulesError> amend_rules(const Rules& rules, std::string_view toml) {
+  return parse(toml, [&rules](const toml::table& file) { return read_amendments(file, rules); });
 }
 
 }  // namespace muster

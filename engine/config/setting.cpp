@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "muster/limits.hpp"
+#include "spelling.hpp"
 
 namespace muster::config {
 
@@ -42,6 +43,19 @@ std::vector<Setting> Setting::items(std::string_view example) const {
   std::vector<Setting> all;
   for (const toml::node& item : *node_->as_array()) all.emplace_back(*key_, item);
   return all;
+}
+
+std::size_t Setting::key_among(std::span<const std::string_view> keys,
+                               std::string_view what) const {
+  if (const auto known = std::ranges::find(keys, key()); known != keys.end())
+    return static_cast<std::size_t>(known - keys.begin());
+  std::string message = "unknown key " + in_quotes(key()) + " for " + std::string{what};
+  if (key() == "tick_seconds" || key() == "datacenters") {
+    message += ": put it at the top, above every [table]";
+  } else if (const auto meant = nearest_word(key(), keys)) {
+    message += ": did you mean " + in_quotes(*meant) + "?";
+  }
+  fail(message);
 }
 
 std::size_t Setting::one_of(std::initializer_list<std::string_view> words) const {

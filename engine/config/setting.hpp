@@ -2,6 +2,7 @@
 
 #include <exception>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,6 +41,9 @@ class Setting {
   [[nodiscard]] static std::vector<Setting> in_file_order(const toml::table& table);
   /// `example` shows what the list should look like.
   [[nodiscard]] std::vector<Setting> items(std::string_view example) const;
+  /// The position of its key among `keys`, which are those of the table that `what` names.
+  [[nodiscard]] std::size_t key_among(std::span<const std::string_view> keys,
+                                      std::string_view what) const;
   /// The position of its text among `words`.
   [[nodiscard]] std::size_t one_of(std::initializer_list<std::string_view> words) const;
 

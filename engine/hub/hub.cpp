@@ -42,6 +42,8 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     thrown.rethrow();
   }
 
+  // The desk has asked the lobby too, but not every ticket comes through it, and a player can be
+  // held or penalised between then and admission.
   Options guarded(Options options) {
     options.gatekeeper = [this, hosts = std::move(options.gatekeeper)](Time now,
                                                                        const Ticket& ticket) {
@@ -51,7 +53,7 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     return options;
   }
 
-  // Each admission makes room for thousands.
+  // A cancel that found the queue full must be in before the next match. Admitting makes room.
   void cancel_all(Time now) {
     for (desk.retry_cancels(); desk.has_cancels(); desk.retry_cancels())
       matchmaker.admit(now, *this);

@@ -21,9 +21,12 @@ void Games::book(Game& game, bool may_claim) {
                                   .ranked = game.ranked,
                                   .teams = game.teams.size()};
   if (may_claim) game.instance = fleet_.claim(game.spec, set_match);
+  const bool has_attempts = game.spawns < context_.rules.instances.spawn_attempts;
   for (; !game.instance && game.spawns < context_.rules.instances.spawn_attempts; ++game.spawns) {
     game.instance = fleet_.spawn_for(game.spec, set_match);
   }
+  // The host may have no way to spawn, if its instances are started elsewhere.
+  if (!game.instance && has_attempts) game.instance = fleet_.claim(game.spec, set_match);
   if (!game.instance) abort(game, Code::no_instance);
 }
 

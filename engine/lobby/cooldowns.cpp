@@ -6,6 +6,7 @@ namespace muster::lobby {
 
 void Cooldowns::penalise(PlayerId player, Offence offence) {
   const PenaltyRules& rules = context_.rules.penalties;
+  // In the order of `Offence`.
   const std::array applies{rules.declined,   rules.no_answer, rules.left_party,
                            rules.left_match, rules.left_game, true};
   if (!context_.progress.has_penalties || !applies.at(static_cast<std::size_t>(offence))) return;

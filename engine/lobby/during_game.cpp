@@ -37,6 +37,8 @@ void Games::follow(Game& game, const InstanceReport& report) {
   if (seat.state < Seat::State::assigned) return;
 
   game.has_begun = true;
+  // Reports can overtake each other, so their numbers decide. Being eliminated after walking out
+  // does not excuse that.
   if (report.kind == player_eliminated) {
     const bool was_away =
         seat.state == Seat::State::disconnected && game.reports[report.player] < report.number;
@@ -55,11 +57,13 @@ void Games::follow(Game& game, const InstanceReport& report) {
 
 void Games::conclude(Game& game, const InstanceReport& report) {
   // Whoever walked out before the end has left, though their time to come back had not run out.
-  for (const Seat& seat : game.seats) {
-    const bool has_walked_out =
-        seat.state == Seat::State::disconnected && game.reports[seat.player] < report.number;
-    if (has_walked_out && report.reason <= EndReason::surrender)
+  for (Seat& seat : game.seats) {
+    if (seat.state != Seat::State::disconnected) continue;
+    if (game.reports[seat.player] >= report.number) {
+      seat.state = Seat::State::playing;  // They went only afterwards.
+    } else if (report.reason <= EndReason::surrender) {
       cooldowns_.penalise(seat.player, Offence::left_game);
+    }
   }
   finish(game, report.reason,
          check(report.result, game.teams.size()) ? GameResult{} : report.result);

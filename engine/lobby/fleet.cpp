@@ -99,6 +99,7 @@ void Fleet::retire(InstanceId id) {
   context_.host.spawner.reclaim(id);
 }
 
+// It has the highest number, as the record that counted its commands may be gone.
 void Fleet::dismiss(InstanceId id) {
   context_.outbox.post(
       &LobbyListener::on_instance_command,
@@ -122,6 +123,7 @@ std::optional<Fleet::News> Fleet::receive(const InstanceReport& report) {
 
   Instance& instance = *ledger.edit(report.instance);
   instance.lost_at = context_.now() + context_.rules.instances.heartbeat_time;
+  // The kinds before `ack` only show that it is alive.
   if (!instance.match || report.kind < Report::ack) return std::nullopt;
   if (report.kind != Report::ack) return News{News::Kind::report, *instance.match};
   if (!instance.command || report.number <= instance.acknowledged ||

@@ -184,7 +184,7 @@ void Games::advance(Game& game) {
   const bool has_new_vacancy = std::exchange(has_new_vacancy_, false);
   if (game.stage == Game::Stage::running)
     return advance_running(game, has_new_roster, has_new_vacancy);
-  advance_found(game, has_new_roster, has_new_vacancy);
+  advance_before_game(game, has_new_roster, has_new_vacancy);
 }
 
 void Games::advance_running(Game& game, bool has_new_roster, bool has_new_vacancy) {
@@ -197,7 +197,7 @@ void Games::advance_running(Game& game, bool has_new_roster, bool has_new_vacanc
     offer(game, game.rules.backfill ? game.ends_at - now : Duration{});
 }
 
-void Games::advance_found(Game& game, bool has_new_roster, bool has_new_vacancy) {
+void Games::advance_before_game(Game& game, bool has_new_roster, bool has_new_vacancy) {
   const Time now = context_.now();
   const bool may_replace =
       game.rules.missing == Missing::replace && game.stage == Game::Stage::checking;

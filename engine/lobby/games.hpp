@@ -15,8 +15,7 @@ namespace muster::lobby {
 /// 1. A player is held by at most one seat of one game.
 /// 2. A game has an instance from `booking` on, and no other game has had that one.
 /// 3. An instance learns of players only after it has acknowledged their match, and they learn of
-/// it
-///    only after it has acknowledged them.
+///    it only after it has acknowledged them.
 class Games {
  public:
   Games(Context& context, Fleet& fleet, Cooldowns& cooldowns)
@@ -52,7 +51,7 @@ class Games {
   void seat(Game& game, const Match& match);
   void advance(Game& game);
   void advance_running(Game& game, bool has_new_roster, bool has_new_vacancy);
-  void advance_found(Game& game, bool has_new_roster, bool has_new_vacancy);
+  void advance_before_game(Game& game, bool has_new_roster, bool has_new_vacancy);
   void miss(Game& game, Seat& seat, Offence offence);
   void release(Game& game, Seat& seat);
   void give_back(const SavedTicket& ticket);

@@ -26,8 +26,8 @@ struct Seat {
   std::size_t team = 0;
   std::optional<RoleId> role{};
   State state = State::asked;
-  Time deadline = Time::max();
-  bool is_rated = false;
+  Time deadline = Time::max();  ///< To answer, to join or to come back.
+  bool is_rated = false;        ///< Assigned at the start, and not by backfill.
   bool is_eliminated = false;
   bool is_played_by_bot = false;
 
@@ -60,8 +60,8 @@ struct Game {
   Stage stage = Stage::checking;
   /// While checking, the end of the search for replacements. While running, the end of the game.
   Time ends_at = Time::max();
-  bool has_replaced = false;
-  bool has_begun = false;  ///< Somebody has joined.
+  bool has_replaced = false;  ///< That search has begun. There is only one.
+  bool has_begun = false;     ///< Somebody has joined.
   std::optional<InstanceId> instance{};
   int spawns = 0;
   std::uint64_t offer_revision = 0;
@@ -85,7 +85,7 @@ struct Instance {
   InstanceSpec spec{};
   Endpoint endpoint{};
   State state = State::starting;
-  Time lost_at{};
+  Time lost_at{};  ///< It is given up then, unless it is heard. If retired, it is forgotten.
   std::optional<MatchId> match{};
 
   /// The one that has not been acknowledged. It is first sent once the instance is ready.
@@ -94,7 +94,7 @@ struct Instance {
   std::uint64_t acknowledged = 0;
   Time resend_at = Time::max();
   Duration backoff{};
-  Time unanswered_at = Time::max();
+  Time unanswered_at = Time::max();  ///< It is given up then, unless it acknowledges.
 
   [[nodiscard]] Time deadline() const { return std::min({lost_at, resend_at, unanswered_at}); }
   [[nodiscard]] bool is_spare() const { return !match && state != State::retired; }

@@ -16,7 +16,7 @@ std::size_t players_of(const Team& team) {
   return players;
 }
 
-/// Those of one ticket who still have their seats, as a request.
+/// Those of one ticket who still have their seats, as a request that views the lists beside it.
 struct Remnant {
   Remnant(const Game& game, std::size_t ticket) : request{game.tickets[ticket].request()} {
     for (const Attribute& attribute : request.attributes) {
@@ -139,9 +139,10 @@ GameRecord record_of(const Game& game, GameResult result) {
       team.unrated.push_back(std::clamp(bot.rating, -limits::rating, limits::rating));
   }
   for (const Seat& seat : game.seats) {
+    const bool is_gone = !seat.is_held() || seat.state == Seat::State::disconnected;
     if (seat.is_rated)
       record.teams[seat.team].players.push_back(
-          {seat.player, player_in(game, seat).rating, 0, !seat.is_held() && !seat.is_eliminated});
+          {seat.player, player_in(game, seat).rating, 0, is_gone && !seat.is_eliminated});
   }
   return record;
 }
@@ -156,7 +157,8 @@ void offer_seats(Game& game, Matchmaker& matchmaker, Duration lifetime) {
       const Remnant& remnant = remnants.emplace_back(game, ticket);
       if (!remnant.players.empty()) parties[remnant.team].push_back(remnant.request);
     }
-    // Nobody comes back into a game that they have left, perhaps on the other side.
+    // Nobody comes back into a game that they have left, perhaps on the other side. An offer has no
+    // list for that, so its first party blocks them.
     const auto host = std::ranges::find_if(parties, [](const auto& team) { return !team.empty(); });
     barred.assign(host->front().blocked.begin(), host->front().blocked.end());
     for (const Seat& seat : game.seats) {

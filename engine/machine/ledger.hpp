@@ -13,8 +13,8 @@ namespace muster::machine {
 /// The records of a state machine. Each has a `deadline`, so no state can be forgotten about, and
 /// each change is reported whole, so the machine can be rebuilt.
 ///
-/// A record stays where it is until it is erased. One from `edit` may be changed until the next
-/// `commit`.
+/// A record stays where it is until it is erased. One from `edit` or `put` may be changed until the
+/// next `commit` or `first_due`: a later change of its deadline would go unnoticed.
 template <class Key, class Record>
 class Ledger {
  public:

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string>
 
 #include "matching/ticket_record.hpp"
@@ -51,8 +50,8 @@ class Admission {
   [[nodiscard]] std::string explain(Code objection, const TicketRecord& ticket) const;
 
  private:
-  /// The last ticket that was judged in full, if all that it takes to be treated alike is to look
-  /// alike.
+  /// A ticket that was judged in full and accepted. One with the same traits and strings, and at
+  /// most `most_players`, would pass the same tests and join the same pool, so it skips them.
   struct Precedent {
     std::size_t most_players = 0;
     std::uint64_t traits = 0;

@@ -36,6 +36,7 @@ void Delivery::deliver(const Outcome& outcome, Time now, Reporter& reporter) {
     Reader records{room_, matches->slots()};
     for (std::size_t match = 0; match < matches->size(); ++match) {
       const DraftList::View draft = (*matches)[match];
+      // Only to keep the prefetching ahead: `describe` reads the records itself.
       for (std::size_t ticket = 0; ticket < draft.slots.size(); ++ticket) records.next();
       reporter.report(&Listener::on_match_found, describe(draft, MatchId{next_match_++}, now));
     }

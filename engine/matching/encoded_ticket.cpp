@@ -153,8 +153,7 @@ void write_details(const TicketRequest& request, Writer& tail) {
   tail.values(request.blocked);
 }
 
-// Most tickets have only ids and ratings, and are checked and written with no look at anything
-// else.
+// Most tickets have only ids and ratings, and take a short way through checking and writing.
 bool is_bare(const TicketRequest& request) {
   std::size_t extras = request.payload.size() | request.attributes.size() | request.recent.size() |
                        request.blocked.size();

@@ -25,9 +25,11 @@ class EncodedTicket {
  private:
   static_assert(limits::ticket_bytes <= buckets::RecordStore::max_record_bytes);
 
-  // Left uninitialised: most tickets use its first 60 bytes. The ingress reads on to a whole cell.
-  alignas(
-      TicketRecord) std::array<std::byte, limits::ticket_bytes + buckets::cache_line_bytes> buffer_;
+  // The ingress reads on to a whole cell.
+  static constexpr std::size_t buffer_bytes = limits::ticket_bytes + buckets::cache_line_bytes;
+
+  // Left uninitialised: most tickets use its first 60 bytes.
+  alignas(TicketRecord) std::array<std::byte, buffer_bytes> buffer_;
 };
 
 }  // namespace muster::matching

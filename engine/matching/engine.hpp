@@ -4,6 +4,7 @@
 #include <span>
 
 #include "matching/admission.hpp"
+#include "matching/answers/census.hpp"
 #include "matching/answers/wait_estimator.hpp"
 #include "matching/delivery.hpp"
 #include "matching/ingress.hpp"
@@ -39,6 +40,7 @@ class Engine {
 
   [[nodiscard]] std::optional<Time> next_due() const;
   [[nodiscard]] Explanation explain(Slot slot) { return explainer_.explain(slot, now_); }
+  [[nodiscard]] std::vector<RatingCount> census(Points step) { return take_census(room_, step); }
   [[nodiscard]] const WaitEstimator& waits() const { return waits_; }
   [[nodiscard]] const Rulebook& rulebook() const { return rulebook_; }
   [[nodiscard]] const WaitingRoom& room() const { return room_; }

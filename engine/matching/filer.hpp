@@ -29,7 +29,7 @@ struct Filing {
   [[nodiscard]] buckets::Queue& queue() const {
     return is_shelved() ? (*bands)[band].shelf(size_or_kind) : (*bands)[band].queue(size_or_kind);
   }
-  /// A kind has at least two bytes that are not 0.
+  /// A kind's `seats` and `players` are never 0, so its key is greater than any party size.
   [[nodiscard]] bool is_shelved() const { return size_or_kind > limits::party_size; }
 
   buckets::Entry entry;

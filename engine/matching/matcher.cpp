@@ -25,7 +25,7 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   outcome_.faults.clear();
   take_faults(faults);
   room_.pools().wake(to_ns(now), awake_);
-  progress_.assign(awake_.size(), {});
+  states_.assign(awake_.size(), {});
 
   serve_overdue();
   begin(Phase::within_bands);
@@ -44,7 +44,7 @@ void Matcher::serve_overdue() {
     pool.bands.tidy();
     const Scope scope = scope_of(pool);
     Allowance allowance = room_.gates().allowance(Mode::id_of(pool), *scope.mode, pool.players);
-    progress_[index] = {.is_rationed = allowance.binds, .is_stopped = allowance.is_spent()};
+    states_[index] = {.is_rationed = allowance.binds, .is_stopped = allowance.is_spent()};
     worker.serve_overdue(scope, std::move(allowance));
   });
 }
@@ -53,7 +53,7 @@ void Matcher::match_within_bands() {
   // A band without arrivals has already made every match that it can, and each team needs a ticket.
   bands_.clear();
   for (std::size_t index = 0; index < awake_.size(); ++index) {
-    if (progress_[index].is_rationed) continue;
+    if (states_[index].is_rationed) continue;
     const Scope scope = scope_of(*awake_[index]);
     for (buckets::Band& band : scope.bands) {
       if (band.has_arrivals() && band.pushes() >= scope.mode->team_count())
@@ -71,8 +71,8 @@ void Matcher::match_within_bands() {
 
 void Matcher::match_across_bands() {
   for_each_pool(&PoolWorker::across_bands, [this](PoolWorker& worker, std::size_t index) {
-    if (progress_[index].is_rationed) return;
-    progress_[index].is_in_doubt = worker.match_across(scope_of(*awake_[index]));
+    if (states_[index].is_rationed) return;
+    states_[index].is_in_doubt = worker.match_across(scope_of(*awake_[index]));
   });
 }
 
@@ -81,9 +81,9 @@ void Matcher::put_to_bed() {
   for (const auto& worker : workers_) worker->expired.clear();
   for_each_pool(nullptr, [this](PoolWorker& worker, std::size_t index) {
     buckets::Pool& pool = *awake_[index];
-    const Progress progress = progress_[index];
+    const PoolState state = states_[index];
     outcome_.pools[index] =
-        worker.put_to_bed(pool, scope_of(pool), progress.is_stopped, progress.is_in_doubt);
+        worker.put_to_bed(pool, scope_of(pool), state.is_stopped, state.is_in_doubt);
   });
 
   for (const auto& worker : workers_) {

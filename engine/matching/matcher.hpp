@@ -27,7 +27,7 @@ class Matcher {
 
  private:
   /// What one step tells the next about an awake pool.
-  struct Progress {
+  struct PoolState {
     bool is_rationed = false;
     bool is_stopped = false;
     bool is_in_doubt = false;
@@ -55,8 +55,8 @@ class Matcher {
   Time now_;
   Venue venue_;
   std::vector<buckets::Pool*> awake_;
-  std::vector<Progress> progress_;  // By awake pool.
-  std::vector<Scope> bands_;        // Those with arrivals.
+  std::vector<PoolState> states_;  // By awake pool.
+  std::vector<Scope> bands_;       // Those with arrivals.
   Outcome outcome_;
 };
 

@@ -1,6 +1,7 @@
 #include "muster/matchmaker.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -126,6 +127,12 @@ std::optional<Ticket> Matchmaker::find_ticket(PlayerId player) const {
 
 std::vector<Ticket> Matchmaker::tickets_after(TicketId after, std::size_t most) const {
   return engine_->room().tickets_after(after, most);
+}
+
+std::vector<RatingCount> Matchmaker::counts_by_rating(double step) const {
+  if (std::isnan(step) || step < 0.001 || step > limits::rating)
+    throw std::invalid_argument{"a step of ratings must be from 0.001 to 1000000"};
+  return engine_->census(matching::to_points(step));
 }
 
 std::optional<Explanation> Matchmaker::explain(PlayerId player) const {

@@ -6,7 +6,7 @@
 namespace muster::matching {
 namespace {
 
-/// From the front of a stretch of a queue, by a search that then gives up.
+/// A search that gives up has read at least this far into a lane, so the next resumes there.
 constexpr std::size_t tickets_read_for_sure = 256;
 
 DatacenterSet place_of(const RunningMatch& match, const Mode& mode) {

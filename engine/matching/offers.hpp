@@ -65,6 +65,7 @@ class Offers {
     bool is_asleep = false;  // Until its pool changes: nobody there will ever fit.
   };
   struct Worker;
+  /// A pool, and the open offers that draw on it.
   struct Pitch {
     buckets::Pool* pool;
     std::vector<MatchId> matches;  // Oldest first.

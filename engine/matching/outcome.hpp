@@ -27,7 +27,7 @@ struct Outcome {
 
   std::vector<MatchList*> counted;
   std::vector<DraftList*> drafted;
-  /// Each pool's stand together, oldest first.
+  /// The tickets of one pool stand together, oldest first.
   std::vector<std::span<const buckets::Slot>> expired;
   std::vector<Remainder> pools;
   std::vector<Fault> faults;  ///< Of plug-ins: the first of each mode.

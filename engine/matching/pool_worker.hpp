@@ -27,7 +27,8 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
   void match_within(const Scope& band);
   /// True if it may have missed a match.
   [[nodiscard]] bool match_across(const Scope& pool);
-  /// Times tickets out, and says what is left and when it should wake.
+  /// Times tickets out, and says what is left and when it should wake. A pool `is_stopped` if the
+  /// gates allow it no match, and then only a timeout sets its alarm.
   [[nodiscard]] Outcome::Remainder put_to_bed(buckets::Pool& pool, const Scope& scope,
                                               bool is_stopped, bool is_in_doubt);
 

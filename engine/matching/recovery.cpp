@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 #include <string>
 
@@ -72,6 +71,7 @@ void Engine::restore_one(const RulesReplaced& replaced) {
     table.use(names);
   };
   room_.finish_filing();
+  // An engine that has never run takes the original's numbers, whatever rules it started with.
   if (now_ == Time{-max_time_offset} && room_.size() == 0) rulebook_.forget_names();
   renumber(rulebook_.catalog().modes, replaced.modes);
   renumber(rulebook_.catalog().roles, replaced.roles);
@@ -79,7 +79,7 @@ void Engine::restore_one(const RulesReplaced& replaced) {
   if (const auto error = rulebook_.propose(*replaced.rules))
     throw std::invalid_argument{error->message};
   rulebook_.enact();
-  has_closure_ = true;
+  has_closure_ = true;  // So that the next review holds offers and tickets against these rules.
 }
 
 void Engine::restore_one(const AvailabilitySet& set) {

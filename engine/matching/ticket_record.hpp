@@ -76,7 +76,8 @@ struct TicketRecord {
                   buckets::cache_line_bytes);
   }
 
-  /// Its kind, its mode and its flags, as one word.
+  /// Its kind, its mode and its flags, as one word. The mask drops `party_size`, `bytes` and the
+  /// padding, and has one bit for each flag: a new flag must widen it.
   [[nodiscard]] std::uint64_t traits() const {
     static_assert(std::endian::native == std::endian::little);
     std::uint64_t word = 0;

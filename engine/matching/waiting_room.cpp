@@ -112,8 +112,7 @@ void WaitingRoom::erase_players(std::span<const PlayerId> players, Slot slot) {
   for (const PlayerId player : players) by_player_.erase(hash_of(player), slot);
 }
 
-// The record, and then the index entries of the players named there, are each fetched a stage
-// ahead.
+// Fetches each record two stages ahead, and its players' index entries one stage ahead.
 void WaitingRoom::erase_players(std::span<const Slot> slots) {
   constexpr std::size_t stage = 16;
   for (std::size_t at = 0; at < slots.size(); ++at) {

@@ -96,6 +96,7 @@ bool Registry::is_invited(PartyId id, PlayerId player) const {
   return find(id) != nullptr && find(id)->invitations.contains(player);
 }
 
+// Not through `edit`: an invitation that ends does not put off the disbanding.
 void Registry::close_invitation(PartyId id, PlayerId player, State state) {
   ledger_.edit(id)->invitations.erase(player);
   outbox_.post(&PartyListener::on_invitation_changed, {clock_.now(), id, player, state});
@@ -162,6 +163,7 @@ void Registry::restore(const Change& change) {
   const auto [id, record] = std::get<0>(change);
   if (const PartyRecord* old = find(id)) {
     for (const Party::Member& member : old->party.members) {
+      // Records come in the order of ids, so the player may be in their next party already.
       if (record_of(member.player.id) == old) by_player_.erase(member.player.id);
     }
   }

@@ -26,6 +26,7 @@ struct Side {
 };
 
 std::vector<Side> sides_of(std::span<const RatedTeam> teams, const GameResult& result) {
+  // A team without a faction gets a number that no other has.
   const auto faction_of = [&](std::size_t team) { return teams[team].faction.value_or(~team); };
   std::vector<Side> sides;
   for (std::size_t at = 0; at < teams.size(); ++at) {

@@ -59,7 +59,7 @@ struct QueueWriter {
 /// The keys of one ledger's records that have changed. Each is written once for a batch, as it is
 /// by then.
 template <Kind kind, class Key, class Record>
-struct Shelf {
+struct ChangedKeys {
   static void write_one(Writer& write, const Key& key, const Record* record) {
     record == nullptr ? write.record(kind, key, false) : write.record(kind, key, true, *record);
   }
@@ -209,11 +209,11 @@ class HubJournal::Scribe {
     registry.restore(parties::PartyProgress{queue.now, read.read<std::uint64_t>()});
   }
 
-  Shelf<Kind::game, MatchId, lobby::Game> games_;
-  Shelf<Kind::instance, InstanceId, lobby::Instance> instances_;
-  Shelf<Kind::cooldown, PlayerId, lobby::Pause> cooldowns_;
-  Shelf<Kind::refill_pause, InstanceSpec, lobby::Pause> refill_pauses_;
-  Shelf<Kind::party, PartyId, parties::PartyRecord> parties_;
+  ChangedKeys<Kind::game, MatchId, lobby::Game> games_;
+  ChangedKeys<Kind::instance, InstanceId, lobby::Instance> instances_;
+  ChangedKeys<Kind::cooldown, PlayerId, lobby::Pause> cooldowns_;
+  ChangedKeys<Kind::refill_pause, InstanceSpec, lobby::Pause> refill_pauses_;
+  ChangedKeys<Kind::party, PartyId, parties::PartyRecord> parties_;
   bool has_changes_ = false;
   bool had_penalties_ = true;
   ReadTicket ticket_;  // It keeps its memory.
@@ -240,6 +240,7 @@ void HubJournal::skip_unrecorded_instances() {
 // Only the matchmaker needed the rules so far. Here the other parts get them.
 void HubJournal::go_live(Time now, const Rules& rules, std::string& out) {
   scribe_->listen(out);
+  // New rules would undo `set_penalties`, but these are not new.
   const bool has_penalties = scribe_->lobby.context.progress.has_penalties;
   if (const auto error = scribe_->hub.replace_rules(now, rules)) throw Unreadable{error->message};
   scribe_->lobby.context.progress.has_penalties = has_penalties;

@@ -28,8 +28,8 @@ inline void fields(Writer& write, TicketRequest& ticket) {
         ticket.blocked, ticket.players);
 }
 
-/// Holds the lists that `request` views. Its texts view the record. It can be moved, but not
-/// copied.
+/// Holds the lists that `request` views. Its texts view the record. Only move it: a copy's
+/// request would view the original's lists.
 struct ReadTicket {
   struct Lists {
     std::vector<RoleId> roles;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -37,14 +36,14 @@ class Bookmarks {
   [[nodiscard]] std::string frames_to_resume(std::uint32_t id);
 
  private:
-  std::map<std::uint64_t, std::pair<std::uint32_t, std::string>>
-      unanswered_;  // In the order of sending.
+  // Ids and frames, in the order of sending.
+  std::map<std::uint64_t, std::pair<std::uint32_t, std::string>> unanswered_;
   std::uint64_t sent_ = 0;
   std::map<std::uint32_t, std::string> watches_;
   std::optional<wire::Subscribe> subscription_;
   std::uint32_t resubscribed_as_ = 0;
   std::uint64_t events_epoch_ = 0;
-  bool is_behind_ = false;
+  bool is_behind_ = false;  // The caller's latest events came through an earlier connection.
   bool has_gap_ = false;
 };
 

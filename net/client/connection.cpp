@@ -14,7 +14,7 @@ constexpr std::chrono::seconds patience_with_one_of_several{2};
 constexpr std::chrono::seconds quiet_before_an_echo{1};
 constexpr std::chrono::seconds patience_with_an_echo{4};
 
-bool may_pass(Code code) {
+bool is_temporary(Code code) {
   using enum Code;
   return code == disconnected || code == unavailable || code == not_owner ||
          code == shutting_down || code == busy;
@@ -37,7 +37,7 @@ bool Client::Connection::find_server() {
       // A node names its own port for the shard, and that the owner.
       for (int referrals = 0; referrals < 2 && ending && !referral_.empty(); ++referrals)
         greet(referral_);
-      if (!ending || !may_pass(ending->code)) return !ending;
+      if (!ending || !is_temporary(ending->code)) return !ending;
     }
     if (net::steady_now() >= deadline) return false;
   }
@@ -110,7 +110,7 @@ bool Client::Connection::run_until(const std::function<bool()>& is_done, Duratio
     if (!ending && is_in_time) break;
     if (!ending && resumes()) check_for_silence();
     if (!ending && net::steady_now() >= deadline) return false;
-    if (!ending || !resumes() || !may_pass(ending->code)) continue;
+    if (!ending || !resumes() || !is_temporary(ending->code)) continue;
     const Time lost_at = net::steady_now();
     if (find_server()) send(bookmarks.frames_to_resume(next_id()));
     deadline += net::steady_now() - lost_at;

@@ -157,6 +157,7 @@ std::optional<Drop> Controller::take(std::string_view bytes, const Address& from
   if (peer == nullptr) return Drop::forged;
 
   const Link::Arrival arrival = peer->link.receive(*datagram, wall_ms());
+  // The answer tells it our epoch. 0 is no fault: it comes from one that has not heard any yet.
   if (arrival.drop == Drop::old_epoch) {
     say(*peer, from, encode_message(Heard{}));
     if (datagram->header.epoch == 0) return std::nullopt;
@@ -234,7 +235,8 @@ bool Controller::spawn(InstanceId instance, const InstanceSpec& spec) {
        "MUSTER_DATACENTER=" + spec.datacenter, "MUSTER_MODE=" + spec.mode});
 }
 
-// Not yet: this may be a former owner, or the instance's result may fail to be stored.
+// `transmit` stops the process once this is durable. Until then this may be a former owner, or the
+// instance's result may fail to be stored.
 void Controller::reclaim(InstanceId instance) {
   reclaimed_.push_back(instance);
 }

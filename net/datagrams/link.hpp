@@ -41,6 +41,7 @@ class Link {
     std::vector<bool> has_arrived{};
   };
 
+  /// If it has none, the counter is used up. An instance also takes on a later epoch here.
   [[nodiscard]] std::optional<Drop> objection_to(const Datagram& datagram, std::uint64_t now_ms);
   [[nodiscard]] Arrival take_part(const Datagram& datagram, std::uint64_t now_ms);
   [[nodiscard]] Datagrams take_receipt(const Datagram& datagram, std::uint64_t now_ms);

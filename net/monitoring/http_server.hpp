@@ -1,7 +1,10 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
+#include <future>
 #include <memory>
+#include <string>
 
 #include "monitoring/metrics.hpp"
 #include "system/address.hpp"
@@ -16,11 +19,37 @@ struct Health {
   std::atomic<bool> is_draining = false;
 };
 
-/// Serves /metrics, /healthz and /readyz, on threads of its own.
+/// For one of the dashboard's three paths.
+struct PageRequest {
+  std::string path;
+  std::string player;
+  std::string key;
+  bool is_local = false;  ///< The socket is on loopback, and so is the host that the browser named.
+};
+
+struct PageReply {
+  int status = 200;
+  std::string body;
+  const char* type = "text/plain; charset=utf-8";
+};
+
+/// Serves /metrics, /healthz, /readyz and the dashboard, on threads of its own.
 class HttpServer {
  public:
+  struct Sources {
+    const Metrics& metrics;
+    const Health& health;
+    /// Any of its threads calls it, and waits for up to 2 s.
+    std::function<std::future<PageReply>(PageRequest)> dashboard;
+  };
+  /// Empty for plain HTTP. The files are read for each connection, so they can be replaced.
+  struct Certificate {
+    std::string file{};
+    std::string key_file{};
+  };
+
   /// Throws `std::system_error` if it cannot listen.
-  HttpServer(const Address& address, const Metrics& metrics, const Health& health);
+  HttpServer(const Address& address, Certificate certificate, Sources sources);
   ~HttpServer();
 
   [[nodiscard]] const HostPort& address() const { return address_; }

@@ -15,7 +15,7 @@
 
 namespace muster::net {
 
-/// All that docs/server.md lists. Any thread.
+/// All that docs/operations.md lists. Any thread.
 class Metrics {
   prometheus::Registry registry_;  // First, as the others live in it.
 

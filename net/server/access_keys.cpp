@@ -19,6 +19,7 @@ void AccessKeys::add(Scope scope, std::string_view key) {
 }
 
 void AccessKeys::add_lines(std::string_view text) {
+  // In the order of `Scope`.
   constexpr auto scopes = std::to_array<std::string_view>({"backend", "admin", "game-server"});
   std::istringstream lines{std::string{text}};
   std::size_t number = 0;

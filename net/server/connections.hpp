@@ -36,7 +36,7 @@ class Connections {
     std::optional<Channel> channel{};
     Hold<std::string> held{};
     Time opened_at{};
-    bool is_held_back = false;
+    bool is_held_back = false;  // Its frames may be waiting, as it ran out of room or time.
     /// Once it has had its last frame. Closing at once could discard that frame at the other end.
     std::optional<Time> closes_at{};
   };

@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "controller/controller.hpp"
+#include "dashboard/dashboard.hpp"
 #include "monitoring/http_server.hpp"
+#include "recording/traffic_recorder.hpp"
 #include "server/term.hpp"
 #include "system/clocks.hpp"
 
@@ -35,7 +37,9 @@ class Server::Parts {
                                    "a backend or admin key")} {
     if (!settings.storage.folder.empty()) durable_ = open_sqlite_log(settings.storage);
     load_certificate();
-    if (!settings.http.empty()) http_.emplace(address_from(settings.http), metrics_, health_);
+    if (!settings.http.empty()) open_http();
+    if (!settings.record_file.empty())
+      traffic_.emplace(settings.record_file, settings.recorded_columns, log);
     const Address bound = loop.listen(listen_at_, tls_, [this](std::unique_ptr<Stream> stream) {
       term->read_clocks();
       term->connections().add(std::move(stream));
@@ -111,7 +115,33 @@ class Server::Parts {
   std::string controller_address;
 
  private:
-  [[nodiscard]] State::Host host() { return {settings, log, metrics_, controller.get()}; }
+  [[nodiscard]] State::Host host() {
+    return {settings,
+            log,
+            metrics_,
+            controller.get(),
+            dashboard_ ? &dashboard_->vitals : nullptr,
+            traffic_ ? &*traffic_ : nullptr};
+  }
+
+  void open_http() {
+    dashboard_.emplace(steady_now());
+    const auto ask_dashboard = [this](PageRequest request) {
+      const auto task =
+          std::make_shared<std::packaged_task<PageReply()>>([this, request = std::move(request)] {
+            term->read_clocks();
+            return dashboard_->answer(state(), request, steady_now());
+          });
+      std::future<PageReply> reply = task->get_future();
+      loop.post([task] { (*task)(); });
+      return reply;
+    };
+    HttpServer::Certificate certificate;
+    if (settings.http_has_tls)
+      certificate = {settings.certificate_file, settings.certificate_key_file};
+    http_.emplace(address_from(settings.http), std::move(certificate),
+                  HttpServer::Sources{metrics_, health_, ask_dashboard});
+  }
 
   // Game servers outlive a server that stores them, so they must find the next on the same port.
   void open_controller(std::uint16_t listening_port) {
@@ -132,6 +162,9 @@ class Server::Parts {
                            {"storage", storage_name_}});
     if (!listen_at_.is_loopback() && !tls_)
       log.warn("no_tls", {{"reason", "keys cross the network in the clear"}});
+    if (http_ && !address_from(settings.http).is_loopback() && !settings.http_has_tls &&
+        settings.keys.guards_backends())
+      log.warn("no_tls", {{"reason", "the dashboard's key crosses the network in the clear"}});
   }
 
   [[nodiscard]] Keeper::Hooks keepers_hooks() {
@@ -212,6 +245,7 @@ class Server::Parts {
       ticked_at_ = now;
       tick_time_ = steady_now() - now;
       metrics_.tick_seconds.Observe(std::chrono::duration<double>{tick_time_}.count());
+      if (dashboard_) dashboard_->vitals.note_tick(tick_time_);
       wake();
     }
     loop.at(std::min(next_tick(interval), now + housekeeping_period), [this] { tick_when_due(); });
@@ -227,6 +261,8 @@ class Server::Parts {
     health_.turned_at = steady_now();
     if (controller && !is_handing_over()) controller->keep_house();
     state().keep_house();
+    if (dashboard_) dashboard_->vitals.measure(steady_now(), state().hub);
+    if (traffic_) traffic_->flush();
     term->connections().cut_the_slow();
     if (health_.is_draining) finish_draining();
     wake();
@@ -253,7 +289,8 @@ class Server::Parts {
   const Address listen_at_;
   Metrics metrics_;
   Health health_;
-  std::optional<HttpServer> http_;
+  std::optional<Dashboard> dashboard_;
+  std::optional<TrafficRecorder> traffic_;
   std::shared_ptr<Tls> tls_;
   std::unique_ptr<DurableLog> durable_;  // Until the keeper has it.
   std::string storage_name_;
@@ -271,6 +308,7 @@ class Server::Parts {
 
  private:
   std::optional<Keeper> keeper_;
+  std::optional<HttpServer> http_;
 };
 
 Server::Server(const Rules& rules, Settings settings, const Log& log)
@@ -304,9 +342,13 @@ void Server::drain() {
 }
 
 void Server::replace_rules(Rules rules, std::string text) {
-  parts_->rules = std::move(rules);
-  parts_->settings.rules_text = std::move(text);
-  if (const auto error = parts_->follow_rules_file()) throw std::invalid_argument{error->message};
+  std::swap(parts_->rules, rules);
+  std::swap(parts_->settings.rules_text, text);
+  if (const auto error = parts_->follow_rules_file()) {
+    parts_->rules = std::move(rules);
+    parts_->settings.rules_text = std::move(text);
+    throw std::invalid_argument{error->message};
+  }
 }
 
 void Server::replace_keys(AccessKeys keys) {

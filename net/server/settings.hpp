@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "muster/rules.hpp"
+#include "recording/ticket_writer.hpp"
 #include "server/access_keys.hpp"
 
 namespace muster::net {
@@ -62,6 +63,7 @@ struct StorageSettings {
 struct Settings {
   std::string listen = "127.0.0.1:7600";
   std::string http{};
+  bool http_has_tls = false;
   std::string controller{};
   std::string certificate_file{};
   std::string certificate_key_file{};
@@ -72,8 +74,10 @@ struct Settings {
   std::map<std::string, std::string> other_shards{};  ///< Where this process serves each.
   std::string rules_text{};                           ///< Empty for the default rules.
   std::size_t threads = 0;
+  std::string record_file{};
+  TicketColumns recorded_columns{};
   /// Adds plug-ins to rules that an administrator has sent.
-  std::function<void(Rules&)> amend_rules{};
+  std::function<void(Rules&)> add_plugins{};
 
   [[nodiscard]] bool runs_games() const { return !controller.empty() || !spawn.command.empty(); }
 };

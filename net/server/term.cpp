@@ -38,7 +38,8 @@ void Term::turn() {
   connections_.transmit_all(commits_);
 }
 
-// While one commit is under way, all that changes gathers into the next.
+// While one commit is under way, all that changes gathers into the next. `needed` names that one
+// before it is begun, so that whatever is said meanwhile waits for it.
 void Term::commit_if_due() {
   const Time now = steady_now();
   if (commits_.needed == commits_begun_ && !chronicle_->has_news() && now < commit_by_) return;

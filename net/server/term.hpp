@@ -17,7 +17,7 @@ class Term {
   /// One that `keeper` commits. The engine's time goes on from where it was stored.
   Term(const std::shared_ptr<Chronicle>& chronicle, Keeper& keeper, std::function<void()> wake);
 
-  /// Each callback of the loop does, once.
+  /// Sets the state's time. Each callback of the loop that uses the state calls it first.
   void read_clocks();
   /// Serves the connections, hands what has changed to the keeper, and sends what is durable.
   void turn();

@@ -23,7 +23,7 @@ wire::Outcome perform(State& state, const wire::ReplaceRules& request) {
   if (!parsed) return outcome_of_rules(parsed.error());
   Rules rules = std::move(parsed).value();
   try {
-    if (state.settings.amend_rules) state.settings.amend_rules(rules);
+    if (state.settings.add_plugins) state.settings.add_plugins(rules);
   } catch (const std::exception& error) {
     return outcome_of_rules({error.what()});
   }

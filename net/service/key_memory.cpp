@@ -30,7 +30,7 @@ std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now, R
     const auto& table = generation->tables[table_of(key)];
     const auto found = table.find(halves_of(key));
     if (found == table.end()) continue;
-    if (found->second >= refused) return generation->refusals[found->second - refused];
+    if (found->second >= listed) return generation->outcomes[found->second - listed];
     return wire::Outcome{.id = found->second};
   }
   if (newer_.weight() + older_.weight() <
@@ -49,8 +49,9 @@ bool KeyMemory::remember(const wire::Key& key, const wire::Outcome& outcome) {
     newer_.keys -= erased;
     return erased > 0;
   }
-  const std::uint64_t value = outcome.is_success() ? outcome.id : refused + newer_.refusals.size();
-  if (!outcome.is_success()) newer_.refusals.push_back(outcome);
+  const bool fits = outcome.is_success() && outcome.id < listed;
+  const std::uint64_t value = fits ? outcome.id : listed + newer_.outcomes.size();
+  if (!fits) newer_.outcomes.push_back(outcome);
   if (table.insert_or_assign(halves_of(key), value).second) ++newer_.keys;
   return true;
 }
@@ -68,7 +69,7 @@ void KeyMemory::for_each(
     for (const auto& [halves, value] : table) {
       success.id = value;
       visit(std::bit_cast<wire::Key>(std::array{halves.first, halves.second}),
-            value >= refused ? generation.refusals[value - refused] : success);
+            value >= listed ? generation.outcomes[value - listed] : success);
     }
   }
 }

@@ -43,9 +43,9 @@ class KeyMemory {
   [[nodiscard]] std::size_t size() const { return newer_.keys + older_.keys; }
 
  private:
-  static constexpr std::size_t keys_per_refusal = 8;
-  /// In a table's value, it marks a position among the refusals. No id has it.
-  static constexpr std::uint64_t refused = std::uint64_t{1} << 63U;
+  static constexpr std::size_t keys_per_listed = 8;
+  /// Marks a table's value as a position in `outcomes`. Any other is the id of a success.
+  static constexpr std::uint64_t listed = std::uint64_t{1} << 63U;
 
   /// These compare in two instructions, and arrays with a call.
   using Halves = std::pair<std::uint64_t, std::uint64_t>;
@@ -53,11 +53,11 @@ class KeyMemory {
   struct Generation {
     /// Many tables, so that growing one is a short pause.
     std::array<absl::flat_hash_map<Halves, std::uint64_t>, 64> tables;
-    std::deque<wire::Outcome> refusals;
+    std::deque<wire::Outcome> outcomes;  // Refusals, and ids that a client has made too large.
     std::size_t keys = 0;
 
     [[nodiscard]] std::size_t weight() const {
-      return keys + (keys_per_refusal - 1) * refusals.size();
+      return keys + (keys_per_listed - 1) * outcomes.size();
     }
   };
 

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "dashboard/vitals.hpp"
+#include "recording/traffic_recorder.hpp"
 #include "service/state.hpp"
 #include "service/to_wire.hpp"
 #include "system/numbers.hpp"
@@ -48,29 +50,41 @@ void Publisher::end_ticket(const Ticket& ticket, Code cause, std::string reason)
   using enum Metrics::Ending;
   const Metrics::Ending other = cause == Code::cancelled ? cancelled : withdrawn;
   state_.metrics.tickets_ended.add(cause == Code::match_timeout ? timed_out : other);
+  record(ticket, cause == Code::cancelled);
   state_.log.debug("ticket_ended",
                    {{"ticket", ticket.id()}, {"trace", ticket.trace()}, {"code", cause}});
   publish(wire::TicketEnded{to_wire(ticket, state_.now, state_.matchmaker()), cause,
                             std::move(reason)});
 }
 
-void Publisher::count_matched(const Match& match) {
+void Publisher::record(const Ticket& ticket, bool is_cancelled) {
+  if (state_.traffic == nullptr) return;
+  state_.traffic->set_clocks(state_.now, state_.wall_us);
+  state_.traffic->note_ending(ticket, is_cancelled ? std::optional{state_.now} : std::nullopt,
+                              state_.matchmaker());
+}
+
+void Publisher::count_matched(const Match& match, bool is_backfill) {
   matched_tickets += match.tickets.size();
-  if (!state_.log.shows(Log::Level::debug)) return;
-  for (const Ticket& ticket : match.tickets)
+  if (state_.vitals != nullptr)
+    state_.vitals->note_match(state_.matchmaker().name_of(match.mode), match, is_backfill);
+  if (state_.traffic == nullptr && !state_.log.shows(Log::Level::debug)) return;
+  for (const Ticket& ticket : match.tickets) {
+    record(ticket, false);
     state_.log.debug("ticket_matched",
                      {{"ticket", ticket.id()}, {"trace", ticket.trace()}, {"match", match.id}});
+  }
 }
 
 void Publisher::on_match_found(const Match& match) {
   ++matches;
-  count_matched(match);
+  count_matched(match, false);
   describe(match, state_.matchmaker(), std::get<wire::Match>(match_event_.body));
   append(match_event_);
 }
 
 void Publisher::on_backfill_found(const BackfillFound& event) {
-  count_matched(event.match);
+  count_matched(event.match, true);
   wire::Backfill backfill{{}, event.revision, static_cast<std::uint32_t>(event.open_seats)};
   describe(event.match, state_.matchmaker(), backfill.match);
   publish(std::move(backfill));
@@ -135,6 +149,7 @@ void Publisher::on_match_aborted(const MatchAborted& event) {
 }
 
 void Publisher::on_ticket_returned(const TicketReturned& event) {
+  if (state_.traffic != nullptr && event.requeued) state_.traffic->note_requeued(*event.requeued);
   const Ticket ticket = event.ticket.view();
   publish(wire::TicketReturned{ticket.id(),
                                event.requeued.value_or(TicketId{}),

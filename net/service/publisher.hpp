@@ -9,7 +9,7 @@ namespace muster::net {
 
 struct State;
 
-/// Turns what the hub reports into events, metrics and log lines.
+/// Turns what the hub reports into events, metrics, log lines and recorded traffic.
 class Publisher final : public HubListener {
  public:
   explicit Publisher(State& state) : state_{state} {}
@@ -52,7 +52,8 @@ class Publisher final : public HubListener {
   void publish(wire::Event::Body body);
   void append(wire::Event& event);
   void end_ticket(const Ticket& ticket, Code cause, std::string reason);
-  void count_matched(const Match& match);
+  void count_matched(const Match& match, bool is_backfill);
+  void record(const Ticket& ticket, bool is_cancelled);
 
   State& state_;
   std::size_t explanations_left_ = 0;

@@ -42,6 +42,8 @@ State::State(const Rules& rules, const Host& host, Time start, std::uint64_t sta
       log{host.log},
       metrics{host.metrics},
       game_servers{host.game_servers},
+      vitals{host.vitals},
+      traffic{host.traffic},
       epochs{start_us, start_us},
       key_of_spawned{random_value<std::array<char, mac_bytes>>().data(), mac_bytes},
       now{start},

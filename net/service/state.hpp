@@ -16,6 +16,9 @@
 
 namespace muster::net {
 
+class TrafficRecorder;
+class Vitals;
+
 /// What the lobby needs of the world.
 class GameServers : public Spawner, public TokenSigner {
  public:
@@ -39,6 +42,8 @@ struct State {
     const Log& log;
     Metrics& metrics;
     GameServers* game_servers = nullptr;  ///< Null if it only matches.
+    Vitals* vitals = nullptr;             ///< Null without a dashboard.
+    TrafficRecorder* traffic = nullptr;   ///< Null unless it records.
   };
 
   /// The time since 1970 becomes its epoch. Throws `std::invalid_argument` as `Hub` does.
@@ -66,6 +71,8 @@ struct State {
   const Log& log;
   Metrics& metrics;
   GameServers* const game_servers;
+  Vitals* const vitals;
+  TrafficRecorder* const traffic;
   Recorder* recorder = nullptr;
   Epochs epochs;
   std::string key_of_spawned;  ///< Their secrets are made from it.

@@ -88,11 +88,11 @@ class Subscriptions {
 
   struct Subscription {
     bool is_shared = false;
-    std::bitset<std::variant_size_v<wire::Event::Body>> kinds{};
-    Cursor cursor{};  // If it is not shared, that of its last member.
+    std::bitset<64> kinds{};  // It is stored, so "all" covers those of later releases too.
+    Cursor cursor{};          // If it is not shared, that of its last member.
     std::list<Member> members{};
     Time abandoned_at{};
-    bool has_had_company = false;
+    bool has_had_company = false;  // Two members at a time.
 
     [[nodiscard]] Cursor& cursor_of(Member& member) { return is_shared ? cursor : member.cursor; }
     [[nodiscard]] std::uint64_t oldest_needed() const;

@@ -80,7 +80,7 @@ void Chronicle::apply(const store::Reader::Record& record) {
       return profile ? state.profiles.set(player, *profile) : state.profiles.erase(player);
     }
   }
-  hub_.apply(record, rules_);
+  journal_.apply(record, rules_);
 }
 
 void Chronicle::apply_rules(store::Reader& read) {
@@ -93,17 +93,17 @@ void Chronicle::apply_rules(store::Reader& read) {
     rules_ = std::move(parsed).value();
   }
   rules_.version = version;
-  if (state.settings.amend_rules) state.settings.amend_rules(rules_);
+  if (state.settings.add_plugins) state.settings.add_plugins(rules_);
 }
 
 // Epochs follow the clock where they can, so that one rises even over a store that was replaced.
 std::string Chronicle::take_over() {
   if (!has_past_) return snapshot();
   state.epochs.present = std::max(state.epochs.present + 1, wall_us());
-  hub_.skip_unrecorded_instances();
+  journal_.skip_unrecorded_instances();
   std::string batch;
   write_takeover(batch);
-  hub_.close_batch(batch);
+  journal_.close_batch(batch);
   return batch;
 }
 
@@ -111,16 +111,16 @@ void Chronicle::go_live() {
   events_written_ = state.events.end();
   state.recorder = this;
   state.profiles.is_stored = true;
-  hub_.go_live(state.now, rules_, open_);
+  journal_.go_live(state.now, rules_, open_);
 }
 
 // A listener's call can submit more, though nothing that brings on yet another.
 void Chronicle::settle() {
-  while (!hub_.is_settled()) state.hub.admit(state.now);
+  while (!journal_.is_settled()) state.hub.admit(state.now);
 }
 
 bool Chronicle::has_news() const {
-  return !open_.empty() || hub_.has_changes() || events_written_ < state.events.end() ||
+  return !open_.empty() || journal_.has_changes() || events_written_ < state.events.end() ||
          !state.profiles.changed.empty() || state.subscriptions.has_new_members();
 }
 
@@ -133,7 +133,7 @@ std::string Chronicle::seal() {
     for (const PlayerId player : std::exchange(state.profiles.changed, {}))
       write.record(Stored::profile, player, state.profiles.get(player));
   }
-  hub_.close_batch(open_);
+  journal_.close_batch(open_);
   return std::exchange(open_, {});
 }
 
@@ -144,7 +144,7 @@ std::string Chronicle::snapshot() {
   write_takeover(batch);
   store::Writer{batch}.record(Stored::rules, state.matchmaker().rules().version, state.rules_text,
                               state.file_text);
-  hub_.snapshot(batch);
+  journal_.snapshot(batch);
   write_the_servers_own(store::Writer{batch});
   return batch;
 }
@@ -154,6 +154,7 @@ void Chronicle::write_the_servers_own(store::Writer write) const {
   const auto write_one = [&](const wire::Key& key, const wire::Outcome& outcome) {
     write_key(write, key, outcome);
   };
+  // When it is applied, the turn makes the keys before it the older generation.
   state.keys.for_each(KeyMemory::Age::older, write_one);
   write.record(Stored::keys_turned, state.keys.turns_at());
   state.keys.for_each(KeyMemory::Age::newer, write_one);

@@ -45,11 +45,11 @@ class Chronicle final : public Recorder {
   void write_the_servers_own(store::Writer write) const;
   void write_events(store::Writer& write, std::uint64_t from) const;
 
-  store::HubJournal hub_{state.hub};
+  store::HubJournal journal_{state.hub};
   Rules rules_;
-  std::string open_;
-  std::uint64_t events_written_ = 1;
-  bool has_past_ = false;
+  std::string open_;                  // The batch that `seal` will end.
+  std::uint64_t events_written_ = 1;  // The first event that is in no batch yet.
+  bool has_past_ = false;             // A batch has been applied.
 };
 
 }  // namespace muster::net

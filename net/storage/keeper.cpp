@@ -76,7 +76,8 @@ void Keeper::catch_up(const std::stop_token& stop) {
   });
 }
 
-// A follower that is so slow that the log is cut ahead of it starts again at the snapshot.
+// A snapshot has the number of the last batch that it covers, so one that follows on says nothing
+// new. A follower that is so slow that the log is cut ahead of it starts again at the snapshot.
 void Keeper::take(const Batch& batch) {
   const bool follows_on = chronicle_ && batch.number == last_batch_ + (batch.is_snapshot ? 0 : 1);
   if (!follows_on) chronicle_ = batch.is_snapshot ? hooks_.make_chronicle() : nullptr;
@@ -105,6 +106,7 @@ void Keeper::lead(const std::stop_token& stop) {
     const Time start = steady_now();
     append(std::move(commit->batch), false);
     metrics_.commit_seconds.Observe(std::chrono::duration<double>{steady_now() - start}.count());
+    // Replies do not wait for the snapshot, and the next commit must not bring another.
     if (!commit->snapshot.empty()) wants_snapshot_ = false;
     hooks_.on_committed();
     if (!commit->snapshot.empty()) append(std::move(commit->snapshot), true);
@@ -121,7 +123,8 @@ void Keeper::append(std::string bytes, bool is_snapshot) {
   count(batch);
 }
 
-// Snapshots then cost at most half as much as the batches between them.
+// Waiting for twice the size of a snapshot bounds what snapshots add to the writing. The limit on
+// batches bounds the time to read a quiet log.
 void Keeper::count(const Batch& batch) {
   last_batch_ = batch.number;
   if (batch.is_snapshot) snapshot_bytes_ = batch.bytes.size();

@@ -75,7 +75,7 @@ void Tables::update(std::string_view batch) {
       static_cast<double>(wall_us()) / 1e6 - std::chrono::duration<double>{history_time_}.count();
   if (oldest_match_.with().step() && static_cast<double>(oldest_match_.number(0)) < oldest)
     prune_.with(oldest, 10'000 + std::exchange(added_since_pruning_, 0)).step();
-  oldest_match_.with();
+  oldest_match_.with();  // Resets it, or it would keep its read open.
 }
 
 void Tables::update_profile(store::Reader read) {
@@ -89,6 +89,7 @@ void Tables::update_profile(store::Reader read) {
 void Tables::update_history(store::Reader read) {
   constexpr auto endings = std::to_array<std::string_view>(
       {"completed", "surrender", "aborted", "abandoned", "timed_out", "instance_lost"});
+  // The kind is in the event too, whose bytes start with their length.
   std::ignore = read.read<std::uint16_t>();
   const auto event =
       wire::decode<wire::Event>(read.read<std::string_view>().substr(sizeof(std::uint32_t)))

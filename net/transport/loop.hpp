@@ -65,7 +65,7 @@ class Loop {
   void on_signals(std::initializer_list<int> signals, std::function<void(int)> handler);
 
   /// Accepts from now on, and returns the address that it got. `tls` is read for each connection,
-  /// and may be null. Throws `std::system_error`.
+  /// so the pointer itself must outlive the loop. It may be null. Throws `std::system_error`.
   Address listen(const Address& address, const std::shared_ptr<Tls>& tls,
                  std::function<void(std::unique_ptr<Stream>)> on_accepted);
   /// With `tls`, the certificate must be for the host. Throws `std::invalid_argument` if that is

@@ -41,7 +41,11 @@ RC_GTEST_PROP(Queue, BehavesLikeASortedMap, ()) {
       const auto victim =
           std::next(model.begin(), between<std::ptrdiff_t>(0, std::ssize(model) - 1));
       queue.erase(victim->first);
-      model.erase(victim);
+      if (one_in(3)) {
+        queue.push(victim->second);  // As when a cap undoes its match.
+      } else {
+        model.erase(victim);
+      }
     } else if (action == 8) {
       queue.pop(1);
       model.erase(model.begin());

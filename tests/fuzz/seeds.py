@@ -44,6 +44,14 @@ def exchanges():
         )
 
 
+def ticket_files():
+    yield b"player,rating,time,party,region,cancel\na,1500,0,x,eu,\nb,1.5e3,0,x,eu,9\n"
+    yield "Titel\r\nPlayer;ELO;Time\r\nzoë;1.480,5;01.05.2025 12:00\r\n".encode("cp1252")
+    yield 'player\tmmr\ttime\n"a""b"\t1,500\t5/1/2025 1:00 PM\nTotal\t2.5\t\n'.encode("utf-16")
+    yield (b"player,rating,mode,roles,ping.eu,level,maps,block,recent,streak,leave,ranked,time\n"
+           b'a,1,2v2,tank|damage,20,"1,5",x|y,b,c|d,-2,3,no,2025-05-01T12:00:00.5+02:00\n')
+
+
 def write(name, inputs):
     folder = Path(sys.argv[1], name)
     folder.mkdir(parents=True, exist_ok=True)
@@ -61,3 +69,4 @@ def framed(requests):
 
 write("frames", map(framed, conversations()))
 write("datagrams", exchanges())
+write("tickets", ticket_files())

@@ -83,6 +83,7 @@ TEST(ReplicatedList, ChangesAreMergedUntilASnapshotIsNeeded) {
   const ListDelta<int> merged = list.delta_since(version);
   EXPECT_TRUE(!merged.is_snapshot && merged.removed.empty());
   EXPECT_THAT(merged.entries, ElementsAre(ListEntry<int>{1, 2, 3}));
+  EXPECT_TRUE(list.delta_since(list.version() + 1).is_snapshot);
   list.remove(1);
   EXPECT_TRUE(list.delta_since(version).is_snapshot);
 }

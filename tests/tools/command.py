@@ -8,6 +8,13 @@ import unittest
 from pathlib import Path
 
 MUSTER = os.environ["MUSTER"]
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE_RULES = sorted((ROOT / "tools" / "examples" / "rules").glob("*.toml"))
+
+
+def data_of(page):
+    """The figures that a report draws."""
+    return json.loads(page.split('id="data">')[1].split("</script>")[0])
 
 
 class CommandTest(unittest.TestCase):

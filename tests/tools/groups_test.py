@@ -179,6 +179,10 @@ class OwnGames(GroupTest):
         self.assert_refused(6026, self.offer, offered)
         self.assertGreater(self.offer(filled.revision), filled.revision)
 
+    def test_any_revision_is_remembered_with_its_key(self):
+        offer = g.Offer(1, 2**63 + 10**9, [])
+        self.assertEqual([self.call(offer).id for _ in range(2)], [offer.revision + 1] * 2)
+
     def test_an_offer_expires(self):
         self.listen(g.OfferEnded)
         self.offer(0, lifetime_ms=1)

@@ -11,11 +11,9 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
 
-from command import MUSTER, CommandTest
+from command import MUSTER, ROOT, CommandTest
 
-ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "tools" / "python"))
 
 from muster_client import Client, Player, Refused, Ticket, Wish  # noqa: E402
@@ -112,11 +110,11 @@ def wait_for_metric(client, name, value):
 
 
 class Server:
-    def __init__(self, folder, flags, variables, spawns):
-        arguments = [MUSTER, "serve"]
+    def __init__(self, folder, flags, variables, spawns, program=MUSTER):
+        arguments = [program, "serve"]
         for name, value in flags.items():
             for each in value if isinstance(value, list) else [value]:
-                arguments += ["--" + name.replace("_", "-"), str(each)]
+                arguments += ["--" + name.replace("_", "-")] + ([] if each is True else [str(each)])
         if spawns:
             arguments += ["--", *spawns]
         self.lines = []

@@ -122,11 +122,11 @@ class Summary(CommandTest):
             ) as process:
                 os.close(theirs)
                 # More than a pipe holds, so that the command is running once this has returned.
-                process.stdin.write(b"player,rating\n" + b"\n" * 2_000_000)
+                process.stdin.write(b"player,rating\na,1\n" + b"\n" * 2_000_000)
                 time.sleep(0.5)
             shown = os.read(ours, 1000)
             os.close(ours)
-            self.assertEqual(b"reading line 1" in shown, on_terminal, shown)
+            self.assertEqual(b"reading line 2" in shown, on_terminal, shown)
 
 
 class Usage(CommandTest):

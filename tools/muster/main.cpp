@@ -2,7 +2,7 @@
 #include <exception>
 #include <stdexcept>
 
-#include "command_line.hpp"
+#include "flags/command_line.hpp"
 #include "input/input_error.hpp"
 
 namespace {

@@ -15,6 +15,7 @@
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "input/secrets.hpp"
+#include "input/vocabulary.hpp"
 #include "server/server.hpp"
 #include "system/numbers.hpp"
 
@@ -47,7 +48,7 @@ void require_program(const std::string& name) {
 net::Settings settings_for(const ServeArguments& arguments) {
   net::Settings settings = arguments.settings;
   settings.keys = load_keys(arguments.keys);
-  settings.amend_rules = [&arguments](Rules& rules) { add_plugins(arguments.plugins, rules); };
+  settings.add_plugins = [&arguments](Rules& rules) { add_plugins(arguments.plugins, rules); };
   read_ports(arguments.ports, settings.spawn);
   if (!settings.spawn.command.empty()) require_program(settings.spawn.command.front());
   if (!settings.spawn.advertised_controller.empty())
@@ -59,13 +60,26 @@ net::Settings settings_for(const ServeArguments& arguments) {
   return settings;
 }
 
-/// Each shard takes the next port of each address, and its part of the game servers' ports.
+void add_recorded_columns(const Rules& rules, net::TicketColumns& columns) {
+  const Vocabulary vocabulary{{&rules, 1}};
+  const std::vector<std::string> named = vocabulary.attributes();
+  columns.attributes.insert(columns.attributes.begin(), named.begin(), named.end());
+  columns.datacenters = rules.datacenters;
+  columns.has_roles = !vocabulary.roles.empty();
+}
+
+/// Each shard takes the next port of each address, its part of the game servers' ports, and a file
+/// of its own to record to.
 net::Settings for_shard(net::Settings settings, std::span<const std::string> shards,
                         std::size_t number) {
   if (shards.empty()) return settings;
   if (std::ranges::count(shards, shards[number]) > 1)
     throw InputError{"the shard " + in_quotes(shards[number]) + " is named twice"};
   settings.storage.shard = shards[number];
+  if (shards.size() > 1 && !settings.record_file.empty()) {
+    std::filesystem::path file = settings.record_file;
+    settings.record_file = file.replace_extension(shards[number] + file.extension().string());
+  }
   net::SpawnSettings& spawn = settings.spawn;
   for (std::string* text :
        {&settings.listen, &settings.http, &settings.controller, &spawn.advertised_controller}) {
@@ -142,6 +156,7 @@ void serve(const ServeArguments& arguments) {
   const RulesFile file = load_rules_file(arguments.config, arguments.plugins);
   net::Settings settings = settings_for(arguments);
   settings.rules_text = file.text;
+  add_recorded_columns(file.rules, settings.recorded_columns);
   const std::size_t shards = std::max<std::size_t>(arguments.shards.size(), 1);
   allow_descriptors(settings.limits.connections * shards);
   std::signal(SIGPIPE, SIG_IGN);

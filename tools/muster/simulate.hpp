@@ -14,6 +14,7 @@ struct SimulateArguments {
   std::optional<std::string> config;
   std::size_t threads = 0;
   std::optional<std::string> events;
+  std::optional<std::string> report;
   std::vector<std::string> plugins;
   std::vector<std::pair<std::string, std::string>> script;
 };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory_resource>
 #include <span>
 #include <vector>
 
@@ -119,8 +118,8 @@ class Bands {
   std::vector<Band> bands_;
   // Both are empty while there are few bands.
   HashIndex positions_;
-  std::vector<HashIndex::Value>
-      shortcuts_;  // To the last that was found, by the low bits of its key.
+  // By the low bits of a key, the position last found. Bit 0 is left out, as most keys are even.
+  std::vector<HashIndex::Value> shortcuts_;
 };
 
 }  // namespace muster::buckets

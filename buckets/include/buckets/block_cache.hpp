@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <memory_resource>
+#include <mutex>
 #include <vector>
 
 #include "buckets/large_memory.hpp"
@@ -11,7 +12,8 @@ namespace muster::buckets {
 
 /// Memory for queues that was touched in advance, because a page fault costs as much as admitting
 /// twenty tickets. A freed block of it is kept for the next request of its size, and there are
-/// about a hundred sizes. Beyond it, blocks come from `operator new`. One thread at a time.
+/// about a hundred sizes. Beyond it, blocks come from `operator new`. One thread at a time,
+/// except that several may free at once while none allocates.
 class BlockCache final : public std::pmr::memory_resource {
  public:
   explicit BlockCache(std::size_t prepared_bytes) : prepared_(prepared_bytes) {}
@@ -37,6 +39,7 @@ class BlockCache final : public std::pmr::memory_resource {
   std::size_t done_ = 0;
   std::size_t to_come_ = 0;
   std::map<std::size_t, std::vector<void*>> freed_;  // By size.
+  std::mutex freeing_;
 };
 
 }  // namespace muster::buckets

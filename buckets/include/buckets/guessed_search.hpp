@@ -10,8 +10,8 @@ namespace muster::buckets {
 inline constexpr int most_corrections = 2;
 
 /// Where `id` is likely to be among items whose ids rise nearly evenly, as those of tickets do.
-/// There must be an item. A correction reads the id at the guess, and leaves about the root of its
-/// error.
+/// There must be an item. A correction reads the id at the guess, and cuts an error of n places to
+/// about the square root of n.
 template <class Item, class IdOf>
 [[nodiscard]] std::size_t guess_position(std::span<Item> items, std::uint64_t id, const IdOf& id_of,
                                          int corrections = most_corrections) {

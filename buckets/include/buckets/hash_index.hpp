@@ -109,6 +109,7 @@ class HashIndex {
         return static_cast<unsigned>(_mm_movemask_ps(_mm_castsi128_ps(are_equal)));
       };
       // NOLINTEND(portability-simd-intrinsics)
+      // The eighth word is `used`, whose bit the mask below drops.
       found = among(hashes.data()) | among(&hashes[4]) << 4U;
 #else
       for (unsigned place = 0; place < places; ++place)

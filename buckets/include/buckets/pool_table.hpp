@@ -40,10 +40,10 @@ struct Pool {
   std::int64_t alarm_ns = 0;
   /// What searches keep from tick to tick. Its meaning is theirs.
   struct Notes {
-    std::size_t bookmark = 0;
-    std::size_t resume_at = 0;
-    std::int64_t searched_ns = std::numeric_limits<std::int64_t>::min();
-    std::int64_t stirred_ns = 0;
+    std::size_t bookmark = 0;   // The anchor at which counting resumes.
+    std::size_t resume_at = 0;  // How far into a long queue drafting resumes, modulo its length.
+    std::int64_t searched_ns = std::numeric_limits<std::int64_t>::min();  // Its last tick.
+    std::int64_t stirred_ns = 0;  // The last tick in which it had changed, or made a match.
   } notes;
 
   /// Apart from the rest, as one thread may fill the bands while another counts tickets in.

@@ -28,7 +28,7 @@ struct Seniority {
   }
 };
 
-/// All that a search reads of a ticket.
+/// What a queue keeps of a ticket: enough for most searches, which then never read its record.
 struct Entry {
   Seniority seniority;
   std::int32_t rating = 0;
@@ -40,7 +40,8 @@ struct Entry {
 /// Invariants:
 /// 1. From head_ on, entries_ is in order of seniority up to youngest_. The last late_ entries came
 ///    after that order broke, and are merged in before anything is read.
-/// 2. An erased entry keeps its seniority, for the binary search, and has `no_slot`.
+/// 2. An erased entry keeps its seniority, for the binary search, and has `no_slot`. A ticket
+///    that is pushed again stands behind its own erased entry.
 /// 3. After a removal, at most half of entries_ is consumed or erased.
 class Queue {
  public:

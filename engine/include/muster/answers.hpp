@@ -38,6 +38,13 @@ struct Explanation {
   std::optional<Duration> matches_in{};
 };
 
+/// The tickets of a mode that wait with a rating from `rating` up to the next step.
+struct RatingCount {
+  ModeId mode{};
+  double rating = 0;
+  std::size_t tickets = 0;
+};
+
 /// The kind of ticket whose wait is to be estimated.
 struct WaitQuery {
   ModeId mode{};

@@ -94,6 +94,11 @@ class Matchmaker {
   /// as those of `find_ticket` do.
   [[nodiscard]] std::vector<Ticket> tickets_after(TicketId after, std::size_t most) const;
 
+  /// What waits, by mode and then by each multiple of `step` that has a ticket. It reads each band,
+  /// and the tickets of those that straddle a step. Throws `std::invalid_argument` unless `step` is
+  /// from 0.001 to 1,000,000.
+  [[nodiscard]] std::vector<RatingCount> counts_by_rating(double step) const;
+
   /// Why the ticket that holds `player` waits, as of the last `tick` or `admit`.
   [[nodiscard]] std::optional<Explanation> explain(PlayerId player) const;
 
@@ -115,7 +120,8 @@ class Matchmaker {
 
   /// Those in force. They live until the `tick` or `admit` that replaces them.
   [[nodiscard]] const Rules& rules() const;
-  /// The last that the mode had. Throws `std::out_of_range` for an id that is new to them.
+  /// Those in force for the mode or, if it has been dropped, the last that it had. Throws
+  /// `std::out_of_range` for an id that was given out after the rules in force, or never.
   [[nodiscard]] const ModeRules& rules(ModeId mode) const;
 
  private:

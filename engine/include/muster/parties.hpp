@@ -101,7 +101,7 @@ class Parties {
   [[nodiscard]] Verdict set_ready(Time now, PlayerId player, bool is_ready);
   /// New roles, pings and so on, for the party's next ticket.
   [[nodiscard]] Verdict update(Time now, Entrant player);
-  /// When the last member has, the party is idle and nobody is ready.
+  /// Once the last member has returned, the party is idle and nobody is ready.
   [[nodiscard]] Verdict return_from_match(Time now, PlayerId player, bool has_played = true);
 
   [[nodiscard]] Verdict accept(Time now, PartyId party, Entrant player);

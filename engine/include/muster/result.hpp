@@ -95,7 +95,8 @@ struct Refusal {
   Duration retry_after{};      ///< For `cooldown`, the time that is left.
 };
 
-/// The result of a call that has no value to give: empty if it was done.
+/// The result of a call that has no value to give: empty if it was done. So it tests true for a
+/// refusal, where a `Result` tests true for success.
 using Verdict = std::optional<Refusal>;
 
 /// A value, or why there is none. Reading the wrong one throws `std::bad_variant_access`.

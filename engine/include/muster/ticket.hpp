@@ -76,7 +76,8 @@ class Ticket {
   [[nodiscard]] bool no_fill() const;
   [[nodiscard]] Time queued_at() const;
 
-  /// The rating that it is matched by. It is 0 for a ticket whose mode is unknown.
+  /// The rating that it is matched by. It means nothing for a ticket whose mode is unknown, and is
+  /// 0 for one that no matchmaker has seen.
   [[nodiscard]] double rating() const;
 
   /// In the order of the request.

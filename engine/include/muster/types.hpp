@@ -13,7 +13,7 @@ using Duration = std::chrono::nanoseconds;
 using Time = std::chrono::time_point<std::chrono::steady_clock, Duration>;
 inline constexpr Duration max_time_offset = std::chrono::seconds{4'000'000'000};
 
-// The host chooses these. Every value is allowed.
+// The host chooses these, and every value is allowed. `Parties` numbers its own parties, from 1.
 enum class PlayerId : std::uint64_t {};
 enum class PartyId : std::uint64_t {};
 enum class TraceId : std::uint64_t {};

@@ -115,8 +115,7 @@ std::string prospect(const Mode& mode, Duration in, const Formation& formation,
 
 std::string_view rule_between(const Mode& mode, const Card& one, const Card& other) {
   const bool is_mutual = mode.rules().window_rule == WindowRule::mutual;
-  // Under the other rule a third ticket may have the widest window, so this is only the pair's
-  // case.
+  // Under `oldest`, a third ticket could bring a wider window. This judges the two by themselves.
   const bool is_near = is_mutual ? windows_allow(one, other)
                                  : one.ignores_window || other.ignores_window ||
                                        std::abs(one.rating - other.rating) <=

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <span>
-#include <vector>
 
 #include "matching/draft/evenness.hpp"
 #include "matching/draft/team_sheet.hpp"

@@ -85,6 +85,7 @@ const Card& Dealer::deal_playing(const TicketRecord& record) {
   Card& card = deal(record, kind);
   card.is_playing = true;
   card.datacenters = all_datacenters;
+  // So that `either_blocks` sees a waiting ticket of somebody who is already in the match.
   card.blocked_bits |= card.player_bits;
   return card;
 }

@@ -67,8 +67,8 @@ bool Drafter::seat_players(const Assignment& assignment) {
   return true;
 }
 
-// Adds cards from `from` on to the group. True if the search is over. Its depth is the match's
-// size.
+// Adds cards from `from` on to the group. True if the search is over, with a match or out of steps.
+// It recurses once for each ticket of the match.
 bool Drafter::extend(std::size_t from) {
   if (from < required_) return admits(from) && place(from);
   if (group_.seats() >= most_seats_) return consider();

@@ -75,7 +75,7 @@ class Drafter {
   std::int64_t steps_ = 0;
   std::int64_t most_steps_ = 0;
   bool looks_ahead_ = false;
-  std::size_t team_failures_ = 0;
+  std::size_t team_failures_ = 0;  // Dead ends that another choice of teams might have avoided.
 };
 
 }  // namespace muster::matching

@@ -17,7 +17,9 @@ constexpr std::size_t least_tickets_for_lean = 64;
 constexpr int most_give_ups = 4;
 /// Only a backstop: the searches of such a pool take far fewer.
 constexpr std::int64_t steps_in_a_small_pool = 4'000'000;
+/// What a look at `Scarcity` is charged.
 constexpr std::int64_t steps_of_a_census = 256;
+/// From this many tickets on, whole searches may be skipped.
 constexpr std::size_t throng = 32768;
 constexpr std::size_t most_groups_read = 64;
 constexpr std::string_view the_policy = "the policy";

@@ -32,9 +32,6 @@ class Scout {
 
   [[nodiscard]] bool find(Table& table, const Card& anchor, std::span<const Formation> formations,
                           DatacenterSet open);
-  /// The same by the greedy window policy, whatever the mode's.
-  [[nodiscard]] bool find_greedily(Table& table, const Card& anchor,
-                                   std::span<const Formation> formations, DatacenterSet open);
   /// Fills as many open seats as it can. `running.cards` are the players of the match.
   [[nodiscard]] bool backfill(Table& table, const Assignment& running);
 
@@ -45,6 +42,8 @@ class Scout {
   [[nodiscard]] PluginFault& fault() { return fault_; }
 
  private:
+  [[nodiscard]] bool find_greedily(Table& table, const Card& anchor,
+                                   std::span<const Formation> formations, DatacenterSet open);
   [[nodiscard]] bool search(const Card& anchor, std::span<const Formation> formations,
                             DatacenterSet open);
   [[nodiscard]] bool search_crowd(const Card& anchor, std::span<const Formation> formations,

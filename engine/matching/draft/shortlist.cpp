@@ -1,7 +1,6 @@
 #include "matching/draft/shortlist.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "matching/draft/plugin_calls.hpp"
 

@@ -21,6 +21,7 @@ struct Lane {
   std::span<const buckets::Entry> undealt{};
   buckets::Queue* queue = nullptr;
   Kind kind{};
+  /// Whether it is its queue's first lane, so that a sum over lanes counts each queue once.
   bool leads_queue = true;
   Points reach = 0;  ///< The widest among its cards.
   /// Lanes of one kind, and the same stretch of their queues, have the same number.
@@ -56,7 +57,6 @@ class Table {
   [[nodiscard]] std::span<const Row> rows() const { return rows_; }
   [[nodiscard]] std::span<Lane> lanes() { return lanes_; }
   [[nodiscard]] std::size_t families() const { return families_.size(); }
-  [[nodiscard]] bool has_roamers() const { return has_roamers_; }
   [[nodiscard]] Duration longest_wait() const { return longest_wait_; }
   /// As of `load`.
   [[nodiscard]] std::size_t tickets() const { return tickets_; }
@@ -78,7 +78,7 @@ class Table {
     if (lane.last == nullptr) deal(lane);
     return lane.first;
   }
-  /// Null at the end of the lane. Only if `card` has left can the next one have.
+  /// Null at the end of the lane. If `card` has left, the one that this returns may have left too.
   [[nodiscard]] const Card* after(const Card& card) {
     if (card.next == nullptr) deal(*card.lane);
     return card.next;
@@ -129,7 +129,7 @@ class Table {
   Scarcity scarcity_;
   Duration longest_wait_{};
   std::size_t tickets_ = 0;
-  bool has_roamers_ = false;
+  bool has_roamers_ = false;  // Tickets that ignore windows.
   bool is_small_ = false;
 };
 

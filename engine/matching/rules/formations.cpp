@@ -1,7 +1,6 @@
 #include "matching/rules/formations.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "muster/limits.hpp"
 

@@ -1,7 +1,6 @@
 #include "matching/search/board.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 namespace muster::matching {
 

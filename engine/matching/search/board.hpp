@@ -19,8 +19,9 @@ struct Contender {
   Contender(const Scope& scope, buckets::Band& band, std::size_t party_size,
             const buckets::Entry& entry);
 
-  /// Take a range of ratings within its queue's, `span` wide. At one `edge` of it or the other,
-  /// this can be in every match that a ticket of the queue in that range, and no older, can be in.
+  /// An optimistic copy, for the tickets of its queue that are no older and whose ratings lie in a
+  /// range `span` wide. If one of those can be in a match, so can the copy at one `edge` of that
+  /// range or the other. `serial` tells copies apart.
   [[nodiscard]] Contender stand_in(Rating edge, Points span, std::uint64_t serial) const;
 
   buckets::Seniority seniority;

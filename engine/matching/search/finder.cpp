@@ -207,20 +207,20 @@ bool Finder::try_to_fill() {
   // The sweep is over, so counts_ can turn into where each size's next party is.
   for (Hand& hand : hands()) counts_[hand.lane->party_size] = 0;
   const Contender* unseated_anchor = anchor_;
-  drafted_.clear();
+  seated_.clear();
   for (const std::size_t size : lineup) {
     if (unseated_anchor != nullptr && size == anchor_->party.size) {
-      drafted_.push_back(std::exchange(unseated_anchor, nullptr));
+      seated_.push_back(std::exchange(unseated_anchor, nullptr));
       continue;
     }
     const auto has_size = [&](const Hand& hand) { return hand.lane->party_size == size; };
-    drafted_.push_back(std::ranges::find_if(hands_, has_size)->held[counts_[size]++]);
+    seated_.push_back(std::ranges::find_if(hands_, has_size)->held[counts_[size]++]);
   }
 
-  const auto [lowest, highest] = std::ranges::minmax(drafted_, {}, rating_of);
+  const auto [lowest, highest] = std::ranges::minmax(seated_, {}, rating_of);
   if (const Points spread = rating_of(highest) - rating_of(lowest); spread < spread_) {
     spread_ = spread;
-    std::swap(members_, drafted_);
+    std::swap(members_, seated_);
   }
   return true;
 }

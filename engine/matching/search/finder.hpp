@@ -86,7 +86,7 @@ class Finder {
   bool gave_up_ = false;
   Points ceiling_ = 0;  // All who are held accept the upper end rising this far.
 
-  std::vector<const Contender*> drafted_;
+  std::vector<const Contender*> seated_;
   std::vector<const Contender*> members_;
   Points spread_ = 0;
 };

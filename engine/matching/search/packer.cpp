@@ -39,13 +39,13 @@ bool Packer::pack(std::size_t team_count, std::size_t required_size) {
   }
   if (divisor == 0 || !has_players_for(team_count) || team_size_ % divisor != 0) return false;
   if (required_size != 0) take(required_size, 1);
-  const Draft first{
+  const TeamSoFar first{
       .teams_left = team_count, .begin = 0, .previous = 0, .once = required_size != 0};
   return choose(first, left_.size() - 1, team_size_ - required_size);
 }
 
 // Completes `team` with parties of at most `size`, and then the teams after it.
-bool Packer::choose(const Draft& team, std::size_t size, std::size_t free_seats) {
+bool Packer::choose(const TeamSoFar& team, std::size_t size, std::size_t free_seats) {
   if (free_seats == 0) return repeat(team);
   size = std::min(size, free_seats);
   while (size > 0 && left_[size] == 0) --size;
@@ -63,7 +63,7 @@ bool Packer::choose(const Draft& team, std::size_t size, std::size_t free_seats)
 }
 
 // Makes as many teams like `team` as it can, and then the remaining ones.
-bool Packer::repeat(const Draft& team) {
+bool Packer::repeat(const TeamSoFar& team) {
   const std::size_t end = lineup_.size();
   const std::size_t parties = end - team.begin;
   // Teams come in descending order, so no set of them is tried twice.
@@ -83,10 +83,10 @@ bool Packer::repeat(const Draft& team) {
     break;
   }
   for (; teams < team.teams_left; --teams) {
-    const Draft next{.teams_left = team.teams_left - teams,
-                     .begin = lineup_.size(),
-                     .previous = lineup_.size() - (team.once ? 0 : parties),
-                     .once = false};
+    const TeamSoFar next{.teams_left = team.teams_left - teams,
+                         .begin = lineup_.size(),
+                         .previous = lineup_.size() - (team.once ? 0 : parties),
+                         .once = false};
     if (has_players_for(next.teams_left) && choose(next, left_.size() - 1, team_size_)) return true;
     if (teams == 1 || !retreat()) {
       give_back(lineup_.size() - end);

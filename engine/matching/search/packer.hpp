@@ -39,7 +39,7 @@ class Packer {
 
  private:
   /// A team's parties, as they are being chosen.
-  struct Draft {
+  struct TeamSoFar {
     std::size_t teams_left;  // This one included.
     std::size_t begin;       // In lineup_.
     std::size_t previous;    // Where the team before begins, or `begin` if it sets no bound.
@@ -47,8 +47,8 @@ class Packer {
   };
 
   bool pack(std::size_t team_count, std::size_t required_size);
-  bool choose(const Draft& team, std::size_t size, std::size_t free_seats);
-  bool repeat(const Draft& team);
+  bool choose(const TeamSoFar& team, std::size_t size, std::size_t free_seats);
+  bool repeat(const TeamSoFar& team);
   [[nodiscard]] bool has_players_for(std::size_t teams) const;
   bool retreat();
   void take(std::size_t size, std::size_t count);

@@ -2,11 +2,11 @@
 
 #include <chrono>
 #include <cstdint>
-#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
+#include <utility>
 
 #include "muster/replicated_list.hpp"
 #include "muster/wire/changes.hpp"
@@ -71,7 +71,8 @@ class Client {
     return {id};
   }
 
-  /// Throws `std::logic_error` if it has been collected before.
+  /// A ticket or change that was refused is still a value: check its `Outcome`. Throws
+  /// `std::logic_error` if the reply has been collected before.
   template <class Value>
   Reply<Value> wait(Pending<Value> pending) {
     const Reply<std::string> body = wait_for_body(pending.id);
@@ -81,7 +82,7 @@ class Client {
     return std::move(*value);
   }
 
-  /// Whether `wait` would return at once.
+  /// Whether `wait` would return at once. It reads nothing itself, and throws as `wait` does.
   template <class Value>
   [[nodiscard]] bool is_answered(Pending<Value> pending) const {
     return has_body(pending.id);

@@ -47,7 +47,8 @@ class GameServer {
   void ready();
   /// Sends what is due, and handles what has come. It waits up to `wait` for a datagram.
   void poll(Duration wait = {});
-  /// For the host's own loop: `poll` has work when this is readable.
+  /// For the host's own loop: `poll` has work when this is readable. Repeats and heartbeats fall
+  /// due without that, so poll by the clock too.
   [[nodiscard]] int descriptor() const;
 
   [[nodiscard]] InstanceId id() const;

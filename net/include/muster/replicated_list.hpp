@@ -116,9 +116,10 @@ class ReplicatedList : public ListView<Item> {
   /// It rises with each change, from 1.
   [[nodiscard]] std::uint64_t version() const { return version_; }
 
-  /// All that has changed since `version`, merged. For 0, a snapshot.
+  /// All that has changed since `version`, merged. For 0, or one that it does not know, a
+  /// snapshot.
   [[nodiscard]] ListDelta<Item> delta_since(std::uint64_t version) const {
-    if (version < oldest_followed_)
+    if (version < oldest_followed_ || version > version_)
       return {true, {}, {this->entries().begin(), this->entries().end()}};
     ListDelta<Item> delta;
     for (const auto& [id, ages] : removals_) {

@@ -229,6 +229,31 @@ TEST(RulesFile, NamesTheLineOfOtherMistakes) {
   expect_error(std::string(2'000'000, ' '), 1, "1 MiB");
 }
 
+TEST(RulesFile, SuggestsWhatAnUnknownKeyMayHaveMeant) {
+  for (const auto& [text, advice] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"[modes.a]\ntaem_size = 5", R"(did you mean "team_size"?)"},
+           {"[modes.a]\nTeamSize = 5", R"(did you mean "team_size"?)"},
+           {"[modes.a]\nmax_wait = 5", R"(did you mean "max_wait_seconds"?)"},
+           {"[modes.a.lobby]\nready_chek = true", R"(did you mean "ready_check"?)"},
+           {"\n[mode.a]", R"(did you mean "modes"?)"},
+           {"\nbase_window = 5", "put it under [defaults] or [modes.NAME]"},
+           {"[modes.a]\ntick_seconds = 5", "put it at the top"}})
+    expect_error(text, 2, advice);
+  EXPECT_EQ(parse_rules("[modes.a]\ncolour = 5").error().message,
+            R"(unknown key "colour" for a mode)");
+}
+
+TEST(RulesFile, AmendmentsChangeOnlyWhatTheyName) {
+  const Rules rules = parse_rules("[modes.b]\nbase_window = 5\nteam_size = 3\n[modes.a]").value();
+  Rules wanted = rules;
+  wanted.modes[0].base_window = 7;
+  wanted.modes[1].base_window = 9;
+  EXPECT_EQ(amend_rules(rules, "modes.a.base_window = 9\ndefaults.base_window = 7").value().modes,
+            wanted.modes);
+  EXPECT_FALSE(amend_rules(rules, "[modes.c]"));
+  EXPECT_EQ(amend_rules(rules, "\ndefaults.max_window = 1").error().line, 2);
+}
+
 TEST(RulesFile, RefusesDeepNestingWithoutOverflowingTheStack) {
   for (const int depth : {9'999, 400'000}) {
     std::string dotted = "a";

@@ -172,6 +172,20 @@ TEST(WarmPool, IsPassedOverByBotsAndByAnotherBuild) {
   EXPECT_EQ(studio.hub.lobby().counts().idle_instances, 1);
 }
 
+TEST(WarmPool, ServesBotsWhereNothingCanBeSpawned) {
+  Rules rules = with_warm_pool();
+  rules.modes[0].bot_fill_after = 0s;
+  rules.modes[0].bot_fill_require_human_each_side = false;
+  Studio studio{rules};
+  studio.tick(0s);
+  studio.boot(first);
+  studio.can_spawn = false;
+  studio.queue({3});
+  studio.tick(1s);
+  EXPECT_THAT(studio.aborts, IsEmpty());
+  EXPECT_EQ(studio.hub.lobby().counts().warm_claims, 1);
+}
+
 TEST(Instances, WithNoneToBeHadTheTicketsGoBackWithTheirAge) {
   Studio studio{rules_of(1, 2)};
   studio.queue({1, 2});
@@ -235,6 +249,21 @@ TEST(Game, WalkingOutIsPenalisedEvenIfTheGameEndsAtOnce) {
   studio.report(first, Report::player_left, 5, player(2));  // At the score screen.
   studio.report(first, Report::game_ended, 4);
   EXPECT_THAT(studio.penalised, ElementsAre(Pair(player(1), Offence::left_game)));
+}
+
+TEST(Game, OnlyThoseWhoStayToTheEndWin) {
+  for (const std::uint64_t left_as : {3U, 5U}) {
+    Studio studio{rules_of(1, 2)};
+    studio.play({1, 2});
+    studio.report(first, Report::player_left, left_as, player(1));
+    studio.hub.lobby().receive(
+        studio.now, {.kind = Report::game_ended,
+                     .instance = first,
+                     .number = 4,
+                     .result = {.kind = win,
+                                .winner = studio.assignments.at(0).player == player(1) ? 0U : 1U}});
+    EXPECT_EQ(studio.profiles.get(player(1))->modes.at("1v1").rating, left_as == 3 ? 1500 : 1532);
+  }
 }
 
 TEST(Game, ADodgeAfterTheAssignmentSendsTheOtherBack) {

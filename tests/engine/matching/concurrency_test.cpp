@@ -121,7 +121,7 @@ std::string transcript_on(std::size_t threads) {
   const tbb::global_control limit{tbb::global_control::max_allowed_parallelism, threads};
   Rules rules = Rules::defaults();
   rules.modes.push_back(mode(4, 25));
-  Host host{rules, {.threads = threads}};
+  Host host{rules, {.threads = threads, .expected_players = 100'000}};
   std::mt19937_64 random{7};
   for (const Duration now : {0s, 1s, 12s, 200s}) {
     for (int count = 0; count < 12'000; ++count) {

@@ -3,20 +3,14 @@
 #include <algorithm>
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 #include "input/input_error.hpp"
+#include "input/labels.hpp"
 
 namespace muster::cli {
 namespace {
-
-std::string normalised(std::string name) {
-  absl::StripAsciiWhitespace(&name);
-  absl::AsciiStrToLower(&name);
-  std::ranges::replace(name, ' ', '_');
-  return name;
-}
 
 constexpr std::string_view ping_prefix = "ping.";
 
@@ -26,7 +20,7 @@ class Header {
   Header(std::span<const std::string> header, std::string_view file, std::size_t line)
       : header_{header}, used_(header.size()) {
     for (const std::string& name : header) {
-      names_.push_back(normalised(name));
+      names_.push_back(column_name(name));
       if (!name.empty() && std::ranges::count(names_, names_.back()) > 1) {
         throw InputError{file, line, fmt::format("the column {} stands twice", in_quotes(name))};
       }
@@ -35,7 +29,7 @@ class Header {
 
   Column find(const std::string& name) {
     const auto at =
-        static_cast<std::size_t>(std::ranges::find(names_, normalised(name)) - names_.begin());
+        static_cast<std::size_t>(std::ranges::find(names_, column_name(name)) - names_.begin());
     if (at == names_.size()) return std::nullopt;
     used_[at] = true;
     return at;
@@ -68,29 +62,41 @@ class Header {
 };
 
 bool is_ping(const std::string& name) {
-  return normalised(name).starts_with(ping_prefix);
+  return column_name(name).starts_with(ping_prefix);
 }
 
 void name_datacenters(std::span<const std::string> header, std::vector<std::string>& datacenters) {
   for (const std::string& name : header) {
-    if (is_ping(name)) datacenters.push_back(name.substr(name.find('.') + 1));
+    if (is_ping(name))
+      datacenters.emplace_back(absl::StripAsciiWhitespace(name.substr(name.find('.') + 1)));
   }
 }
 
+// Beside `rating`, another of its names is just an attribute.
+Column find_rating(Header& names, std::string_view file, std::size_t line) {
+  if (const Column rating = names.find("rating")) return rating;
+  const Column elo = names.find("elo");
+  const Column mmr = names.find("mmr");
+  if (elo && mmr)
+    throw InputError{file, line, R"(both "elo" and "mmr" could be the rating: name one "rating")"};
+  return elo ? elo : mmr;
+}
+
 }  // namespace
+
+std::string column_name(const std::string& written) {
+  std::string name = absl::StrReplaceAll(composed(written), {{"\u00A0", " "}});
+  absl::RemoveExtraAsciiWhitespace(&name);
+  absl::AsciiStrToLower(&name);
+  return absl::StrReplaceAll(name, {{" . ", "."}, {". ", "."}, {" ", "_"}});
+}
 
 Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, std::string_view file,
                  std::size_t line)
     : count{header.size()} {
   Header names{header, file, line};
   player = names.find("player");
-  rating = names.find("rating");
-  if (!player || !rating) {
-    throw InputError{
-        file, line,
-        fmt::format(R"(the header has no "{}" column: it reads {})", player ? "rating" : "player",
-                    in_quotes(absl::StrJoin(header, ",")))};
-  }
+  rating = find_rating(names, file, line);
   time = names.find("time");
   mode = names.find("mode");
   party = names.find("party");
@@ -123,9 +129,18 @@ Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, st
     }
     attributes.push_back(
         {names.find_all(each.ticket_attributes), names.find_all(each.player_attributes)});
+    std::ranges::copy(names.find_all(each.numeric_attributes), std::back_inserter(distances));
   }
   unused = names.unused();
   missing = std::move(names.missing);
+}
+
+std::vector<Column> Columns::numeric() const {
+  std::vector<Column> all{rating, time, cancel, streak, leave};
+  all.insert(all.end(), pings.begin(), pings.end());
+  all.insert(all.end(), distances.begin(), distances.end());
+  std::erase(all, std::nullopt);
+  return all;
 }
 
 }  // namespace muster::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -14,7 +15,12 @@ namespace muster::cli {
 /// A position in a row, or nothing if the file has no such column.
 using Column = std::optional<std::size_t>;
 
-/// Where a ticket file keeps what. Names match in any case.
+/// The same for every way to write a name: in any case, and with spaces around it or for `_`.
+[[nodiscard]] std::string column_name(const std::string& written);
+
+inline constexpr auto rating_names = std::to_array<std::string_view>({"rating", "elo", "mmr"});
+
+/// Where a ticket file keeps what.
 struct Columns {
   struct Attributes {
     std::vector<Column> of_ticket;
@@ -22,14 +28,18 @@ struct Columns {
   };
 
   /// It completes `vocabulary` with what only the file can name: data centres, and attributes for
-  /// plug-ins. Throws InputError if a required column is missing, or a name stands twice.
+  /// plug-ins. The header has the required columns. Throws InputError if a name stands twice.
   Columns(std::span<const std::string> header, Vocabulary& vocabulary, std::string_view file,
           std::size_t line);
+
+  /// Those that the file has, and that can hold a number.
+  [[nodiscard]] std::vector<Column> numeric() const;
 
   std::size_t count = 0;
   Column player, rating, time, mode, party, cancel, ranked, ignore_window, no_fill;
   Column roles, recent, block, streak, leave;
   std::vector<Column> pings;           ///< By data centre.
+  std::vector<Column> distances;       ///< The attributes that a rule reads as numbers.
   std::vector<Attributes> attributes;  ///< By mode.
   /// The names of the columns that nothing reads.
   std::vector<std::string> unused;

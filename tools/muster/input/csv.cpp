@@ -13,6 +13,7 @@ namespace muster::cli {
 namespace {
 
 constexpr std::size_t most_fields = 1024;
+constexpr std::size_t most_row_bytes = std::size_t{1} << 20U;
 
 /// libcsv, fed a line at a time. Its callbacks only collect, as no exception may pass through C.
 class RowParser {
@@ -54,7 +55,8 @@ class RowParser {
   bool has_row_ = false;
 };
 
-/// Removes a line from `text` and returns it, with its ending: LF, CRLF or CR.
+}  // namespace
+
 std::string_view take_line(std::string_view& text) {
   const auto is_ending = [](char byte) { return byte == '\n' || byte == '\r'; };
   const auto length =
@@ -64,34 +66,34 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-}  // namespace
-
-void for_each_csv_row(const TextFile& file, const RowVisitor& visit) {
-  std::string_view text = file.text;
-  const std::size_t separator = text.find_first_of(",;\t");
-  RowParser parser{separator == std::string_view::npos ? ',' : text[separator]};
-
+void for_each_csv_row(const Csv& csv, const RowVisitor& visit) {
+  std::string_view text = csv.text;
+  RowParser parser{csv.separator};
+  std::size_t row_bytes = 0;
   std::size_t row_line = 0;  // 0 between rows.
   const auto end_row = [&] {
     if (parser.row().size() > most_fields) {
-      throw InputError{file.path, row_line, "the row has over 1024 fields"};
+      throw InputError{csv.path, row_line, "the row has over 1024 fields"};
     }
     if (!std::ranges::all_of(parser.row(), &std::string::empty)) visit(row_line, parser.row());
     parser.next_row();
     row_line = 0;
+    row_bytes = 0;
   };
 
-  for (std::size_t number = 1; !text.empty(); ++number) {
+  for (std::size_t number = csv.first_line; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     if (row_line == 0 && line.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;
     if (row_line == 0) row_line = number;
+    if ((row_bytes += line.size()) > most_row_bytes)
+      throw InputError{csv.path, row_line, "the row is over 1 MiB: is a quote left open?"};
     if (!parser.feed(line)) {
-      throw InputError{file.path, row_line,
+      throw InputError{csv.path, row_line,
                        "a quote is out of place: quote the whole field, and double any inside it"};
     }
     if (parser.has_row()) end_row();
   }
-  if (!parser.finish()) throw InputError{file.path, row_line, "a quoted field is never closed"};
+  if (!parser.finish()) throw InputError{csv.path, row_line, "a quoted field is never closed"};
   if (parser.has_row()) end_row();
 }
 

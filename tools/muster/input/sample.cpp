@@ -3,125 +3,208 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <numeric>
 #include <random>
 
 #include <fmt/format.h>
 
+#include "input/input_error.hpp"
 #include "input/interner.hpp"
+#include "muster/limits.hpp"
 
 namespace muster::cli {
 namespace {
 
+Duration to_duration(double seconds) {
+  return std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{seconds});
+}
+
+/// The weight of each of `names`, which must include all of the mix's.
+std::vector<double> weights_among(const std::vector<std::string>& names, const Mix& mix,
+                                  std::string_view what) {
+  std::vector<double> weights(names.size(), mix.names.empty() ? 1 : 0);
+  for (std::size_t at = 0; at < mix.names.size(); ++at) {
+    const auto name = std::ranges::find(names, mix.names[at]);
+    if (name == names.end())
+      throw InputError{fmt::format("the rules have no {} {}", what, in_quotes(mix.names[at]))};
+    weights[static_cast<std::size_t>(name - names.begin())] += mix.weights[at];
+  }
+  return weights;
+}
+
 class Population {
  public:
-  Population(const Vocabulary& rules, std::size_t tickets)
-      : rules_{rules}, seconds_between_{static_cast<double>(tickets) / 600} {}
+  Population(const Recipe& recipe, Traffic& traffic)
+      : recipe_{recipe},
+        traffic_{traffic},
+        rules_{traffic.vocabulary},
+        mode_weights_{weights_among(traffic.mode_names, recipe.modes, "mode")},
+        role_weights_{weights_among(rules_.roles, recipe.roles, "role")},
+        random_{recipe.seed} {}
 
-  void arrive(Traffic& traffic) {
-    now_ += to_duration(seconds_between_(random_));
-    const std::size_t mode = random_() % rules_.modes.size();
-    Arrival arrival{.time = now_,
-                    .mode = mode,
-                    .attributes = attributes_for(rules_.modes[mode]),
-                    .first_player = traffic.players.size(),
-                    .party_size = party_size_for(rules_.modes[mode])};
-    if (gives_up_(random_)) arrival.cancel = now_ + to_duration(patience_seconds_(random_));
-
-    const double rating = std::round(rating_(random_));
-    const std::size_t home =
-        rules_.modes[mode].uses_ping ? random_() % rules_.datacenters.size() : 0;
-    seats_.clear();
-    if (!rules_.modes[mode].player_attributes.empty()) taste_ = random_();
-    for (std::size_t seat = 0; seat < arrival.party_size; ++seat) {
-      const std::size_t number = traffic.players.size();
-      const double below = seat == 0 ? 0 : static_cast<double>(random_() % 80);
-      traffic.players.push_back(
-          {PlayerId{number}, rating - below, add_extras(rules_.modes[mode], home, traffic)});
-      traffic.player_names.push_back(fmt::format("p{}", number + 1));
-    }
-    traffic.arrivals.push_back(arrival);
+  void fill() {
+    std::exponential_distribution seconds_between{recipe_.tickets_per_second};
+    double seconds = seconds_between(random_);
+    for (; traffic_.arrivals.size() < recipe_.tickets && to_duration(seconds) <= recipe_.time;
+         seconds += seconds_between(random_))
+      arrive(Time{to_duration(seconds)});
+    traffic_.attribute_values = std::move(attributes_).values();
   }
-
-  [[nodiscard]] auto attribute_values() && { return std::move(attributes_).values(); }
 
  private:
-  static Duration to_duration(double seconds) {
-    return std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{seconds});
+  double between(double least, double most) {
+    return std::uniform_real_distribution{least, most}(random_);
   }
 
-  std::size_t add_extras(const Vocabulary::Mode& mode, std::size_t home, Traffic& traffic) {
-    if (mode.roles.empty() && mode.player_attributes.empty() && !mode.uses_ping &&
-        !mode.uses_streaks)
-      return 0;
-    Extras& extras = traffic.extras.emplace_back();
-    if (!mode.roles.empty()) extras.roles = roles_for(mode);
-    for (std::size_t place = 0; mode.uses_ping && place < rules_.datacenters.size(); ++place) {
+  /// A position, by weight. If all are 0, the last.
+  std::size_t draw(std::span<const double> weights) {
+    double left = between(0, std::accumulate(weights.begin(), weights.end(), 0.0));
+    std::size_t at = 0;
+    while (at + 1 < weights.size() && (left -= weights[at]) >= 0) ++at;
+    return at;
+  }
+
+  void arrive(Time now) {
+    const std::size_t number = draw(mode_weights_);
+    const Vocabulary::Mode& mode = rules_.modes[number];
+    Arrival arrival{.time = now,
+                    .mode = number,
+                    .attributes = attributes_for(mode),
+                    .first_player = traffic_.players.size(),
+                    .party_size = party_size_for(mode)};
+    if (between(0, 1) < recipe_.cancelling_share)
+      arrival.cancel = now + to_duration(between(0.5, 30));
+
+    const double rating = leaders_rating();
+    const Extras shared = party_extras(mode);
+    seats_.clear();
+    for (std::size_t seat = 0; seat < arrival.party_size; ++seat) {
+      const std::size_t player = traffic_.players.size();
+      const double below = seat == 0 ? 0 : std::floor(between(0, 80));
+      traffic_.players.push_back({PlayerId{player + 1}, std::max(rating - below, lowest_rating()),
+                                  add_extras(mode, shared)});
+      traffic_.player_names.push_back(fmt::format("p{}", player + 1));
+    }
+    traffic_.arrivals.push_back(arrival);
+  }
+
+  [[nodiscard]] double lowest_rating() const {
+    const bool is_uniform = recipe_.ratings.kind == Recipe::Ratings::Kind::uniform;
+    return is_uniform ? recipe_.ratings.first : -limits::rating;
+  }
+
+  double leaders_rating() {
+    const auto [kind, first, second] = recipe_.ratings;
+    const bool is_uniform = kind == Recipe::Ratings::Kind::uniform;
+    const double rating =
+        is_uniform ? between(first, second) : first + second * deviation_(random_);
+    return std::clamp(std::round(rating), lowest_rating(), is_uniform ? second : limits::rating);
+  }
+
+  std::size_t party_size_for(const Vocabulary::Mode& mode) {
+    const std::span all{recipe_.party_sizes};
+    const std::span fitting = all.first(std::min(all.size(), mode.largest_team));
+    if (std::ranges::max(fitting) == 0)
+      throw InputError{"no party of that mix fits a team of " + in_quotes(mode.name)};
+    return 1 + draw(fitting);
+  }
+
+  const std::string& value_of(const std::string& attribute) {
+    const auto given = recipe_.attributes.find(attribute);
+    const Mix& mix = given == recipe_.attributes.end() ? recipe_.other_attributes : given->second;
+    return mix.names[draw(mix.weights)];
+  }
+
+  std::size_t attributes_for(const Vocabulary::Mode& mode) {
+    std::vector<std::string> values;
+    values.reserve(mode.ticket_attributes.size());
+    for (const std::string& name : mode.ticket_attributes) values.push_back(value_of(name));
+    return attributes_(values);
+  }
+
+  /// Friends live near one data centre, and have the same tastes.
+  Extras party_extras(const Vocabulary::Mode& mode) {
+    Extras extras;
+    const std::size_t places = mode.uses_ping ? rules_.datacenters.size() : 0;
+    const std::size_t home = places == 0 ? 0 : random_() % places;
+    for (std::size_t place = 0; place < places; ++place) {
       const std::chrono::milliseconds ping{place == home ? 10 + random_() % 30
                                                          : 50 + random_() % 100};
       extras.pings.push_back({static_cast<DatacenterId>(place), ping});
     }
-    // A digit serves as a number, a list and a class alike.
     for (const std::string& name : mode.player_attributes) {
-      extras.attributes.push_back(
-          name == "faction"
-              ? ""
-              : std::to_string(1 + (taste_ >> 4 * extras.attributes.size() % 64) % 3));
+      // A digit serves as a number, a list and a class alike.
+      const std::string usual = name == "faction" ? "" : std::to_string(1 + random_() % 3);
+      extras.attributes.push_back(recipe_.attributes.contains(name) ? value_of(name) : usual);
     }
-    extras.streak = static_cast<int>(random_() % 7) - 3;
-    return traffic.extras.size() - 1;
+    return extras;
   }
 
-  // One of the seats that the party has left, and for some a second choice.
+  std::size_t add_extras(const Vocabulary::Mode& mode, const Extras& shared) {
+    if (mode.roles.empty() && mode.player_attributes.empty() && !mode.uses_ping &&
+        !mode.uses_streaks)
+      return 0;
+    Extras& extras = traffic_.extras.emplace_back(shared);
+    if (!mode.roles.empty()) extras.roles = roles_for(mode);
+    if (mode.uses_streaks) extras.streak = static_cast<int>(random_() % 7) - 3;
+    return traffic_.extras.size() - 1;
+  }
+
+  // One of the seats that the party has left, and for half of them a second choice.
   std::vector<RoleId> roles_for(const Vocabulary::Mode& mode) {
-    const auto id_of = [this](const Role& role) {
-      return static_cast<RoleId>(std::ranges::find(rules_.roles, role.name) - rules_.roles.begin());
-    };
-    if (seats_.empty()) {
-      for (const Role& role : mode.roles)
-        seats_.insert(seats_.end(), static_cast<std::size_t>(role.seats), id_of(role));
+    std::vector<RoleId> ids;
+    std::vector<double> all;
+    for (const Role& role : mode.roles) {
+      const auto id = static_cast<std::size_t>(std::ranges::find(rules_.roles, role.name) -
+                                               rules_.roles.begin());
+      ids.push_back(static_cast<RoleId>(id));
+      // One that nobody asks for is still taken by a party that has no other seat.
+      all.push_back(recipe_.roles.names.empty() ? role.seats : std::max(role_weights_[id], 1e-12));
     }
-    std::swap(seats_[random_() % seats_.size()], seats_.back());
-    std::vector roles{seats_.back()};
-    seats_.pop_back();
-    const RoleId second = id_of(mode.roles[random_() % mode.roles.size()]);
-    if (second != roles.front() && random_() % 2 == 0) roles.push_back(second);
-    return roles;
+    seats_.resize(all.size());
+    std::vector open = all;
+    for (std::size_t role = 0; role < open.size(); ++role)
+      open[role] *= 1 - static_cast<double>(seats_[role]) / mode.roles[role].seats;
+    const std::size_t first = draw(open);
+    ++seats_[first];
+    const std::size_t second = draw(all);
+    if (second == first || random_() % 2 == 0) return {ids[first]};
+    return {ids[first], ids[second]};
   }
 
-  std::size_t party_size_for(const Vocabulary::Mode& mode) {
-    return std::min(1 + extra_players_(random_), mode.largest_team);
-  }
-
-  std::size_t attributes_for(const Vocabulary::Mode& mode) {
-    std::vector<std::string> values(mode.ticket_attributes.size());
-    for (std::string& value : values) value = is_common_(random_) ? "common" : "rare";
-    return attributes_(values);
-  }
-
+  const Recipe& recipe_;
+  Traffic& traffic_;
   const Vocabulary& rules_;
-  std::mt19937_64 random_{1};
-  std::exponential_distribution<double> seconds_between_;
-  std::normal_distribution<double> rating_{1500, 300};
-  std::discrete_distribution<std::size_t> extra_players_{{70, 17, 7, 3, 3}};
-  std::bernoulli_distribution is_common_{0.75};
-  std::bernoulli_distribution gives_up_{0.05};
-  std::uniform_real_distribution<double> patience_seconds_{0.5, 30};
+  const std::vector<double> mode_weights_;
+  const std::vector<double> role_weights_;
+  std::mt19937_64 random_;
+  std::normal_distribution<double> deviation_;
   Interner<std::vector<std::string>> attributes_;
-  std::vector<RoleId> seats_;
-  std::uint64_t taste_ = 0;  // Shared by a party.
-  Time now_;
+  std::vector<int> seats_;  // That the party in hand has taken, by role.
 };
 
 }  // namespace
 
-Traffic sample_traffic(Vocabulary vocabulary, std::size_t tickets) {
-  if (vocabulary.datacenters.empty()) vocabulary.datacenters = {"east", "west", "north"};
-  Traffic traffic{std::move(vocabulary)};
+Recipe Recipe::sample(std::size_t tickets) {
+  return {.tickets = tickets,
+          .tickets_per_second = static_cast<double>(tickets) / 600,
+          .other_attributes = {{"common", "rare"}, {3, 1}},
+          .cancelling_share = 0.05};
+}
+
+Traffic make_up_traffic(Vocabulary vocabulary, const Recipe& recipe) {
+  if (vocabulary.datacenters.empty() &&
+      std::ranges::any_of(vocabulary.modes, &Vocabulary::Mode::uses_ping))
+    vocabulary.datacenters = {"east", "west", "north"};
+  const std::vector<std::string> known = vocabulary.attributes();
+  for (const auto& [name, mix] : recipe.attributes) {
+    if (std::ranges::count(known, name) == 0)
+      throw InputError{"no rule uses the attribute " + in_quotes(name)};
+  }
+  Traffic traffic{.vocabulary = std::move(vocabulary), .player_names = {""}};  // Ids start at 1.
   for (const Vocabulary::Mode& mode : traffic.vocabulary.modes)
     traffic.mode_names.push_back(mode.name);
-  Population population{traffic.vocabulary, tickets};
-  while (traffic.arrivals.size() < tickets) population.arrive(traffic);
-  traffic.attribute_values = std::move(population).attribute_values();
+  Population{recipe, traffic}.fill();
   return traffic;
 }
 

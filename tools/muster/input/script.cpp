@@ -7,13 +7,15 @@
 #include <fmt/format.h>
 
 #include "input/input_error.hpp"
-#include "input/values.hpp"
+#include "input/moments.hpp"
+#include "input/numbers.hpp"
 
 namespace muster::cli {
 namespace {
 
 Action parse_action(const std::string& seconds, const std::string& text) {
-  const std::optional<Moment> moment = parse_moment(seconds);
+  const std::optional<double> number = parse_number(seconds);
+  const std::optional<Moment> moment = number ? moment_of(*number) : std::nullopt;
   if (!moment || moment->kind != Moment::Kind::seconds) {
     throw InputError{fmt::format("--at {}: the time must be in seconds", in_quotes(seconds))};
   }

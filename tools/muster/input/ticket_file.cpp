@@ -7,7 +7,8 @@
 #include <fmt/format.h>
 
 #include "input/input_error.hpp"
-#include "input/values.hpp"
+#include "input/labels.hpp"
+#include "input/moments.hpp"
 
 namespace muster::cli {
 namespace {
@@ -138,7 +139,14 @@ TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary, const O
   traffic.player_names = std::move(table.players);
   traffic.mode_names = std::move(table.modes).values();
   traffic.attribute_values = std::move(table.attributes).values();
-  return {std::move(traffic), std::move(table.unused_columns), std::move(table.missing_columns)};
+  std::vector<std::string> notices = lookalikes_in(traffic);
+  if (file.is_taken_for_windows_1252)
+    notices.emplace_back("it is not UTF-8, so it is read as Windows-1252");
+  if (table.first_line_read > 1)
+    notices.push_back(
+        fmt::format("all above the header on line {} is skipped", table.first_line_read));
+  return {std::move(traffic), std::move(notices), std::move(table.unused_columns),
+          std::move(table.missing_columns)};
 }
 
 }  // namespace muster::cli

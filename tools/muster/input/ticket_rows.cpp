@@ -13,19 +13,22 @@
 #include "input/columns.hpp"
 #include "input/csv.hpp"
 #include "input/input_error.hpp"
-#include "input/values.hpp"
+#include "input/labels.hpp"
+#include "input/notation.hpp"
+#include "input/table.hpp"
 
 namespace muster::cli {
 namespace {
 
 class RowReader {
  public:
-  RowReader(const std::string& path, Columns columns, const Vocabulary& vocabulary,
+  RowReader(const Csv& rows, const Columns& columns, const Vocabulary& vocabulary,
             TicketRows& table)
-      : path_{path}, vocabulary_{vocabulary}, columns_{std::move(columns)}, table_{table} {
-    table_.unused_columns = columns_.unused;
-    table_.missing_columns = columns_.missing;
-  }
+      : path_{rows.path},
+        vocabulary_{vocabulary},
+        columns_{columns},
+        notation_{rows, columns},
+        table_{table} {}
 
   TicketRow read(std::size_t line, std::span<const std::string> fields) {
     line_ = line;
@@ -40,7 +43,8 @@ class RowReader {
                   .ignore_window = flag("ignore_window", columns_.ignore_window).value_or(false),
                   .no_fill = flag("no_fill", columns_.no_fill).value_or(false)};
     if (const auto& mode = text(columns_.mode); !mode.empty()) row.mode = table_.modes(mode);
-    if (const auto& party = text(columns_.party); !party.empty()) row.party = table_.parties(party);
+    if (const auto& party = text(columns_.party); !party.empty())
+      row.party = table_.parties(composed(party));
     row.attributes = attributes(row.mode);
     if (row.mode < vocabulary_.modes.size()) row.extras = extras(row);
     return row;
@@ -66,9 +70,19 @@ class RowReader {
     return text(column);
   }
 
-  [[nodiscard]] double rating() const {
+  template <class Value>
+  std::optional<Value> interpret(std::string_view name, Column column,
+                                 std::optional<Value> (Notation::*as)(std::string_view)) {
+    try {
+      return (notation_.*as)(text(column));
+    } catch (const Ambiguity& ambiguity) {
+      fail(fmt::format("{} {} {}", name, in_quotes(text(column)), ambiguity.what()));
+    }
+  }
+
+  double rating() {
     const std::string& field = required("rating", columns_.rating);
-    const std::optional<double> number = parse_number(field);
+    const std::optional<double> number = interpret("rating", columns_.rating, &Notation::rating);
     if (!number) fail(fmt::format("rating {} is not a number such as 1500.5", in_quotes(field)));
     return *number;
   }
@@ -82,7 +96,7 @@ class RowReader {
 
   std::optional<std::chrono::microseconds> moment(std::string_view name, Column column) {
     if (text(column).empty()) return std::nullopt;
-    const std::optional<Moment> value = parse_moment(text(column));
+    const std::optional<Moment> value = interpret(name, column, &Notation::moment);
     if (!value) {
       fail(fmt::format("{} {} is neither seconds (up to {}) nor a timestamp such as {}", name,
                        in_quotes(text(column)), Moment::most_seconds.count(),
@@ -101,7 +115,7 @@ class RowReader {
     values_.clear();
     if (mode < columns_.attributes.size()) {
       for (const Column column : columns_.attributes[mode].of_ticket)
-        values_.push_back(text(column));
+        values_.push_back(composed(text(column)));
     }
     return table_.attributes(values_);
   }
@@ -120,8 +134,7 @@ class RowReader {
     Extras& extras = table_.extras.emplace_back();
     extras.recent = others(columns_.recent, row.player);
     extras.blocked = others(columns_.block, row.player);
-    for (const Column column : attributes)
-      extras.attributes.push_back(fmt::to_string(fmt::join(items(column), "|")));
+    for (const Column column : attributes) extras.attributes.push_back(player_attribute(column));
     if (!mode.roles.empty()) read_roles(extras);
     if (mode.uses_ping) read_pings(extras);
     if (const auto streak = number("streak", columns_.streak, -1e6, 1e6)) {
@@ -133,6 +146,14 @@ class RowReader {
           std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{*seconds});
     }
     return table_.extras.size() - 1;
+  }
+
+  std::string player_attribute(Column column) {
+    if (std::ranges::count(columns_.distances, column) > 0) {
+      if (const auto number = interpret("the value", column, &Notation::number))
+        return fmt::to_string(*number);
+    }
+    return composed(fmt::to_string(fmt::join(items(column), "|")));
   }
 
   void read_roles(Extras& extras) const {
@@ -147,7 +168,7 @@ class RowReader {
     }
   }
 
-  void read_pings(Extras& extras) const {
+  void read_pings(Extras& extras) {
     extras.pings.reserve(columns_.pings.size());
     for (std::size_t datacenter = 0; datacenter < columns_.pings.size(); ++datacenter) {
       if (const auto ms = number("a ping of", columns_.pings[datacenter], 0, 1e6)) {
@@ -181,10 +202,9 @@ class RowReader {
     return all;
   }
 
-  [[nodiscard]] std::optional<double> number(std::string_view name, Column column, double least,
-                                             double most) const {
+  std::optional<double> number(std::string_view name, Column column, double least, double most) {
     if (text(column).empty()) return std::nullopt;
-    const std::optional<double> value = parse_number(text(column));
+    const std::optional<double> value = interpret(name, column, &Notation::number);
     if (!value || *value < least || *value > most) {
       fail(fmt::format("{} {} is not a number from {:.0f} to {:.0f}", name, in_quotes(text(column)),
                        least, most));
@@ -192,9 +212,10 @@ class RowReader {
     return value;
   }
 
-  const std::string& path_;
+  const std::string_view path_;
   const Vocabulary& vocabulary_;
-  const Columns columns_;
+  const Columns& columns_;
+  Notation notation_;
   TicketRows& table_;
   std::optional<Moment::Kind> time_kind_;
   std::vector<std::string> values_;
@@ -204,6 +225,21 @@ class RowReader {
   std::size_t line_ = 0;
   std::span<const std::string> fields_;
 };
+
+// A spreadsheet's last row may sum the others up, and would pass for a player.
+void refuse_totals(const std::string& path, const TicketRows& table) {
+  if (table.rows.size() < 3) return;
+  const TicketRow& last = table.rows.back();
+  const std::string& name = table.players[static_cast<std::size_t>(last.player)];
+  double sum = -last.rating;
+  for (const TicketRow& row : table.rows) sum += row.rating;
+  const auto is_near = [&](double value) { return std::abs(last.rating - value) <= 0.5; };
+  constexpr auto words =
+      std::to_array<std::string_view>({"total", "totals", "grand_total", "sum", "average", "mean"});
+  if (std::ranges::count(words, column_name(name)) > 0 &&
+      (is_near(sum) || is_near(sum / static_cast<double>(table.rows.size() - 1))))
+    throw InputError{path, last.line, in_quotes(name) + " sums up the other rows: remove it"};
+}
 
 // Gives each mention of a player the id of the first. Done row by row, each would wait for the
 // cache.
@@ -247,19 +283,17 @@ TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const 
   table.rows.reserve(rows);
   table.players.reserve(rows);
 
-  std::optional<RowReader> reader;
-  for_each_csv_row(file, [&](std::size_t line, std::span<const std::string> fields) {
+  const Table found = find_table(file);
+  const Columns columns{found.header, vocabulary, file.path, found.header_line};
+  if (found.has_title) table.first_line_read = found.header_line;
+  table.unused_columns = columns.unused;
+  table.missing_columns = columns.missing;
+  RowReader reader{found.rows, columns, vocabulary, table};
+  for_each_csv_row(found.rows, [&](std::size_t line, std::span<const std::string> fields) {
     on_line(line);
-    if (reader) {
-      table.rows.push_back(reader->read(line, fields));
-    } else {
-      reader.emplace(file.path, Columns{fields, vocabulary, file.path, line}, vocabulary, table);
-    }
+    table.rows.push_back(reader.read(line, fields));
   });
-  if (!reader) {
-    throw InputError{file.path, 1,
-                     R"(the file is empty: it needs a header such as "player,rating")"};
-  }
+  refuse_totals(file.path, table);
   identify_players(table);
   return table;
 }

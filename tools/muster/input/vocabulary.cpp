@@ -21,6 +21,8 @@ void learn(Vocabulary::Mode& mode, const ModeRules& rules) {
     add_name(
         rule.kind == DimensionRule::Kind::equal ? mode.ticket_attributes : mode.player_attributes,
         rule.attribute);
+    if (rule.kind == DimensionRule::Kind::distance)
+      add_name(mode.numeric_attributes, rule.attribute);
   }
   add_name(mode.player_attributes, rules.team_mix);
   if (!rules.factions.empty()) add_name(mode.player_attributes, "faction");
@@ -42,6 +44,15 @@ Vocabulary::Vocabulary(std::span<const Rules> all_rules) {
       for (const Role& role : each.roles) add_name(roles, role.name);
     }
   }
+}
+
+std::vector<std::string> Vocabulary::attributes() const {
+  std::vector<std::string> all;
+  for (const Mode& mode : modes) {
+    for (const std::string& name : mode.ticket_attributes) add_name(all, name);
+    for (const std::string& name : mode.player_attributes) add_name(all, name);
+  }
+  return all;
 }
 
 }  // namespace muster::cli

@@ -17,6 +17,7 @@ struct Vocabulary {
     std::size_t largest_team = 1;
     std::vector<std::string> ticket_attributes{};  ///< A party must agree on these.
     std::vector<std::string> player_attributes{};
+    std::vector<std::string> numeric_attributes{};  ///< Among those of the player.
     std::vector<Role> roles{};
     bool uses_ping = false;
     bool uses_streaks = false;
@@ -25,6 +26,13 @@ struct Vocabulary {
 
   /// In the order in which they come into force.
   explicit Vocabulary(std::span<const Rules> all_rules);
+
+  /// Those of all modes, each once.
+  [[nodiscard]] std::vector<std::string> attributes() const;
+  /// For rules that leave them to the tickets.
+  void name_datacenters_in(Rules& rules) const {
+    if (rules.datacenters.empty()) rules.datacenters = datacenters;
+  }
 
   std::vector<Mode> modes;
   std::vector<std::string> roles;

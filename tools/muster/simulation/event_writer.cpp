@@ -1,9 +1,7 @@
 #include "simulation/event_writer.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <chrono>
-#include <system_error>
 #include <utility>
 
 #include <nlohmann/json.hpp>
@@ -28,12 +26,7 @@ void append_quoted(std::string_view text, std::string& json) {
 }  // namespace
 
 EventWriter::EventWriter(std::string path, const Traffic& traffic)
-    : path_{std::move(path)},
-      traffic_{traffic},
-      file_{path_ == "-" ? stdout : std::fopen(path_.c_str(), "wb"),
-            path_ == "-" ? &std::fflush : &std::fclose} {
-  if (!file_) fail();
-}
+    : traffic_{traffic}, file_{std::move(path), "the events"} {}
 
 void EventWriter::match(const Match& match, const ModeRules& rules, bool is_backfill) {
   begin("match", match.time);
@@ -109,13 +102,14 @@ void EventWriter::bots(const Match& match) {
   raw(R"(,"bots":)" + all.dump());
 }
 
-void EventWriter::failed(const Arrival& arrival, const MatchFailed& event) {
+void EventWriter::failed(const Arrival& arrival, const MatchFailed& event,
+                         const std::optional<Explanation>& why) {
   begin(event.cause == Code::match_timeout ? "timeout" : "cancelled", event.time);
   players(arrival);
   if (event.cause != Code::cancelled) {
     fmt::format_to(std::back_inserter(buffer_), R"(,"code":{},"reason":)",
                    fmt::underlying(event.cause));
-    event.explain ? diagnosis(event.explain()) : string(event.reason);
+    why ? diagnosis(*why) : string(event.reason);
   }
   end();
 }
@@ -146,7 +140,7 @@ void EventWriter::rejected(Time time, const Arrival& arrival, Code code, std::st
 
 void EventWriter::finish() {
   flush();
-  if (file_.get_deleter()(file_.release()) != 0) fail();
+  file_.close();
 }
 
 // The time is written from whole nanoseconds, so that a tick of 0.1 s gives 0.3, exactly.
@@ -197,14 +191,10 @@ void EventWriter::flush() {
     done = place;
   }
   output_.append(buffer_, done);
-  if (std::fwrite(output_.data(), 1, output_.size(), file_.get()) != output_.size()) fail();
+  file_.write(output_);
   buffer_.clear();
   names_.clear();
   output_.clear();
-}
-
-void EventWriter::fail() const {
-  throw std::system_error{errno, std::generic_category(), path_ + ": cannot write the events"};
 }
 
 }  // namespace muster::cli

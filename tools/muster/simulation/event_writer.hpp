@@ -1,7 +1,6 @@
 #pragma once
 
-#include <cstdio>
-#include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +9,7 @@
 
 #include "input/traffic.hpp"
 #include "muster/events.hpp"
+#include "output_file.hpp"
 
 namespace muster::cli {
 
@@ -20,7 +20,8 @@ class EventWriter {
   EventWriter(std::string path, const Traffic& traffic);
 
   void match(const Match& match, const ModeRules& rules, bool is_backfill = false);
-  void failed(const Arrival& arrival, const MatchFailed& event);
+  void failed(const Arrival& arrival, const MatchFailed& event,
+              const std::optional<Explanation>& why);
   void rejected(Time time, const Arrival& arrival, Code code, std::string_view reason);
 
   /// Events are only certain to have been written once this has returned.
@@ -38,14 +39,12 @@ class EventWriter {
   void string(std::string_view text);
   void raw(std::string_view json) { buffer_.append(json); }
   void flush();
-  [[noreturn]] void fail() const;
 
-  const std::string path_;
   const Traffic& traffic_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::string buffer_;  // Without the players' names.
-  std::vector<std::pair<std::size_t, const std::string*>>
-      names_;  // Those, with their places in it.
+  OutputFile file_;
+  // The events without the players' names, and those with their places in them.
+  std::string buffer_;
+  std::vector<std::pair<std::size_t, const std::string*>> names_;
   std::string output_;
 };
 

@@ -25,10 +25,14 @@ std::size_t players_at_the_start(const Traffic& traffic) {
 }  // namespace
 
 Simulation::Simulation(const Rules& rules, const Traffic& traffic, Director& director,
-                       std::size_t threads, EventWriter* events)
+                       std::size_t threads, const Audience& audience)
     : traffic_{traffic},
       director_{director},
-      events_{events},
+      events_{audience.events},
+      study_{audience.study},
+      thread_limit_{threads == 0 ? nullptr
+                                 : std::make_unique<tbb::global_control>(
+                                       tbb::global_control::max_allowed_parallelism, threads)},
       matchmaker_{rules,
                   {.threads = threads,
                    .submitting_threads = 1,
@@ -167,6 +171,7 @@ void Simulation::on_rejected(const Rejected& event) {
 void Simulation::on_match_found(const Match& match) {
   summary_.matched(match);
   games_.started(match);
+  if (study_ != nullptr) study_->seated(match, false);
   for (const Ticket& ticket : match.tickets) check_estimate(ticket);
   if (events_ != nullptr) events_->match(match, matchmaker_.rules(match.mode));
 }
@@ -174,6 +179,7 @@ void Simulation::on_match_found(const Match& match) {
 void Simulation::on_backfill_found(const BackfillFound& event) {
   summary_.backfilled(event.match);
   games_.backfilled(event);
+  if (study_ != nullptr) study_->seated(event.match, true);
   if (events_ != nullptr) events_->match(event.match, matchmaker_.rules(event.match.mode), true);
 }
 
@@ -181,7 +187,14 @@ void Simulation::on_match_failed(const MatchFailed& event) {
   const Arrival& arrival = arrival_of(event.ticket);
   summary_.failed(arrival.mode, event.cause);
   if (event.cause == Code::match_timeout) check_estimate(event.ticket);
-  if (events_ != nullptr) events_->failed(arrival, event);
+  std::optional<Explanation> why;
+  if (event.explain && (events_ != nullptr || study_ != nullptr)) why = event.explain();
+  if (events_ != nullptr) events_->failed(arrival, event, why);
+  if (study_ != nullptr && why) study_->timed_out(event.ticket, *why);
+}
+
+void Simulation::on_queue_changed(const QueueChanged& event) {
+  if (study_ != nullptr) study_->queue_changed(event);
 }
 
 void Simulation::on_plugin_failed(const PluginFailed& event) {

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string_view>
 #include <vector>
 
+#include <oneapi/tbb/global_control.h>
+
 #include "input/traffic.hpp"
 #include "muster/matchmaker.hpp"
+#include "report/study.hpp"
 #include "simulation/director.hpp"
 #include "simulation/event_writer.hpp"
 #include "simulation/games.hpp"
@@ -19,9 +23,14 @@ namespace muster::cli {
 /// Plays traffic through a matchmaker on virtual time, skipping the ticks in which nothing is due.
 class Simulation : private Listener {
  public:
-  /// `events` may be null.
+  /// Each may be null.
+  struct Audience {
+    EventWriter* events = nullptr;
+    Study* study = nullptr;
+  };
+
   Simulation(const Rules& rules, const Traffic& traffic, Director& director, std::size_t threads,
-             EventWriter* events);
+             const Audience& audience);
 
   /// Returns when every ticket has ended, and every action has been taken.
   [[nodiscard]] const Summary& run(Progress& progress);
@@ -49,11 +58,15 @@ class Simulation : private Listener {
   void on_match_found(const Match& match) override;
   void on_match_failed(const MatchFailed& event) override;
   void on_backfill_found(const BackfillFound& event) override;
+  void on_queue_changed(const QueueChanged& event) override;
   void on_plugin_failed(const PluginFailed& event) override;
 
   const Traffic& traffic_;
   Director& director_;
   EventWriter* const events_;
+  Study* const study_;
+  // The process is ours, so `threads` may go past oneTBB's limit of one for each core.
+  const std::unique_ptr<tbb::global_control> thread_limit_;
   Matchmaker matchmaker_;
   Summary summary_;
   const std::vector<Step> steps_;

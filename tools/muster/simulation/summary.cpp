@@ -1,37 +1,21 @@
 #include "simulation/summary.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <ranges>
 #include <string_view>
 
 #include <fmt/format.h>
 
+#include "simulation/distribution.hpp"
+
 namespace muster::cli {
 namespace {
 
-double seconds_of(Duration duration) {
-  return std::chrono::duration<double>{duration}.count();
-}
-
-template <class Items, class Rating>
-double range_of(const Items& items, const Rating& rating) {
-  const auto [lowest, highest] = std::ranges::minmax(items | std::views::transform(rating));
-  return highest - lowest;
-}
-
-std::string distribution_row(std::string_view label, std::vector<double> samples) {
+std::string distribution_row(std::string_view label, const std::vector<double>& samples) {
   if (samples.empty()) return {};
-  const auto count = static_cast<double>(samples.size());
-  std::string row = fmt::format("  {:<16}{:>10.2f}", label,
-                                std::accumulate(samples.begin(), samples.end(), 0.0) / count);
-  auto place = samples.begin();
-  for (const double share : {0.5, 0.9, 0.99, 1.0}) {
-    const auto from = std::exchange(
-        place, samples.begin() + static_cast<std::ptrdiff_t>(std::min(share * count, count - 1)));
-    std::nth_element(from, place, samples.end());
-    row += fmt::format(" {:>9.2f}", *place);
-  }
+  Distribution distribution{samples};
+  std::string row = fmt::format("  {:<16}{:>10.2f}", label, distribution.mean());
+  for (const double share : {0.5, 0.9, 0.99, 1.0})
+    row += fmt::format(" {:>9.2f}", distribution.percentile(share));
   return row + '\n';
 }
 

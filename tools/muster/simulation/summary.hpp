@@ -13,23 +13,6 @@ namespace muster::cli {
 /// The figures of a simulation, by mode. A `mode` past those of the rules is an unknown one.
 class Summary {
  public:
-  explicit Summary(const Vocabulary& vocabulary);
-
-  void arrived(std::size_t mode);
-  void matched(const Match& match);
-  void backfilled(const Match& newcomers);
-  /// A ticket that was given an estimate has been matched or has timed out.
-  void estimated(std::size_t mode, Duration estimate, Duration wait);
-  void failed(std::size_t mode, Code cause);
-  void rejected(std::size_t mode);
-
-  /// Modes share a tick, so its whole time counts for each mode that had tickets in it.
-  void ticked(Time now, std::chrono::duration<double, std::milli> took);
-
-  [[nodiscard]] std::size_t ended() const;
-  [[nodiscard]] std::string render() const;
-
- private:
   struct Figures {
     std::string name;
     std::size_t tickets = 0;
@@ -52,6 +35,24 @@ class Summary {
     }
   };
 
+  explicit Summary(const Vocabulary& vocabulary);
+
+  void arrived(std::size_t mode);
+  void matched(const Match& match);
+  void backfilled(const Match& newcomers);
+  /// A ticket that was given an estimate has been matched or has timed out.
+  void estimated(std::size_t mode, Duration estimate, Duration wait);
+  void failed(std::size_t mode, Code cause);
+  void rejected(std::size_t mode);
+
+  /// Modes share a tick, so its whole time counts for each mode that had tickets in it.
+  void ticked(Time now, std::chrono::duration<double, std::milli> took);
+
+  [[nodiscard]] std::size_t ended() const;
+  [[nodiscard]] const std::vector<Figures>& modes() const { return modes_; }
+  [[nodiscard]] std::string render() const;
+
+ private:
   Figures& seated(const Match& match);
   [[nodiscard]] Figures& of(std::size_t mode);
 

@@ -87,8 +87,9 @@ class Code(OpenEnum):
 
 
 # Another server may do, or this one later.
-MAY_PASS = frozenset({Code.BUSY, Code.SHUTTING_DOWN, Code.UNAVAILABLE, Code.NOT_OWNER})
+TEMPORARY = frozenset({Code.BUSY, Code.SHUTTING_DOWN, Code.UNAVAILABLE, Code.NOT_OWNER})
 
 ENDS_CONNECTION = frozenset(
-    {Code.MALFORMED_FRAME, Code.UNSUPPORTED_VERSION, Code.UNAUTHORISED, Code.TOO_SLOW}
+    {Code.MALFORMED_FRAME, Code.UNSUPPORTED_VERSION, Code.UNAUTHORISED, Code.TOO_SLOW,
+     Code.UNAVAILABLE, Code.NOT_OWNER}
 )

@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 
 from .codec import decode, encode
-from .codes import MAY_PASS, Code
+from .codes import TEMPORARY, Code
 from .connection import ERROR, Connection, Frame
 from .errors import Refused
 from .messages import Hello, Outcome, Welcome
@@ -16,9 +16,9 @@ _MOST_REFERRALS = 2
 _PATIENCE_WITH_ONE_OF_SEVERAL = 2
 
 
-def may_pass(error: BaseException) -> bool:
+def is_temporary(error: BaseException) -> bool:
     if isinstance(error, Refused):
-        return error.code in MAY_PASS
+        return error.code in TEMPORARY
     return isinstance(error, OSError) and not isinstance(error, ssl.SSLCertVerificationError)
 
 
@@ -37,7 +37,7 @@ class Finder:
             try:
                 return self._follow(address, timeout, max_buffered_bytes)
             except (OSError, Refused) as error:
-                if not may_pass(error):
+                if not is_temporary(error):
                     raise
         return self._follow(self.addresses[-1], timeout, max_buffered_bytes)
 
@@ -63,7 +63,8 @@ class Finder:
         if frame.type == ERROR:
             return decode(Outcome, frame.body)
         welcome, latest = decode(Welcome, frame.body), self._latest
-        is_same_store = latest and 0 != welcome.first_epoch == latest.first_epoch
+        is_stored = welcome.first_epoch != 0
+        is_same_store = latest and is_stored and welcome.first_epoch == latest.first_epoch
         if latest and is_same_store and welcome.epoch < latest.epoch:
             return Outcome(Code.NOT_OWNER, message="it is a former owner")
         self._latest = welcome

@@ -9,7 +9,7 @@ from .codec import decode, encode
 from .connection import ERROR, EVENTS, REPLY, Frame
 from .errors import Disconnected, Refused
 from .events import Ack, Events, Subscribe, Subscribed
-from .finder import may_pass
+from .finder import is_temporary
 from .groups import Watch
 
 _ECHO = 7
@@ -74,7 +74,7 @@ class ResumingClient(Client):
                 self._heard_at = time.monotonic()
                 return
             except (OSError, Refused) as error:
-                if not may_pass(error) or time.monotonic() > deadline:
+                if not is_temporary(error) or time.monotonic() > deadline:
                     raise
             time.sleep(0.05)
 
@@ -91,7 +91,7 @@ class ResumingClient(Client):
 
     def _read(self, deadline: float) -> None:
         if self._last_error:
-            if not may_pass(self._last_error.refusal()):
+            if not is_temporary(self._last_error.refusal()):
                 raise self._last_error.refusal()
             return self._resume()
         try:

@@ -19,6 +19,19 @@ std::string summary_of_first(Host& host) {
   return host.matchmaker.explain(PlayerId{1}).value().summary;
 }
 
+TEST(Census, CountsEachStepOfRatingsWhateverTheBands) {
+  Host host{mode(50, 2)};
+  for (const double rating : {-0.001, 0.0, 3.0, 4.0, 7.0, 7.5, 100.0}) host.solo(rating);
+  host.admit(0s);
+  ASSERT_TRUE(host.matchmaker.cancel(PlayerId{3}));
+  host.admit(0s);
+  std::map<double, std::size_t> counts;
+  for (const RatingCount& count : host.matchmaker.counts_by_rating(4))
+    counts[count.rating] = count.tickets;
+  EXPECT_THAT(counts, ElementsAre(Pair(-4, 1), Pair(0, 1), Pair(4, 3), Pair(100, 1)));
+  EXPECT_THROW(std::ignore = host.matchmaker.counts_by_rating(0), std::invalid_argument);
+}
+
 TEST(Explain, CountsTheCandidatesThatEachRuleRemoves) {
   ModeRules mode_rules = mode(1, 2);
   mode_rules.same = {"region"};

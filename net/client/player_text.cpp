@@ -1,0 +1,52 @@
+#include "client/player_text.hpp"
+
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "system/crypto.hpp"
+#include "system/numbers.hpp"
+
+namespace muster::net {
+
+wire::Player player_named(const std::string& name) {
+  if (const auto number = parse_number<std::uint64_t>(name)) return {.id = PlayerId{*number}};
+  wire::Player player{.payload = name};
+  std::memcpy(&player.id, hmac_sha256("player", name).data(), sizeof player.id);
+  return player;
+}
+
+std::vector<std::string> in_words(const wire::Explanation& why) {
+  std::vector lines{
+      fmt::format("has waited {:.1f} s in {}: {}", why.waited_ms / 1e3, why.pool, why.summary)};
+  if (why.window) lines.push_back(fmt::format("  window: {:.0f} points", *why.window));
+  if (why.ping_limit_us)
+    lines.push_back(fmt::format("  ping limit: {:.0f} ms", *why.ping_limit_us / 1e3));
+  lines.push_back(fmt::format("  candidates: {}", why.candidates));
+  for (const auto& [rule, tickets] : why.removed)
+    lines.push_back(fmt::format("  kept apart by {}: {}", rule, tickets));
+  if (why.unexamined > 0) lines.push_back(fmt::format("  not examined: {}", why.unexamined));
+  if (why.matches_in_ms) {
+    lines.push_back(
+        fmt::format("  matches in {:.1f} s, if nothing changes", *why.matches_in_ms / 1e3));
+  }
+  return lines;
+}
+
+std::string in_words(const wire::Location& where) {
+  const std::uint64_t match = number_of(where.match);
+  switch (where.place) {
+    case Whereabouts::Place::ready_check:
+      return fmt::format("is in the ready check of match {}", match);
+    case Whereabouts::Place::assigned:
+      return fmt::format("is assigned to match {}", match);
+    case Whereabouts::Place::playing:
+      return fmt::format("is playing in match {}", match);
+    case Whereabouts::Place::cooldown:
+      return fmt::format("is on cooldown for {:.0f} s", where.cooldown_ms / 1e3);
+    default:
+      return "is not queued";
+  }
+}
+
+}  // namespace muster::net

@@ -1,0 +1,161 @@
+"""Compiles or runs the code in the manual, and follows its links.
+
+install_test.py has the `cmake` blocks and the README's program, and protocol_test.py the `frames`.
+"""
+
+import json
+import os
+import re
+import shlex
+import sqlite3
+import subprocess
+import sys
+import unittest
+
+from command import EXAMPLE_RULES, MUSTER, ROOT
+from manual import PAGES, blocks
+from server_support import Server, ServerTest, free_port, solo
+
+from muster_client.groups import Profile, SetProfile, Standing
+
+# What the fragments of each page take for granted.
+CONTEXT = {
+    "clients.md": "muster::PlayerId player; muster::PartyId party; extern muster::Client client;",
+    "game-servers.md": "std::string token;",
+    "lobby.md": """muster::Rules rules; muster::Time now; muster::PlayerId ann; muster::ModeId duel;
+        muster::MatchId match; muster::InstanceReport report; extern muster::Spawner& spawner;
+        extern muster::TokenSigner& signer; extern muster::ProfileStore& profiles;
+        extern muster::HubListener& listener;""",
+    "plugins.md": """muster::Rules rules;
+        extern std::shared_ptr<muster::Dimension> clans_apart;
+        extern std::shared_ptr<muster::Policy> patient;""",
+    "running.md": """extern muster::Matchmaker matchmaker; muster::MatchId id;
+        std::uint64_t revision;
+        std::span<const muster::TicketRequest> red_parties, blue_parties;""",
+}
+
+# They build, test or change the machine. Of a script, it is only checked that it is there.
+NOT_RUN = "sudo", "tools/test", "tools/package", "tools/profile", "build/muster-bench"
+
+SERVED = "enqueue", "cancel", "explain", "status", "load"
+
+
+class Code(ServerTest):
+    def run_program(self, *command, **options):
+        result = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **options)
+        self.assertEqual(result.returncode, 0, f"{command}\n{result.stderr}")
+        return result.stdout
+
+    def test_every_block_is_of_a_kind_that_is_tested(self):
+        known = {"cmake", "cpp", "csv", "frames", "json", "python", "sh", "sql", "toml", "text"}
+        self.assertEqual([each for each in blocks() if each.language not in known], [])
+
+    def test_cpp_compiles(self):
+        folders = ROOT / "engine" / "include", ROOT / "net" / "include"
+        source = "".join(f"#include <{header.relative_to(folder)}>\n"
+                         for folder in folders for header in sorted(folder.rglob("*.hpp")))
+        for number, block in enumerate(blocks("cpp")):
+            if block.page != "README.md":
+                source += (f"namespace page{number} {{ using namespace std::chrono_literals;\n"
+                           f"{CONTEXT.get(block.page, '')} void example() {{\n"
+                           f'#line {block.line} "{block.page}"\n{block.code}}} }}\n')
+        self.run_program(os.environ["CXX"], "-std=c++20", "-fsyntax-only",
+                         *(f"-I{folder}" for folder in folders), self.write("all.cpp", source))
+
+    def test_rules_are_valid(self):
+        for block in blocks("toml"):
+            self.run_program(MUSTER, "check", self.write(block.page, block.code))
+
+    def test_the_example_tickets_give_the_example_events(self):
+        [tickets], [events] = blocks("csv"), blocks("json")
+        self.assertEqual(self.events(tickets.code), list(map(json.loads, events.code.splitlines())))
+
+    def test_python_runs(self):
+        self.serve()
+        client = self.connect()
+        for block in blocks("python"):
+            client.enqueue(solo(8))
+            code = block.code.replace("127.0.0.1:7600", self.server.address)
+            output = self.run_program(
+                sys.executable, "-B", "-c", code,
+                env=os.environ | dict(PYTHONPATH=ROOT / "tools" / "python"), timeout=120)
+            self.assertIn("Match(", output)
+
+    def test_sql_runs(self):
+        self.serve(data="data")
+        self.connect().call(SetProfile(7, Profile([Standing("1v1", 1600)])))
+        database = sqlite3.connect(self.folder / "data" / "muster.db")
+        self.addCleanup(database.close)
+        for block in blocks("sql"):
+            self.assertEqual(database.execute(block.code).fetchall(), [(7, 1600)])
+
+    def test_commands_run(self):
+        self.lay_out_what_commands_name()
+        for block in blocks("sh"):
+            for line in block.code.splitlines():
+                with self.subTest(page=block.page, line=line):
+                    self.run_line(shlex.split(line, comments=True))
+
+    def lay_out_what_commands_name(self):
+        for name in "engine", "tools":
+            (self.folder / name).symlink_to(ROOT / name)
+        (self.folder / "my-game").symlink_to(MUSTER)
+        (self.folder / "my_policy.cpp").symlink_to(ROOT / "tools/examples/patient_policy.cpp")
+        self.write("rules.toml", "[modes.1v1]")
+        self.write("duel.toml", EXAMPLE_RULES[0].read_text())
+        self.write("wider.toml", "[modes.duel]\nbase_window = 200")
+        self.write("tickets.csv", blocks("csv")[0].code)
+        self.write("keys.txt", "game-server a-key-for-the-tests")
+
+    def run_line(self, words):
+        while words and "=" in words[0]:
+            words = words[1:]
+        if not words or words[0] in NOT_RUN:
+            script = words[0] if words and words[0].startswith("tools/") else "tools/run"
+            return self.assertTrue(os.access(ROOT / script, os.X_OK))
+        program, *arguments = words
+        if program == "g++":
+            return self.run_program(os.environ["CXX"], *arguments)
+        if program.endswith("-tests"):
+            listed = self.run_program(f"{os.path.dirname(MUSTER)}/{os.path.basename(program)}",
+                                      *arguments, "--gtest_list_tests")
+            return self.assertIn(".\n", listed)
+        self.assertIn(program, ("muster", "tools/run"))
+        arguments = arguments or ["demo", "--game-seconds", "0.2"]
+        if arguments[0] == "serve":
+            return self.start_server(arguments[1:])
+        if arguments[0] in SERVED:
+            arguments += ["--server", self.server.address]
+        self.run_program(MUSTER, *arguments)
+
+    def start_server(self, words):
+        """With addresses and a folder of the test's own, in place of the page's."""
+        dashes = (words + ["--"]).index("--")
+        words, spawns = [word for word in words[:dashes] if word != "&"], words[dashes + 1:]
+        flags = {name[2:]: value for name, value in zip(words[::2], words[1::2], strict=True)}
+        own = {"http": "127.0.0.1:0", "controller": "127.0.0.1:0", "data": f"data{free_port()}",
+               "cluster": f"nats://127.0.0.1:{free_port()}"}
+        flags |= {name: own[name] for name in flags if name in own} | dict(listen="127.0.0.1:0")
+        self.server = server = Server(self.folder, flags, {}, spawns)
+        self.addCleanup(server.stop)
+
+
+def prose_of(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+class Links(unittest.TestCase):
+    def test_each_leads_somewhere(self):
+        for page in PAGES:
+            for link in re.findall(r"\]\((?!https:)([^)]+)\)", prose_of(page)):
+                with self.subTest(page=page.name, link=link):
+                    target, _, anchor = link.partition("#")
+                    path = page.parent / target if target else page
+                    self.assertTrue(path.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors_of(path))

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace muster::cli {
+
+struct CompareArguments {
+  std::string tickets;
+  std::vector<std::string> configs;
+  std::optional<std::string> sweep;
+  std::vector<std::string> plugins;
+  std::size_t threads = 0;
+  std::optional<std::string> report;
+  bool as_json = false;
+};
+
+/// `muster compare`. Throws InputError for bad input.
+void compare(const CompareArguments& arguments);
+
+}  // namespace muster::cli

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "input/csv.hpp"
+#include "input/text_file.hpp"
+
+namespace muster::cli {
+
+/// The table in a ticket file, which may have a title above it.
+struct Table {
+  std::vector<std::string> header;
+  std::size_t header_line = 0;
+  Csv rows;  ///< All that is below the header.
+  bool has_title = false;
+};
+
+/// The header is the first of the top 100 lines that names the required columns, when it is split
+/// at commas, semicolons or tabs. Throws InputError if there is none, or if a player stands above.
+[[nodiscard]] Table find_table(const TextFile& file);
+
+}  // namespace muster::cli

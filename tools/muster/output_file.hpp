@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdio>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace muster::cli {
+
+/// A file that the user named, or for "-" standard output. All throw `std::system_error`.
+class OutputFile {
+ public:
+  /// `what` is for messages, such as "the events".
+  OutputFile(std::string path, std::string_view what);
+
+  void write(std::string_view bytes);
+  /// What was written is only certain to be there once this has returned.
+  void close();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  const std::string path_;
+  const std::string what_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
+
+/// Throws InputError if the `output` of `flag` is the same file as one of `others`.
+void refuse_to_overwrite(std::string_view flag, const std::string& output,
+                         std::span<const std::string> others);
+
+/// To standard output, or to standard error where a file goes there.
+void print_result(std::string_view text, bool is_output_taken = false);
+
+}  // namespace muster::cli

@@ -1,0 +1,101 @@
+#include "report/comparison.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <vector>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "input/input_error.hpp"
+
+namespace muster::cli {
+namespace {
+
+struct Figure {
+  std::string_view heading;
+  const char* pointer;
+  int decimals;
+};
+
+constexpr auto compared = std::to_array<Figure>({
+    {"matched", "/matched", 0},
+    {"timed out", "/timed_out", 0},
+    {"cancelled", "/cancelled", 0},
+    {"rejected", "/rejected", 0},
+    {"wait s", "/wait/mean", 2},
+    {"p90", "/wait/p90", 2},
+    {"spread", "/spread/mean", 1},
+    {"p90", "/spread/p90", 1},
+    {"team gap", "/gap/mean", 1},
+    {"p90", "/gap/p90", 1},
+});
+
+using Cells = std::vector<std::string>;
+
+std::optional<double> figure_in(const nlohmann::json& run, const std::string& mode,
+                                const Figure& figure) {
+  const nlohmann::json::json_pointer pointer{figure.pointer};
+  for (const nlohmann::json& each : run.at("modes")) {
+    if (each.at("name") == mode && each.contains(pointer)) return each.at(pointer).get<double>();
+  }
+  return std::nullopt;
+}
+
+std::vector<Cells> cells_of(const nlohmann::json& runs, const std::string& mode,
+                            const std::string& heading) {
+  std::vector<Cells> rows{{heading}};
+  for (const nlohmann::json& run : runs)
+    rows.push_back({printable(run.at("name").get<std::string>())});
+  if (runs.size() == 2) rows.push_back({"change"});
+  for (const Figure& figure : compared) {
+    rows.front().emplace_back(figure.heading);
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      const std::optional<double> value = figure_in(runs[run], mode, figure);
+      rows[run + 1].push_back(value ? fmt::format("{:.{}f}", *value, figure.decimals) : "-");
+    }
+    if (runs.size() != 2) continue;
+    const std::optional<double> before = figure_in(runs[0], mode, figure);
+    const std::optional<double> after = figure_in(runs[1], mode, figure);
+    rows.back().push_back(
+        before && after ? fmt::format("{:+.{}f}", *after - *before, figure.decimals) : "-");
+  }
+  return rows;
+}
+
+std::string aligned(const std::vector<Cells>& rows) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const Cells& row : rows) {
+    for (std::size_t at = 0; at < row.size(); ++at)
+      widths[at] = std::max(widths[at], row[at].size());
+  }
+  std::string text;
+  for (const Cells& row : rows) {
+    text += fmt::format("  {:<{}}", row.front(), widths.front());
+    for (std::size_t at = 1; at < row.size(); ++at)
+      text += fmt::format("  {:>{}}", row[at], widths[at]);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string comparison_table(const nlohmann::json& runs, const std::string& heading) {
+  std::vector<std::string> shown;
+  std::string text;
+  for (const nlohmann::json& run : runs) {
+    for (const nlohmann::json& mode : run.at("modes")) {
+      const auto name = mode.at("name").get<std::string>();
+      if (std::ranges::count(shown, name) > 0) continue;
+      shown.push_back(name);
+      text += fmt::format("{}{}: {} tickets\n{}", text.empty() ? "" : "\n", printable(name),
+                          mode.at("tickets").get<std::size_t>(),
+                          aligned(cells_of(runs, name, heading)));
+    }
+  }
+  return shown.empty() ? "There are no tickets.\n" : text;
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,170 @@
+// Draws the runs in `data`, one mode at a time. findings.cpp makes them.
+"use strict";
+
+const isSweep = data.swept_key !== "";
+const modeNames = [...new Set(data.runs.flatMap((run) => run.modes.map((mode) => mode.name)))];
+const cards = element("div", { className: "cards" });
+const picker = element("select", { id: "mode", onchange: () => draw(modeNames[picker.selectedIndex]) },
+  ...modeNames.map((name) => element("option", {}, name)));
+
+document.title = "Muster report: " + data.traffic;
+document.body.append(
+  element("header", {}, element("h1", {}, "Muster report"), note(data.traffic),
+    element("label", { hidden: modeNames.length < 2 }, "Mode ", picker)),
+  cards);
+
+// The runs of a sweep are in order, and so are their colours.
+function colourOfRun(index) {
+  if (!isSweep && data.runs.length <= palette.length) return colourOf(index);
+  return `hsl(${210 + 170 * index / Math.max(data.runs.length - 1, 1)}, 65%, 52%)`;
+}
+
+const columns = [
+  ["Matched", (mode) => mode.matched, 0],
+  ["Timed out", (mode) => mode.timed_out, 0],
+  ["Cancelled", (mode) => mode.cancelled, 0],
+  ["Rejected", (mode) => mode.rejected, 0],
+  ["Matches", (mode) => mode.matches, 0],
+  ["Mean wait, s", (mode) => mode.wait?.mean, 2],
+  ["p90", (mode) => mode.wait?.p90, 2],
+  ["p99", (mode) => mode.wait?.p99, 2],
+  ["Mean spread", (mode) => mode.spread?.mean, 1],
+  ["p90", (mode) => mode.spread?.p90, 1],
+  ["Mean team gap", (mode) => mode.gap?.mean, 1],
+  ["p90", (mode) => mode.gap?.p90, 1],
+];
+
+function drawTable(name, runs) {
+  const rows = runs.map((run) => [run.name, ...columns.map(([, of, decimals]) => format(of(run.mode), decimals))]);
+  if (runs.length === 2) {
+    rows.push(["change", ...columns.map(([, of, decimals]) => {
+      const change = of(runs[1].mode) - of(runs[0].mode);
+      return Number.isNaN(change) ? format(null) : (change > 0 ? "+" : "") + format(change, decimals);
+    })]);
+  }
+  card(cards, `${name}: ${format(runs[0].mode.tickets)} tickets`,
+    "Spread is a match's highest rating less its lowest, and team gap its strongest team less its weakest",
+    table([isSweep ? data.swept_key : "Rules", ...columns.map(([heading]) => heading)], rows)).classList.add("wide");
+}
+
+// Writes each point's name beside it, unless that would cover the last.
+const pointNames = {
+  id: "pointNames",
+  afterDatasetsDraw(plot) {
+    let last = { x: -Infinity, y: -Infinity };
+    plot.ctx.fillStyle = Chart.defaults.color;
+    plot.getDatasetMeta(0).data.forEach((point, index) => {
+      if (Math.abs(point.x - last.x) < 30 && Math.abs(point.y - last.y) < 12) return;
+      plot.ctx.fillText(plot.data.datasets[0].data[index].name, point.x + 7, point.y - 7);
+      last = point;
+    });
+  },
+};
+
+function drawTradeOff(runs, title, unit, of) {
+  const shown = runs.filter((run) => run.mode.wait);
+  const points = shown.map((run) => ({ x: run.mode.wait.mean, y: of(run.mode), name: run.name }));
+  chart(cards, title, `Each point is a value of ${data.swept_key}. Lower and further left is better`, {
+    type: "scatter",
+    datasets: [series(unit, points, "#888888",
+      { showLine: true, borderWidth: 1, pointRadius: 5, pointBackgroundColor: shown.map((run) => run.colour) })],
+    x: axis("mean wait, s", { grace: "10%" }),
+    y: axis(unit, { grace: "10%" }),
+    plugins: [pointNames],
+  });
+}
+
+const measures = [
+  { field: "wait", title: "Wait", unit: "seconds", hint: "From arrival to the match" },
+  { field: "spread", title: "Spread", unit: "rating points", hint: "Of the matches that they got" },
+];
+
+// One run shows its mean beside its p90. Several show their means.
+function groupSeries(runs, field, pointsOf, more) {
+  const line = (run, figure, label, colour) => series(label, pointsOf(run, (group) => group[field]?.[figure] ?? null), colour, more);
+  return runs.length === 1
+    ? [line(runs[0], "mean", "mean", colourOf(0)), line(runs[0], "p90", "p90", colourOf(1))]
+    : runs.map((run) => line(run, "mean", run.name, run.colour));
+}
+
+function drawByRating(runs, { field, title, unit, hint }) {
+  const pointsOf = (run, of) => run.charts.by_rating.map((group) => ({ x: group.key, y: of(group) }));
+  chart(cards, `${title} by rating`, hint, {
+    type: "line", datasets: groupSeries(runs, field, pointsOf, { pointRadius: 1.5 }),
+    x: axis("rating", { type: "linear" }), y: axis(runs.length === 1 ? unit : "mean " + unit, { beginAtZero: true }),
+  });
+}
+
+function drawByKind(runs, { field, title, unit, hint }, kind, kindTitle) {
+  const keys = [...new Set(runs.flatMap((run) => run.charts[kind].map((group) => group.key)))];
+  if (keys.length === 0) return;
+  if (typeof keys[0] === "number") keys.sort((one, other) => one - other);
+  const pointsOf = (run, of) => keys.map((key) => of(run.charts[kind].find((group) => group.key === key) ?? {}));
+  chart(cards, `${title} by ${kindTitle}`, hint, {
+    type: "bar", labels: keys, datasets: groupSeries(runs, field, pointsOf, { borderWidth: 0, maxBarThickness: 48 }),
+    x: axis(kindTitle, { grid: { display: false } }), y: axis(runs.length === 1 ? unit : "mean " + unit),
+  });
+}
+
+function drawCurves(runs, title, hint, x, y, pointsOf, more) {
+  chart(cards, title, hint, {
+    type: "line", x: { type: "linear", ...x }, y: { beginAtZero: true, ...y },
+    datasets: runs.map((run) => series(run.name, pointsOf(run.charts), run.colour, more)),
+  });
+}
+
+function drawTimeouts(runs) {
+  const title = "Why tickets timed out";
+  const totals = new Map();
+  for (const [cause, count] of runs.flatMap((run) => Object.entries(run.charts.timeouts)))
+    totals.set(cause, (totals.get(cause) ?? 0) + count);
+  if (totals.size === 0) return card(cards, title, "None did");
+  const causes = [...totals.keys()].sort((one, other) => totals.get(other) - totals.get(one)).slice(0, 6);
+  const countsOf = ({ mode, charts }) => {
+    const counts = causes.map((cause) => charts.timeouts[cause] ?? 0);
+    return [...counts, mode.timed_out - counts.reduce((sum, count) => sum + count)];
+  };
+  const plot = chart(cards, title, "What each lacked at its end", {
+    type: "bar",
+    labels: [...causes, ...(totals.size > causes.length ? ["other causes"] : [])],
+    datasets: runs.map((run) => series(run.name, countsOf(run), run.colour, { borderWidth: 0, maxBarThickness: 28 })),
+    x: axis("tickets", { ticks: { precision: 0 } }),
+    y: axis("", { grid: { display: false }, ticks: { autoSkip: false } }),
+    options: { indexAxis: "y" },
+  });
+  plot.canvas.closest(".card").classList.add("double");
+}
+
+function draw(name) {
+  for (const plot of Object.values(Chart.instances)) plot.destroy();
+  cards.replaceChildren();
+  const all = data.runs.flatMap((run, index) => {
+    const mode = run.modes.find((each) => each.name === name);
+    return mode ? { name: run.name, mode, charts: mode.charts, colour: colourOfRun(index) } : [];
+  });
+  drawTable(name, all);
+  const runs = all.filter((run) => run.charts);
+  if (runs.length === 0) return;
+
+  if (isSweep) {
+    drawTradeOff(runs, "Wait against spread", "mean spread", (mode) => mode.spread?.mean);
+    drawTradeOff(runs, "Wait against team gap", "mean team gap", (mode) => mode.gap?.mean);
+    if (runs.some((run) => run.mode.timed_out > 0))
+      drawTradeOff(runs, "Wait against timeouts", "% timed out", (mode) => 100 * mode.timed_out / mode.tickets);
+  }
+  for (const measure of measures) {
+    drawByRating(runs, measure);
+    drawByKind(runs, measure, "by_party_size", "party size");
+    drawByKind(runs, measure, "by_role", "role");
+  }
+  drawCurves(runs, "Team gap", "That share of the matches has a gap no larger",
+    axis("% of matches", { max: 100 }), axis("rating points"),
+    (charts) => charts.gap_percentiles.map((y, x) => ({ x, y })));
+  drawCurves(runs, "Queue depth over time", "The tickets that still wait after each tick",
+    axis("seconds"), axis("tickets", { ticks: { precision: 0 } }),
+    (charts) => charts.depth.map(([x, y]) => ({ x, y })), { stepped: "before", borderWidth: 1.25 });
+  drawTimeouts(runs);
+}
+
+if (modeNames.length > 0) draw(modeNames[0]);
+else card(cards, "There are no tickets", "");

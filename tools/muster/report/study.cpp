@@ -1,0 +1,101 @@
+#include "report/study.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include "simulation/distribution.hpp"
+
+namespace muster::cli {
+namespace {
+
+constexpr double most_rating_steps = 30;
+
+/// The summary without its numbers: "needs 2 tank; ping removes 7" is
+/// "needs tank; kept apart by ping".
+std::string cause_of(const Explanation& why) {
+  if (why.summary.starts_with("nobody else")) return "nobody else in its pool";
+  std::vector<std::string> words =
+      absl::StrSplit(why.summary.substr(0, why.summary.find(" (of ")), ' ');
+  std::erase_if(words, [](const std::string& word) {
+    return std::ranges::all_of(word, absl::ascii_isdigit);
+  });
+  std::string cause = absl::StrJoin(words, " ");
+  if (constexpr std::string_view verb = " removes"; cause.ends_with(verb)) {
+    cause.resize(cause.size() - verb.size());
+    cause = absl::StrReplaceAll(cause, {{"; ", "; kept apart by "}});
+  }
+  // The longer pattern wins, so this adds an s only where there is none.
+  return absl::StrReplaceAll(cause,
+                             {{"more players", "more players"}, {"more player", "more players"}});
+}
+
+std::optional<RoleId> first_choice(const Ticket& ticket, std::size_t player) {
+  const std::span roles = ticket.player(player).roles;
+  return roles.empty() ? std::nullopt : std::optional{roles.front()};
+}
+
+}  // namespace
+
+Study::Study(const Traffic& traffic)
+    : modes_(traffic.vocabulary.modes.size()), roles_{traffic.vocabulary.roles} {
+  std::vector<double> ratings;
+  ratings.reserve(traffic.players.size());
+  for (const Person& person : traffic.players)
+    ratings.push_back(std::clamp(person.rating, -limits::rating, limits::rating));
+  if (ratings.empty()) return;
+  Distribution distribution{std::move(ratings)};
+  lowest_rating_ = distribution.percentile(0.001);
+  highest_rating_ = distribution.percentile(0.999);
+  // 1, 2 and 5 times a power of ten, in turn.
+  rating_step_ = 0.1;
+  for (int round = 0; (highest_rating_ - lowest_rating_) / rating_step_ > most_rating_steps;
+       ++round)
+    rating_step_ *= round % 3 == 1 ? 2.5 : 2;
+}
+
+double Study::step_of(double rating) const {
+  const double shown = std::clamp(rating, lowest_rating_, highest_rating_);
+  return (std::floor(shown / rating_step_) + 0.5) * rating_step_;
+}
+
+void Study::seated(const Match& match, bool is_backfill) {
+  Mode& mode = of(match.mode);
+  const double spread = range_of(match.tickets, &Ticket::rating);
+  for (const Team& team : match.teams) {
+    auto role = team.roles.begin();
+    for (const Ticket& ticket : team.tickets) {
+      const auto add_to = [&](Group& group) {
+        group.waits_s.push_back(seconds_of(match.time - ticket.queued_at()));
+        if (!is_backfill) group.spreads.push_back(spread);
+      };
+      const std::size_t players = ticket.players().size();
+      add_to(mode.by_rating[step_of(ticket.rating())]);
+      add_to(mode.by_party_size[players]);
+      for (std::size_t player = 0; player < players && role != team.roles.end(); ++player, ++role)
+        add_to(mode.by_role[first_choice(ticket, player).value_or(*role)]);
+    }
+  }
+}
+
+void Study::timed_out(const Ticket& ticket, const Explanation& why) {
+  Mode& mode = of(ticket.mode());
+  ++mode.timeouts_by_cause[cause_of(why)];
+  ++mode.by_rating[step_of(ticket.rating())].timed_out;
+  ++mode.by_party_size[ticket.players().size()].timed_out;
+  for (std::size_t player = 0; player < ticket.players().size(); ++player) {
+    if (const auto role = first_choice(ticket, player)) ++mode.by_role[*role].timed_out;
+  }
+}
+
+void Study::queue_changed(const QueueChanged& event) {
+  auto& depths = of(event.mode).depths;
+  if (!depths.empty() && depths.back().first == event.time) depths.pop_back();
+  depths.emplace_back(event.time, event.counts.tickets);
+}
+
+}  // namespace muster::cli

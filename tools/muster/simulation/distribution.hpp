@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <ranges>
+#include <vector>
+
+#include "muster/events.hpp"
+
+namespace muster::cli {
+
+[[nodiscard]] inline double seconds_of(Duration duration) {
+  return std::chrono::duration<double>{duration}.count();
+}
+
+/// The highest `rating` among the items, less the lowest.
+template <class Items, class Rating>
+[[nodiscard]] double range_of(const Items& items, const Rating& rating) {
+  const auto [lowest, highest] = std::ranges::minmax(items | std::views::transform(rating));
+  return highest - lowest;
+}
+
+/// Of at least one sample.
+class Distribution {
+ public:
+  explicit Distribution(std::vector<double> samples)
+      : samples_{std::move(samples)},
+        mean_{std::accumulate(samples_.begin(), samples_.end(), 0.0) / size()} {}
+
+  [[nodiscard]] double mean() const { return mean_; }
+
+  /// Ask in rising order of `share`, from 0 to 1: each call sorts only what is above the last.
+  [[nodiscard]] double percentile(double share) {
+    const auto from = samples_.begin() + place_;
+    place_ = static_cast<std::ptrdiff_t>(std::min(share * size(), size() - 1));
+    std::nth_element(from, samples_.begin() + place_, samples_.end());
+    return samples_.begin()[place_];
+  }
+
+ private:
+  [[nodiscard]] double size() const { return static_cast<double>(samples_.size()); }
+
+  std::vector<double> samples_;
+  double mean_;
+  std::ptrdiff_t place_ = 0;
+};
+
+}  // namespace muster::cli
