@@ -24,6 +24,7 @@ add_library(muster_input STATIC
   muster/input/rules_file.cpp
   muster/input/sample.cpp
   muster/input/script.cpp
+  muster/input/slips.cpp
   muster/input/sweep.cpp
   muster/input/table.cpp
   muster/input/text_file.cpp

@@ -1,6 +1,7 @@
 #include "muster/rules_toml.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <optional>
 #include <string>
 #include <utility>
@@ -93,6 +94,19 @@ std::uint32_t line_of(const RulesError& error, const toml::table& file) {
   return 1;
 }
 
+/// For a value that is written as a spreadsheet would have it.
+const char* hint_for(std::string_view toml, std::uint32_t line) {
+  for (; line > 1; --line) toml.remove_prefix(toml.find('\n') + 1);
+  toml = toml.substr(0, toml.find_first_of("#\r\n"));
+  const std::size_t start = toml.find_first_not_of(" \t", toml.find('=') + 1);
+  if (toml.find('=') == std::string_view::npos || start == std::string_view::npos) return "";
+  const std::string_view value = toml.substr(start);
+  if (std::isalpha(static_cast<unsigned char>(value.front())) != 0)
+    return ": write true or false in small letters, and put text in quotes";
+  const bool is_number = value.find_first_not_of("0123456789,.- \t") == std::string_view::npos;
+  return is_number && value.find(',') != std::string_view::npos ? ": write a number as 1500.5" : "";
+}
+
 template <class Read>
 Result<Rules, RulesError> parse(std::string_view toml, const Read& read) {
   if (toml.size() > most_bytes) return RulesError{.message = "the rules are over 1 MiB", .line = 1};
@@ -107,8 +121,9 @@ Result<Rules, RulesError> parse(std::string_view toml, const Read& read) {
     error->line = line_of(*error, file);
     return *error;
   } catch (const toml::parse_error& error) {
-    return RulesError{.message = std::string{error.description()},
-                      .line = error.source().begin.line};
+    return RulesError{
+        .message = std::string{error.description()} + hint_for(toml, error.source().begin.line),
+        .line = error.source().begin.line};
   } catch (const config::Failure& failure) {
     return failure.error;
   }

@@ -18,11 +18,12 @@ constexpr std::chrono::milliseconds life_of_an_overview{250};
 constexpr const char* json_type = "application/json";
 
 std::optional<PageReply> refusal_of(const PageRequest& request, const AccessKeys& keys) {
+  if (keys.guards_backends()) {
+    if (keys.scope_of_backend(request.key)) return std::nullopt;
+    return PageReply{401, "give a backend or admin key as the password\n"};
+  }
   if (request.is_local) return std::nullopt;
-  if (!keys.guards_backends())
-    return PageReply{403, "off loopback the dashboard needs a key, and the server has none\n"};
-  if (keys.scope_of_backend(request.key)) return std::nullopt;
-  return PageReply{401, "give a backend or admin key as the password\n"};
+  return PageReply{403, "off loopback the dashboard needs a key, and the server has none\n"};
 }
 
 PageReply explain_player(State& state, const std::string& name) {

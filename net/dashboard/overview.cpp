@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "pages/page.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::net {
 namespace {
@@ -69,7 +70,7 @@ void add_modes(const Matchmaker& matchmaker, const Vitals& vitals, Json& overvie
 }
 
 Json describe(const Vitals::Reading& reading, Time now) {
-  return with_waits({{"age", rounded(std::chrono::duration<double>{now - reading.time}.count())},
+  return with_waits({{"age", rounded(seconds_of(now - reading.time))},
                      {"tickets", reading.tickets},
                      {"matches_per_second", rounded(reading.matches_per_second)},
                      {"tick_ms", in_ms(reading.slowest_tick)},

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "system/clocks.hpp"
+
 namespace muster::net {
 namespace {
 

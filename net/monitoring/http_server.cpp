@@ -1,5 +1,7 @@
 #include "monitoring/http_server.hpp"
 
+#include <algorithm>
+#include <array>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -43,13 +45,17 @@ std::string key_in(const Request& request) {
 bool names_this_machine(const Request& request, const std::string& own_host) {
   std::string host = request.get_header_value("Host");
   if (!host.ends_with(']')) host = host.substr(0, host.rfind(':'));
+  constexpr std::array of_proxies{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host",
+                                  "X-Real-IP"};
   const bool is_forwarded =
-      request.has_header("Forwarded") || request.has_header("X-Forwarded-For");
+      std::ranges::any_of(of_proxies, [&](const char* name) { return request.has_header(name); });
   return !is_forwarded &&
          (host == "localhost" || host == "127.0.0.1" || host == "[::1]" || host == own_host);
 }
 
-void send(PageReply reply, Response& response) {
+void send(PageReply reply, const Request& request, Response& response) {
+  // This httplib does not check a range against the length, and has no other way to ignore one.
+  const_cast<Request&>(request).ranges.clear();
   response.status = reply.status;
   if (reply.status == 401) response.set_header("WWW-Authenticate", R"(Basic realm="Muster")");
   response.set_header("Cache-Control", "no-store");
@@ -60,9 +66,7 @@ void send(PageReply reply, Response& response) {
   response.set_content_provider(
       body->size(), reply.type,
       [body](std::size_t from, std::size_t size, httplib::DataSink& sink) {
-        // A Range header can ask for more than there is.
-        return from <= body->size() && size <= body->size() - from &&
-               sink.write(&(*body)[from], size);
+        return sink.write(&(*body)[from], size);
       });
 }
 
@@ -113,7 +117,7 @@ void add_routes(httplib::Server& server, const HttpServer::Sources& sources,
         {request.path, request.get_param_value("player"), key_in(request),
          address.is_loopback() && names_this_machine(request, address.numeric().host)});
     const bool is_ready = reply.wait_for(patience_with_the_loop) == std::future_status::ready;
-    send(is_ready ? reply.get() : PageReply{503, "the server is busy\n"}, response);
+    send(is_ready ? reply.get() : PageReply{503, "the server is busy\n"}, request, response);
   });
 }
 

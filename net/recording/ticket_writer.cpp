@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <iterator>
 #include <set>
+#include <stdexcept>
 #include <utility>
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 #include <utf8cpp/utf8/checked.h>
@@ -15,9 +17,7 @@
 namespace muster::net {
 namespace {
 
-constexpr const char* fixed_columns =
-    "player,rating,time,cancel,party,ranked,ignore_window,no_fill,recent,block,mode";
-
+// A field has no line break, so that a file which was cut off can be mended at its last one.
 void append_field(std::string_view text, std::string& row) {
   row += ',';
   const auto is_plain = [](signed char byte) { return byte > ' ' && byte != '"' && byte != ','; };
@@ -28,13 +28,14 @@ void append_field(std::string_view text, std::string& row) {
   std::string valid;
   utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(valid));
   row += '"';
-  for (const char byte : valid) row.append(byte == '"' ? 2 : 1, byte == '\0' ? ' ' : byte);
+  for (const char byte : valid)
+    row.append(byte == '"' ? 2 : 1, byte == '\0' || byte == '\n' || byte == '\r' ? ' ' : byte);
   row += '"';
 }
 
 /// A player may have chosen it, and a spreadsheet must not take it for a formula.
 void append_value(std::string_view value, std::string& row) {
-  const bool is_formula = value.find_first_of("=+-@\t\r") == 0 && !parse_number<double>(value);
+  const bool is_formula = value.find_first_of("=+-@") == 0 && !parse_number<double>(value);
   append_field(std::string(is_formula ? 1 : 0, '\'').append(value), row);
 }
 
@@ -76,15 +77,17 @@ std::optional<std::size_t> owner_of(const std::string& name, std::size_t player,
 }  // namespace
 
 TicketWriter::TicketWriter(TicketColumns columns) : columns_{std::move(columns)} {
-  std::set<std::string> taken = absl::StrSplit(fixed_columns, ',');
+  std::set<std::string> taken = absl::StrSplit(std::string{fixed_columns}, ',');
   taken.insert({"leave", "roles", "streak"});
-  std::erase_if(columns_.attributes, [&taken](const std::string& name) {
-    return !taken.insert(absl::AsciiStrToLower(name)).second;
-  });
+  for (const std::string& name : columns_.attributes) {
+    if (!taken.insert(absl::StrReplaceAll(absl::AsciiStrToLower(name), {{" ", "_"}})).second)
+      throw std::invalid_argument{
+          fmt::format("the attribute {:?} has the name of another column of a ticket file", name)};
+  }
 }
 
 std::string TicketWriter::header() const {
-  std::string row = fixed_columns;
+  std::string row{fixed_columns};
   if (columns_.has_streaks) row += ",streak";
   if (columns_.has_roles) row += ",roles";
   for (const std::string& name : columns_.datacenters) append_field("ping." + name, row);

@@ -14,7 +14,9 @@ struct TicketColumns {
   std::vector<std::string> attributes{};
   std::vector<std::string> datacenters{};
   bool has_roles = false;
-  bool has_streaks = true;
+  bool has_streaks = false;
+
+  bool operator==(const TicketColumns&) const = default;
 };
 
 /// Writes the format of docs/ticket-files.md. A player's name is their id.
@@ -27,7 +29,11 @@ class TicketWriter {
     std::string_view cancel{};
   };
 
-  /// It leaves out an attribute that has the name of another column.
+  /// What every header begins with.
+  static constexpr std::string_view fixed_columns =
+      "player,rating,time,cancel,party,ranked,ignore_window,no_fill,recent,block,mode";
+
+  /// Throws `std::invalid_argument` if a reader would take an attribute for another column.
   explicit TicketWriter(TicketColumns columns);
 
   [[nodiscard]] std::string header() const;

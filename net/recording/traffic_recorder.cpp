@@ -12,6 +12,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "system/clocks.hpp"
 #include "system/numbers.hpp"
 
 namespace muster::net {
@@ -58,12 +59,13 @@ void TrafficRecorder::open() {
   std::ifstream before{path_, std::ios::binary};
   std::string start(header.size(), '\0');
   before.read(start.data(), static_cast<std::streamsize>(start.size()));
-  if (start != header) {
-    throw std::invalid_argument{path_ +
-                                " does not have the columns that these rules record: "
-                                "move it away, or name another file"};
-  }
-  std::filesystem::resize_file(path_, size_of_whole_rows(before, size));
+  if (start == header) return std::filesystem::resize_file(path_, size_of_whole_rows(before, size));
+  if (!start.starts_with(TicketWriter::fixed_columns))
+    throw std::invalid_argument{path_ + " is not a recording: move it away, or name another file"};
+  const std::string kept_as = path_ + "." + std::to_string(wall_us());
+  std::filesystem::rename(path_, kept_as);
+  log_.warn("record_rotated", {{"reason", "it has other columns"}, {"kept_as", kept_as}});
+  open();
 }
 
 // The two clocks are not read at one instant. Following each wobble would reorder close events.

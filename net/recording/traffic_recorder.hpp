@@ -22,7 +22,7 @@ namespace muster::net {
 class TrafficRecorder {
  public:
   /// Throws `std::system_error` if the file cannot be opened or another server has it, and
-  /// `std::invalid_argument` if it has other columns.
+  /// `std::invalid_argument` if it is no recording. One with other columns is renamed.
   TrafficRecorder(std::string path, TicketColumns columns, const Log& log);
   /// Waits until all is written.
   ~TrafficRecorder();

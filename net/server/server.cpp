@@ -244,7 +244,7 @@ class Server::Parts {
       if (!state().absence && !is_handing_over()) state().tick();
       ticked_at_ = now;
       tick_time_ = steady_now() - now;
-      metrics_.tick_seconds.Observe(std::chrono::duration<double>{tick_time_}.count());
+      metrics_.tick_seconds.Observe(seconds_of(tick_time_));
       if (dashboard_) dashboard_->vitals.note_tick(tick_time_);
       wake();
     }

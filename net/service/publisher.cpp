@@ -6,6 +6,7 @@
 #include "recording/traffic_recorder.hpp"
 #include "service/state.hpp"
 #include "service/to_wire.hpp"
+#include "system/clocks.hpp"
 #include "system/numbers.hpp"
 
 namespace muster::net {

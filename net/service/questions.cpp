@@ -2,6 +2,7 @@
 
 #include "service/requests.hpp"
 #include "service/to_wire.hpp"
+#include "system/clocks.hpp"
 #include "system/numbers.hpp"
 
 namespace muster::net {

@@ -1,6 +1,7 @@
 #include "service/to_wire.hpp"
 
 #include "service/outcomes.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::net {
 namespace {

@@ -105,7 +105,7 @@ void Keeper::lead(const std::stop_token& stop) {
 
     const Time start = steady_now();
     append(std::move(commit->batch), false);
-    metrics_.commit_seconds.Observe(std::chrono::duration<double>{steady_now() - start}.count());
+    metrics_.commit_seconds.Observe(seconds_of(steady_now() - start));
     // Replies do not wait for the snapshot, and the next commit must not bring another.
     if (!commit->snapshot.empty()) wants_snapshot_ = false;
     hooks_.on_committed();

@@ -29,6 +29,7 @@ class NatsLog final : public DurableLog {
     lease_.close();
     session_.emplace(*options_);
     last_ = 0;
+    first_kept_ = 0;
     lease_.open(*jetstream(), open_stream(), lease_time_);
   }
 
@@ -48,7 +49,10 @@ class NatsLog final : public DurableLog {
   }
 
   [[nodiscard]] std::optional<std::string> claim() override { return lease_.take(); }
-  void renew_claim() override { lease_.renew(); }
+  void renew_claim() override {
+    lease_.renew();
+    trim(32);
+  }
   void give_up_claim() override { lease_.give_up(); }
 
   void append(const Entry& entry) override {
@@ -56,13 +60,11 @@ class NatsLog final : public DurableLog {
     for (const Part& part : entry.parts) {
       lease_.renew();
       publish(message_.assign(part.header).append(part.bytes));
+      trim(4);
     }
-    if (!entry.is_snapshot || first == 1) return;
-    jsOptions options;
-    jsOptions_Init(&options);
-    options.Stream.Purge.Sequence = first;
-    // If this fails, the log is only longer than it need be.
-    js_PurgeStream(jetstream(), stream_.c_str(), &options, nullptr);
+    if (!entry.is_snapshot) return;
+    next_to_trim_ = std::max<std::uint64_t>(describe_stream()->State.FirstSeq, 1);
+    first_kept_ = first;
   }
 
  private:
@@ -102,6 +104,19 @@ class NatsLog final : public DurableLog {
     return static_cast<int>(owned->Config->Replicas);
   }
 
+  // Deletes some of what the last snapshot has replaced. A purge would be quicker, but when
+  // NATS 2.9 replays one after a restart, it takes the snapshot too. No answer is awaited: if a
+  // request is lost, the log is only longer than it need be.
+  void trim(int most) {
+    for (; most > 0 && next_to_trim_ < first_kept_; --most, ++next_to_trim_) {
+      const std::string subject = "$JS.API.STREAM.MSG.DELETE." + stream_;
+      const std::string request =
+          R"({"no_erase":true,"seq":)" + std::to_string(next_to_trim_) + "}";
+      natsConnection_PublishRequestString(session_->connection.get(), subject.c_str(),
+                                          "_INBOX.muster.unread", request.c_str());
+    }
+  }
+
   // The fence: it is stored only if it follows the last message that this one knows.
   void publish(const std::string& message) {
     jsPubOptions options;
@@ -123,6 +138,8 @@ class NatsLog final : public DurableLog {
   std::optional<nats::Session> session_;
   Lease lease_;
   std::uint64_t last_ = 0;  // The sequence of the last message that was read or appended.
+  std::uint64_t next_to_trim_ = 0;
+  std::uint64_t first_kept_ = 0;
   std::string message_;
 };
 

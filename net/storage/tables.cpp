@@ -71,8 +71,7 @@ void Tables::update(std::string_view batch) {
   }
   if (steady_now() < prune_at_) return;
   prune_at_ = steady_now() + std::chrono::seconds{1};
-  const double oldest =
-      static_cast<double>(wall_us()) / 1e6 - std::chrono::duration<double>{history_time_}.count();
+  const double oldest = static_cast<double>(wall_us()) / 1e6 - seconds_of(history_time_);
   if (oldest_match_.with().step() && static_cast<double>(oldest_match_.number(0)) < oldest)
     prune_.with(oldest, 10'000 + std::exchange(added_since_pruning_, 0)).step();
   oldest_match_.with();  // Resets it, or it would keep its read open.

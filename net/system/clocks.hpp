@@ -11,6 +11,10 @@ namespace muster::net {
   return std::chrono::steady_clock::now();
 }
 
+[[nodiscard]] inline double seconds_of(Duration time) {
+  return std::chrono::duration<double>{time}.count();
+}
+
 /// The time since 1970, which other machines can compare with theirs.
 template <class Unit>
 [[nodiscard]] std::uint64_t wall_clock() {

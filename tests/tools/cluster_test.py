@@ -17,7 +17,7 @@ from server_support import (
 from witness import KILLS, Witness, waiting
 
 from muster_client import Client, ResumingClient
-from muster_client.groups import EndGame, EndReason, Locate
+from muster_client.groups import EndGame, EndReason, GetProfile, Locate
 
 NATS = shutil.which("nats-server") or "/usr/sbin/nats-server"
 # Format 1, not the last part, of batch 99, with its checksum.
@@ -143,6 +143,21 @@ class Failover(ClusterTest):
 
     def test_a_nats_node_is_killed(self):
         self.endure(self.kill_the_leading_nats_node)
+
+    def test_a_nats_node_that_restarts_keeps_the_snapshot(self):
+        def first_sequence(node):
+            return (node.stream("MUSTER_main") or {}).get("state", {}).get("first_seq", 0)
+
+        wait_until(lambda: first_sequence(self.nats[0]) > 1, "the log to be trimmed")
+        self.witness.judge()
+        for node in self.nodes:
+            node.kill()
+        for node in self.nats:
+            node.kill()
+        for node in self.nats:
+            node.start()
+        client = self.client(self.node().address)
+        self.assertEqual(client.call(GetProfile(2)).standings[0].games, 1)
 
 
 class OneNatsNode(ClusterTest):

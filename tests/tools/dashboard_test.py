@@ -90,11 +90,15 @@ class Access(DashboardTest):
         self.assertEqual(self.statuses(X_Forwarded_For="192.0.2.1"), {403})
         self.assertGreaterEqual(min(self.statuses(method="POST")), 400)
 
-    def test_a_range_cannot_reach_past_the_page(self):
+    def test_with_keys_it_needs_one_on_loopback_too(self):
+        self.serve(http="127.0.0.1:0", variables=dict(MUSTER_ADMIN_KEY=KEY))
+        self.assertEqual(self.statuses(), {401})
+        self.assertEqual(self.statuses(Authorization=f"Bearer {KEY}"), {200})
+
+    def test_a_range_is_ignored(self):
         self.serve(http="127.0.0.1:0")
-        with self.assertRaises(http.client.IncompleteRead) as caught:
-            self.ask("/dashboard/explain?player=1", Range="bytes=5-99999").read()
-        self.assertEqual(caught.exception.partial, b"")
+        reply = self.ask("/dashboard/explain?player=1", Range="bytes=5-99999")
+        self.assertEqual(json.load(reply), {"lines": ["1 is not queued"]})
 
     def test_tls(self):
         subprocess.run(

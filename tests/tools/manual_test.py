@@ -11,6 +11,7 @@ import sqlite3
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
 from command import EXAMPLE_RULES, MUSTER, ROOT
 from manual import PAGES, blocks
@@ -34,8 +35,8 @@ CONTEXT = {
         std::span<const muster::TicketRequest> red_parties, blue_parties;""",
 }
 
-# They build, test or change the machine. Of a script, it is only checked that it is there.
-NOT_RUN = "sudo", "tools/test", "tools/package", "tools/profile", "build/muster-bench"
+# They build or test everything, so it is only checked that they are there.
+LONG_SCRIPTS = "tools/test", "tools/package", "tools/profile"
 
 SERVED = "enqueue", "cancel", "explain", "status", "load"
 
@@ -110,16 +111,17 @@ class Code(ServerTest):
     def run_line(self, words):
         while words and "=" in words[0]:
             words = words[1:]
-        if not words or words[0] in NOT_RUN:
-            script = words[0] if words and words[0].startswith("tools/") else "tools/run"
-            return self.assertTrue(os.access(ROOT / script, os.X_OK))
+        if words[0] == "sudo":
+            return  # It would change the machine.
+        if words[0] in LONG_SCRIPTS:
+            return self.assertTrue(os.access(ROOT / words[0], os.X_OK))
         program, *arguments = words
         if program == "g++":
             return self.run_program(os.environ["CXX"], *arguments)
-        if program.endswith("-tests"):
-            listed = self.run_program(f"{os.path.dirname(MUSTER)}/{os.path.basename(program)}",
-                                      *arguments, "--gtest_list_tests")
-            return self.assertIn(".\n", listed)
+        if program.startswith("build/"):
+            only = "--gtest_list_tests" if program.endswith("-tests") else "--benchmark_list_tests"
+            listed = self.run_program(Path(MUSTER).with_name(Path(program).name), *arguments, only)
+            return self.assertRegex(listed, r"\w\.\n|/manual_time")
         self.assertIn(program, ("muster", "tools/run"))
         arguments = arguments or ["demo", "--game-seconds", "0.2"]
         if arguments[0] == "serve":

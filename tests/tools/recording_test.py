@@ -17,6 +17,7 @@ same = ["region"]
 roles = { tank = 1, dps = 1 }
 base_ping = 50
 team_mix = "class"
+streak_shift = 1
 """
 
 
@@ -80,11 +81,38 @@ class Recording(ServerTest):
         server.stop()
         self.assertEqual(sorted(row["player"] for row in self.rows()), ["1", "2", "3"])
 
+    def test_a_value_that_looks_like_a_formula_replays_as_it_was(self):
+        rules = RULES.replace("[modes.1v1]", '[modes.1v1]\ndimensions = [{ shared_item = "maps" }]')
+        server = self.serve(rules, record="live.csv")
+        self.connect().enqueue_batch([Ticket(Wish("1v1", [Attribute("maps", maps)]), [Player(id)])
+                                      for id, maps in enumerate(["@a|b", "c|@a"])])
+        server.stop()
+        self.assertEqual([event["type"] for event in self.replay()], ["match"])
+
+    def test_new_columns_wait_for_a_restart_and_get_a_new_file(self):
+        rules = RULES + 'same = ["region"]'
+        server = self.serve(record="live.csv")
+        self.connect().enqueue(loner(1))
+        self.write("rules.toml", rules)
+        server.reload()
+        server.wait_for_log(event="record_incomplete")
+        server.stop()
+        rotated = self.serve(rules, record="live.csv").wait_for_log(event="record_rotated")
+        self.assertIn("\n1,10200,", (self.folder / rotated["kept_as"]).read_text())
+        self.server.stop()
+        self.assertTrue((self.folder / "live.csv").read_text().endswith(",region\n"))
+
+    def test_an_attribute_cannot_have_the_name_of_another_column(self):
+        result = self.muster("serve", "--listen", "127.0.0.1:0", "--record", "live.csv",
+                             "--record-attribute", "No Fill")
+        self.assertEqual(result.returncode, 2)
+        self.assertIn("another column", result.stderr)
+
     def test_another_file_is_left_alone(self):
         result = self.muster("serve", "--listen", "127.0.0.1:0",
                              "--record", self.write("rules.toml", RULES))
         self.assertEqual(result.returncode, 2)
-        self.assertIn("does not have the columns", result.stderr)
+        self.assertIn("is not a recording", result.stderr)
         self.assertEqual((self.folder / "rules.toml").read_text(), RULES)
 
     def test_a_full_disk_is_logged_and_the_server_goes_on(self):

@@ -84,7 +84,7 @@ class Refusing(CommandTest):
 
     def test_times(self):
         header = "player,rating,time,cancel\n"
-        for time in ("soon", "1e18", "2025-02-30T00:00:00Z", "01/02/2025", "infinite-future"):
+        for time in ("soon", "1e18", "2025-02-30T00:00:00Z", "01/02", "infinite-future"):
             self.check(f"{header}a,1,{time},\n", 2, "is neither seconds")
         self.check(f"{header}a,1,5,4.9\n", 2, "cancel is before")
         self.check(f"{header}a,1,5,\nb,1,2025-05-01T00:00Z,\n", 3, "first time in the file")

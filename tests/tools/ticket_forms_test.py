@@ -76,8 +76,22 @@ class Headers(FormsTest):
 
     def test_players_above_it_and_totals_below_are_refused(self):
         self.assert_refused("ann,1500\nplayer,rating\nzoe,1500\n", 1, "header is below, on line 2")
-        self.assert_refused("player,rating\na,1\nb,2\nTotal,3\n", 4, "sums up")
+        self.assert_refused("player,rating\na,1\nb,2\nTotal:,3\nMean,1.5\n", 4, "sums up")
         self.assertEqual(len(self.events("player,rating\na,1\nb,2\nTotal,1500\n")), 2)
+
+
+class Slips(FormsTest):
+    def test_each_gets_a_notice(self):
+        for words, tickets in (
+            ("column 3 has no name", "player,rating,,\na,1,x,\n"),
+            ("as on line 3, arrive at 0", "player,rating,time\na,1,5\nb,1,\n"),
+            ("different times", "player,rating,time,party\na,1,5.001,x\nb,1,5.002,x\n"),
+            ('"NULL" counts as', "player,rating,time,party\na,1,0,NULL\nb,1,0,NULL\nc,1,5,NULL\n"),
+            ("goes back on line 3", "player,rating,time\na,1,23:59:50\nb,1,00:00:10\n"),
+            ('"Summe" on line 5', "player,rating\na,1\nb,2\nc,3\nSumme,6\n"),
+        ):
+            with self.subTest(tickets):
+                self.assertEqual(self.simulate(tickets).stderr.count(words), 1)
 
 
 class Numbers(FormsTest):
@@ -101,7 +115,12 @@ class Numbers(FormsTest):
     def test_one_that_could_mean_two_things_is_refused(self):
         self.assert_refused('player,rating\na,900\nb,"1,500"\n', 3, "could be 1500 or 1.5")
         self.assert_refused("player;rating\na;1.500\n", 2, "could be 1.5 or 1500")
-        self.assert_refused("player;rating;time\na;1.5;0,5\nb;1;1.500\n", 3, "could be")
+        self.assert_refused("player;rating;time\na;1500,5;1.250\n", 2, "could be 1.25 or 1250")
+        self.assert_refused("player;rating;time\na;1.500;0.25\n", 2, "could be 1.5 or 1500")
+
+    def test_its_own_column_decides_first(self):
+        tickets = 'player,rating,time\na,1.500,0.5\nb,"1.500,5",0.5\n'
+        self.assertEqual(self.endings(tickets), [("match", 1, ["a", "b"])])
 
 
 class Timestamps(FormsTest):
@@ -122,7 +141,10 @@ class Timestamps(FormsTest):
             ("Thu, 01 May 2025 11:59:00 GMT", "Thu, 01 May 2025 07:00:00 -0500"),
             ("May 1, 2025 11:59:00", "01-May-2025 12:00:00"),
             ("1746100740000", "2025-05-01T12:00:00Z"),
-            ("0:00:00", "00:01:00"),
+            ("0:00:00", "12:01:00 AM"),
+            ("4/30/25 23:59", "5/1/25"),
+            ("Thu May 01 2025 13:59:00 GMT+0200 (Central European Summer Time)",
+             "1746100800000000"),
         ):
             with self.subTest(pair):
                 self.assertEqual(self.wait_of(*pair), 60)

@@ -126,8 +126,10 @@ class Compare(TrialsTest):
             ("base_window=100:200:50", {"100": 10, "150": 5, "200": 1}),
             ("modes.duel.window_growth_per_second=5,50", {"5": 20, "50": 2}),
             ("tick_seconds=1,4", {"1": 10, "4": 12}),
-            ("window_rule=mutual,oldest", {"mutual": 10, "oldest": 10}),
+            ("window_rule=mutual,oldest", {"mutual": 12, "oldest": 10}),
         ):
+            if sweep.startswith("window_rule"):
+                self.write("t.csv", PAIRS.replace("1200,0", "1200,2"))
             output = self.succeed("compare", "t.csv", "a.toml", "--sweep", sweep, "--json")
             runs = json.loads(output)["runs"]
             self.assertEqual({run["name"]: run["modes"][0]["wait"]["max"] for run in runs}, waits)
@@ -139,6 +141,11 @@ class Compare(TrialsTest):
         runs = json.loads(result.stdout)["runs"]
         self.assertEqual([run["modes"][0]["matched"] for run in runs], [2, 0])
         self.assertEqual(result.stderr, 'muster: t.csv: no rule uses the column "clan"\n')
+
+    def test_tickets_without_a_mode_get_the_same_one_in_every_run(self):
+        self.write("b.toml", "[modes.other]\n" + DUEL)
+        runs = json.loads(self.succeed("compare", "t.csv", "a.toml", "b.toml", "--json"))["runs"]
+        self.assertEqual(runs[0]["modes"], runs[1]["modes"])
 
     def test_bad_usage(self):
         for words, *arguments in (

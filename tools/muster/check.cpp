@@ -5,7 +5,7 @@
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "output_file.hpp"
-#include "simulation/distribution.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {
@@ -27,7 +27,7 @@ std::string outline_of(const ModeRules& mode) {
                      printable(mode.name), teams_in_words(mode), mode.base_window,
                      mode.window_growth_per_second,
                      mode.max_window ? fmt::format(", up to {}", *mode.max_window) : "",
-                     seconds_of(mode.max_wait));
+                     net::seconds_of(mode.max_wait));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "compare.hpp"
 
+#include <algorithm>
+
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "input/sweep.hpp"
@@ -27,6 +29,11 @@ std::vector<Variant> variants_of(const CompareArguments& arguments,
   if (!sweep) {
     for (const std::string& path : configs)
       variants.push_back({path, load_rules_file(path, arguments.plugins).rules});
+    // A ticket that names no mode gets the first, which must be the same in every run.
+    const std::string first = variants.front().rules.modes.front().name;
+    for (Variant& variant : variants)
+      std::ranges::stable_partition(variant.rules.modes,
+                                    [&](const ModeRules& mode) { return mode.name == first; });
     return variants;
   }
   const Rules rules =

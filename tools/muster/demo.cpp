@@ -32,11 +32,10 @@ Rules demo_rules() {
 }
 
 net::Settings demo_settings(Duration game_time) {
-  return {
-      .spawn = {.command = {std::filesystem::read_symlink("/proc/self/exe"), "instance",
-                            "--log-level", "error", "--game-seconds",
-                            fmt::format("{}", std::chrono::duration<double>{game_time}.count())}},
-      .limits = {.drain_time = 3s}};
+  return {.spawn = {.command = {std::filesystem::read_symlink("/proc/self/exe"), "instance",
+                                "--log-level", "error", "--game-seconds",
+                                fmt::format("{}", net::seconds_of(game_time))}},
+          .limits = {.drain_time = 3s}};
 }
 
 /// A backend with four parties, which tells what it sees.
@@ -76,8 +75,7 @@ class Story {
   template <class... Values>
   void tell(fmt::format_string<Values...> line, Values&&... values) const {
     std::FILE* const out = arguments_.as_json ? stderr : stdout;
-    fmt::print(out, "{:5.1f} s  {}\n",
-               std::chrono::duration<double>{net::steady_now() - start_}.count(),
+    fmt::print(out, "{:5.1f} s  {}\n", net::seconds_of(net::steady_now() - start_),
                fmt::format(line, std::forward<Values>(values)...));
     std::fflush(out);
   }

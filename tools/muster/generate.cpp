@@ -9,9 +9,9 @@
 #include "input/numbers.hpp"
 #include "input/rules_file.hpp"
 #include "output_file.hpp"
-#include "recording/ticket_writer.hpp"
-#include "simulation/distribution.hpp"
 #include "simulation/submission.hpp"
+#include "system/clocks.hpp"
+#include "written_columns.hpp"
 
 namespace muster::cli {
 namespace {
@@ -65,7 +65,7 @@ Recipe::Ratings parse_ratings(const std::string& text) {
 
 void check_length(const Recipe& recipe) {
   const bool has_time = recipe.time != Duration::max();
-  if (has_time && recipe.tickets_per_second * seconds_of(recipe.time) > most_made_up_tickets)
+  if (has_time && recipe.tickets_per_second * net::seconds_of(recipe.time) > most_made_up_tickets)
     throw InputError{"that would be over 10000000 tickets"};
   if (!has_time && static_cast<double>(recipe.tickets) / recipe.tickets_per_second > 1e8)
     throw InputError{"those tickets would take over 100000000 seconds to arrive"};
@@ -92,14 +92,12 @@ Recipe recipe_of(const GenerateArguments& arguments) {
 }
 
 std::string seconds_text(Time time) {
-  return fmt::format("{:.6f}", seconds_of(time - Time{}));
+  return fmt::format("{:.6f}", net::seconds_of(time - Time{}));
 }
 
-void write_tickets(const Traffic& traffic, const Matchmaker& names, OutputFile& file) {
-  const Vocabulary& rules = traffic.vocabulary;
-  const net::TicketWriter writer{
-      {rules.attributes(), rules.datacenters, !rules.roles.empty(),
-       std::ranges::any_of(rules.modes, &Vocabulary::Mode::uses_streaks)}};
+void write_tickets(const Traffic& traffic, const Matchmaker& names, const std::string& path) {
+  const net::TicketWriter writer{columns_to_write(traffic.vocabulary)};
+  OutputFile file{path, "the tickets"};
   Submission submission;
   std::string rows = writer.header();
   for (std::size_t number = 0; const Arrival& arrival : traffic.arrivals) {
@@ -122,8 +120,8 @@ void generate(const GenerateArguments& arguments) {
   Rules rules = load_rules_file(arguments.config, {}).rules;
   const Traffic traffic = make_up_traffic(Vocabulary{{&rules, 1}}, recipe_of(arguments));
   traffic.vocabulary.name_datacenters_in(rules);
-  OutputFile file{arguments.output, "the tickets"};
-  write_tickets(traffic, Matchmaker{rules, {.threads = 1, .submitting_threads = 1}}, file);
+  write_tickets(traffic, Matchmaker{rules, {.threads = 1, .submitting_threads = 1}},
+                arguments.output);
 }
 
 }  // namespace muster::cli

@@ -15,9 +15,9 @@
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "input/secrets.hpp"
-#include "input/vocabulary.hpp"
 #include "server/server.hpp"
 #include "system/numbers.hpp"
+#include "written_columns.hpp"
 
 namespace muster::cli {
 namespace {
@@ -60,12 +60,8 @@ net::Settings settings_for(const ServeArguments& arguments) {
   return settings;
 }
 
-void add_recorded_columns(const Rules& rules, net::TicketColumns& columns) {
-  const Vocabulary vocabulary{{&rules, 1}};
-  const std::vector<std::string> named = vocabulary.attributes();
-  columns.attributes.insert(columns.attributes.begin(), named.begin(), named.end());
-  columns.datacenters = rules.datacenters;
-  columns.has_roles = !vocabulary.roles.empty();
+net::TicketColumns columns_to_record(const Rules& rules, const ServeArguments& arguments) {
+  return columns_to_write(Vocabulary{{&rules, 1}}, arguments.recorded_attributes);
 }
 
 /// Each shard takes the next port of each address, its part of the game servers' ports, and a file
@@ -107,7 +103,8 @@ void allow_descriptors(std::size_t connections) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void reload(const ServeArguments& arguments, net::Server& server, const net::Log& log) {
+void reload(const ServeArguments& arguments, const net::Settings& at_start, net::Server& server,
+            const net::Log& log) {
   const auto attempt = [&log](std::string_view what, const auto& step) {
     try {
       step();
@@ -117,6 +114,10 @@ void reload(const ServeArguments& arguments, net::Server& server, const net::Log
   };
   attempt("rules", [&] {
     RulesFile file = load_rules_file(arguments.config, arguments.plugins);
+    if (!at_start.record_file.empty() &&
+        columns_to_record(file.rules, arguments) != at_start.recorded_columns)
+      log.warn("record_incomplete",
+               {{"reason", "until a restart, it keeps the columns of the first rules"}});
     server.replace_rules(std::move(file.rules), std::move(file.text));
   });
   if (arguments.keys) attempt("keys", [&] { server.replace_keys(load_keys(arguments.keys)); });
@@ -156,7 +157,7 @@ void serve(const ServeArguments& arguments) {
   const RulesFile file = load_rules_file(arguments.config, arguments.plugins);
   net::Settings settings = settings_for(arguments);
   settings.rules_text = file.text;
-  add_recorded_columns(file.rules, settings.recorded_columns);
+  settings.recorded_columns = columns_to_record(file.rules, arguments);
   const std::size_t shards = std::max<std::size_t>(arguments.shards.size(), 1);
   allow_descriptors(settings.limits.connections * shards);
   std::signal(SIGPIPE, SIG_IGN);
@@ -180,7 +181,8 @@ void serve(const ServeArguments& arguments) {
   net::Loop signals;
   signals.on_signals({SIGHUP, SIGINT, SIGTERM}, [&](int signal) {
     if (signal != SIGHUP || is_draining) return drain();
-    for (net::Server& server : servers) server.loop().post([&] { reload(arguments, server, log); });
+    for (net::Server& server : servers)
+      server.loop().post([&] { reload(arguments, settings, server, log); });
   });
   run_all(servers, signals, drain);
 }

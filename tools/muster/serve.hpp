@@ -14,6 +14,7 @@ struct ServeArguments {
   std::vector<std::string> plugins;
   std::optional<std::string> keys;
   std::vector<std::string> shards;
+  std::vector<std::string> recorded_attributes;
   std::string ports = "7700-7799";
   net::Log::Level log_level = net::Log::Level::info;
   net::Settings settings;

@@ -182,7 +182,7 @@ std::string Explainer::summarise(Neighbourhood& around, std::span<const Card* co
         std::ranges::max_element(explanation.removed, {}, [](const Explanation::Removal& removal) {
           return removal.rule == "same" ? 0 : removal.tickets;
         });
-    if (most != explanation.removed.end())
+    if (most != explanation.removed.end() && most->rule != "same")
       lack += "; " + most->rule + " removes " + std::to_string(most->tickets);
     if (explanation.unexamined > 0)
       lack += " (of " + std::to_string(around.others().size()) + " examined)";

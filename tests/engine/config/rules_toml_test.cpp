@@ -225,6 +225,8 @@ TEST(RulesFile, NamesTheLineOfOtherMistakes) {
   expect_error("[modes.a]\n[modes.\"\"]", 2, "name");
   expect_error("[modes.a]\n[modes.a]", 2, "redefine");
   expect_error("[modes.a]\nteam_size = = 1", 2, "parsing");
+  expect_error("[modes.a]\nallow_no_fill = TRUE", 2, "in small letters");
+  expect_error("[modes.a]\nbase_window = 1,5 # points", 2, "as 1500.5");
   expect_error("", 1, "[modes.NAME]");
   expect_error(std::string(2'000'000, ' '), 1, "1 MiB");
 }

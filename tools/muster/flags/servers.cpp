@@ -100,7 +100,7 @@ void add_monitoring(CLI::App& command, ServeArguments& arguments, CLI::Option* c
       command.add_option("--record", settings.record_file, "Add the traffic to this ticket file")
           ->check(is_given());
   command
-      .add_option("--record-attribute", settings.recorded_columns.attributes,
+      .add_option("--record-attribute", arguments.recorded_attributes,
                   "One to record although no rule uses it")
       ->allow_extra_args(false)
       ->needs(record);

@@ -131,6 +131,9 @@ Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, st
         {names.find_all(each.ticket_attributes), names.find_all(each.player_attributes)});
     std::ranges::copy(names.find_all(each.numeric_attributes), std::back_inserter(distances));
   }
+  for (std::size_t column = 0; column < count; ++column) {
+    if (header[column].empty()) unnamed.push_back(column);
+  }
   unused = names.unused();
   missing = std::move(names.missing);
 }

@@ -41,6 +41,7 @@ struct Columns {
   std::vector<Column> pings;           ///< By data centre.
   std::vector<Column> distances;       ///< The attributes that a rule reads as numbers.
   std::vector<Attributes> attributes;  ///< By mode.
+  std::vector<std::size_t> unnamed;
   /// The names of the columns that nothing reads.
   std::vector<std::string> unused;
   /// The columns that the rules would read, but that the file lacks.

@@ -39,6 +39,11 @@ std::string composed(const std::string& label) {
   return is_ascii ? label : normalised_by(utf8proc_NFC, label);
 }
 
+std::string attribute_value(const std::string& field) {
+  const bool is_guarded = field.starts_with('\'') && field.find_first_of("=+-@") == 1;
+  return is_guarded ? composed(field.substr(1)) : composed(field);
+}
+
 std::vector<std::string> lookalikes_in(const Traffic& traffic) {
   std::vector<bool> is_seen(traffic.attribute_values.size());
   std::map<std::pair<std::string, std::string>, std::string> first_spellings;

@@ -5,15 +5,13 @@
 #include <cmath>
 #include <utility>
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
 namespace muster::cli {
 namespace {
 
-constexpr std::size_t longest_timestamp = 64;
+constexpr std::size_t longest_timestamp = 100;
 
 // Each with its day first, and with its month first. A space stands for any number of them.
 constexpr auto date_formats = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -24,6 +22,8 @@ constexpr auto date_formats = std::to_array<std::pair<std::string_view, std::str
     {"%d.%m.%E4Y ", {}},
     {"%d/%m/%E4Y ", "%m/%d/%E4Y "},
     {"%d-%m-%E4Y ", "%m-%d-%E4Y "},
+    {"%d.%m.%y ", {}},
+    {"%d/%m/%y ", "%m/%d/%y "},
     {"%d %b %E4Y ", {}},
     {"%d-%b-%E4Y ", {}},
     {"%b %d %E4Y ", {}},
@@ -31,12 +31,12 @@ constexpr auto date_formats = std::to_array<std::pair<std::string_view, std::str
 constexpr auto clock_formats =
     std::to_array<std::string_view>({"%H:%M:%E*S", "%H:%M", "%I:%M:%E*S %p", "%I:%M %p"});
 
-/// Without a weekday or commas, and with Z for UTC.
+/// Without a weekday, a zone's name in brackets or commas, and with Z for UTC.
 std::string plain_timestamp(std::string_view text) {
-  std::string plain{text};
-  if (plain.size() > 4 && plain[3] == ',' &&
-      absl::ascii_isalpha(static_cast<unsigned char>(plain[0])))
-    plain.erase(0, 4);
+  for (const std::string_view weekday : {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}) {
+    if (text.starts_with(weekday)) text.remove_prefix(std::min(text.find(' '), text.size()));
+  }
+  const std::string plain{text.substr(0, text.ends_with(')') ? text.find(" (") : text.size())};
   return absl::StrReplaceAll(plain, {{", ", " "},
                                      {",", "."},
                                      {"\u202F", " "},
@@ -69,8 +69,11 @@ std::optional<Moment> moment_of(double number) {
   const std::chrono::duration<double> seconds{number};
   if (std::chrono::abs(seconds) <= Moment::most_seconds)
     return Moment{Moment::Kind::seconds, std::chrono::round<microseconds>(seconds)};
-  if (number < 1e12 || number > 3e12) return std::nullopt;
-  return Moment{Moment::Kind::zoned_timestamp, microseconds{std::llround(number * 1000)}};
+  for (const double us : {number * 1000, number}) {
+    if (us >= 1e15 && us <= 3e15)
+      return Moment{Moment::Kind::zoned_timestamp, microseconds{std::llround(us)}};
+  }
+  return std::nullopt;
 }
 
 TimestampReader::TimestampReader() {
@@ -87,7 +90,12 @@ TimestampReader::TimestampReader() {
     for (const std::string_view clock : clock_formats) add(day_first, month_first, clock);
   }
   add("%E4Y%m%d%ET", {}, "%H%M%E*S");
-  formats_.push_back({"%H:%M:%E*S", "", Moment::Kind::seconds});
+  // Spreadsheets leave midnight out.
+  for (const auto& [day_first, month_first] : date_formats)
+    formats_.push_back(
+        {std::string{day_first}, std::string{month_first}, Moment::Kind::local_timestamp});
+  for (const char* clock : {"%H:%M:%E*S", "%I:%M:%E*S %p"})
+    formats_.push_back({clock, "", Moment::Kind::seconds});
 }
 
 TimestampReadings TimestampReader::read(std::string_view text) {

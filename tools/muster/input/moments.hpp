@@ -24,7 +24,8 @@ struct Moment {
 
 [[nodiscard]] std::string_view describe(Moment::Kind kind);
 
-/// Seconds, up to `most_seconds` from 0, or else milliseconds since 1970 from 2001 to 2065.
+/// Seconds, up to `most_seconds` from 0, or else milliseconds or microseconds since 1970, from 2001
+/// to 2065.
 [[nodiscard]] std::optional<Moment> moment_of(double number);
 
 /// What a timestamp means under each order of day and month. They differ only for a date such as

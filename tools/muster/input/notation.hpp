@@ -9,6 +9,7 @@
 #include "input/columns.hpp"
 #include "input/csv.hpp"
 #include "input/moments.hpp"
+#include "input/numbers.hpp"
 
 namespace muster::cli {
 
@@ -24,22 +25,28 @@ class Notation {
   /// `columns` must outlive it.
   Notation(const Csv& rows, const Columns& columns) : rows_{rows}, columns_{columns} {}
 
-  /// Each is empty if the text means nothing of the kind.
-  [[nodiscard]] std::optional<double> number(std::string_view text);
-  [[nodiscard]] std::optional<double> rating(std::string_view text);
-  [[nodiscard]] std::optional<Moment> moment(std::string_view text);
+  /// `text` is a field of that column. Each is empty if it means nothing of the kind.
+  [[nodiscard]] std::optional<double> number(std::string_view text, std::size_t column);
+  [[nodiscard]] std::optional<Moment> moment(std::string_view text, std::size_t column);
 
  private:
+  /// The decimal marks that some numbers show.
+  struct Marks {
+    bool has_point = false;
+    bool has_comma = false;
+  };
+
   /// What the values that have only one meaning show.
   struct Habits {
-    bool has_decimal_point = false;
-    bool has_decimal_comma = false;
+    std::vector<Marks> by_column;
+    Marks of_file{};
     bool has_day_first = false;
     bool has_month_first = false;
     bool has_several_dates = false;
+    std::optional<std::chrono::microseconds> gap_between_readings{};  ///< Of the last timestamp.
   };
 
-  [[nodiscard]] std::optional<double> number(std::string_view text, bool may_group_with_points);
+  [[nodiscard]] std::optional<double> decide(const NumberReadings& readings, std::size_t column);
   /// Most files never need them, so they are gathered on the first call.
   [[nodiscard]] const Habits& habits();
   void note_time(std::string_view text, Habits& habits);
@@ -48,7 +55,6 @@ class Notation {
   const Columns& columns_;
   TimestampReader timestamps_;
   std::optional<Habits> habits_;
-  std::optional<std::chrono::microseconds> gap_between_readings_;  // Of the first timestamp.
 };
 
 /// true, t, yes, y or 1; false, f, no, n or 0. In any case.

@@ -9,6 +9,7 @@
 #include "input/input_error.hpp"
 #include "input/labels.hpp"
 #include "input/moments.hpp"
+#include "input/slips.hpp"
 
 namespace muster::cli {
 namespace {
@@ -133,18 +134,17 @@ class TicketBuilder {
 
 TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary, const OnLine& on_line) {
   TicketRows table = read_ticket_rows(file, vocabulary, on_line);
+  look_for_slips(file.path, table);
   Traffic traffic{std::move(vocabulary)};
   TicketBuilder{file.path, traffic.vocabulary, table}.build(traffic);
   traffic.extras = std::move(table.extras);
   traffic.player_names = std::move(table.players);
   traffic.mode_names = std::move(table.modes).values();
   traffic.attribute_values = std::move(table.attributes).values();
-  std::vector<std::string> notices = lookalikes_in(traffic);
+  std::vector<std::string> notices = std::move(table.notices);
+  std::ranges::move(lookalikes_in(traffic), std::back_inserter(notices));
   if (file.is_taken_for_windows_1252)
     notices.emplace_back("it is not UTF-8, so it is read as Windows-1252");
-  if (table.first_line_read > 1)
-    notices.push_back(
-        fmt::format("all above the header on line {} is skipped", table.first_line_read));
   return {std::move(traffic), std::move(notices), std::move(table.unused_columns),
           std::move(table.missing_columns)};
 }

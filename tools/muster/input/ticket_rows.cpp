@@ -34,6 +34,7 @@ class RowReader {
     line_ = line;
     fields_ = fields;
     check_width();
+    notice_unnamed_columns();
     TicketRow row{.line = line,
                   .player = mention(required("player", columns_.player)),
                   .rating = rating(),
@@ -61,6 +62,23 @@ class RowReader {
     }
   }
 
+  void notice_unnamed_columns() {
+    std::erase_if(unnamed_, [this](std::size_t column) {
+      if (fields_[column].empty()) return false;
+      table_.notices.push_back(fmt::format("column {} has no name, so it is not read", column + 1));
+      return true;
+    });
+  }
+
+  // Without a date, a clock is read as the time since 0.
+  void notice_midnight(std::chrono::microseconds clock) {
+    if (std::exchange(last_clock_, clock) - clock < std::chrono::hours{12} ||
+        std::exchange(has_passed_midnight_, true))
+      return;
+    table_.notices.push_back(
+        fmt::format("the clock goes back on line {}: to pass midnight, times need a date", line_));
+  }
+
   [[nodiscard]] const std::string& text(Column column) const {
     return column ? fields_[*column] : absent_;
   }
@@ -72,9 +90,10 @@ class RowReader {
 
   template <class Value>
   std::optional<Value> interpret(std::string_view name, Column column,
-                                 std::optional<Value> (Notation::*as)(std::string_view)) {
+                                 std::optional<Value> (Notation::*as)(std::string_view,
+                                                                      std::size_t)) {
     try {
-      return (notation_.*as)(text(column));
+      return (notation_.*as)(text(column), column.value());
     } catch (const Ambiguity& ambiguity) {
       fail(fmt::format("{} {} {}", name, in_quotes(text(column)), ambiguity.what()));
     }
@@ -82,7 +101,7 @@ class RowReader {
 
   double rating() {
     const std::string& field = required("rating", columns_.rating);
-    const std::optional<double> number = interpret("rating", columns_.rating, &Notation::rating);
+    const std::optional<double> number = interpret("rating", columns_.rating, &Notation::number);
     if (!number) fail(fmt::format("rating {} is not a number such as 1500.5", in_quotes(field)));
     return *number;
   }
@@ -106,6 +125,8 @@ class RowReader {
       fail(fmt::format("{} {} is {}, but the first time in the file is {}", name,
                        in_quotes(text(column)), describe(value->kind), describe(*time_kind_)));
     }
+    if (value->kind == Moment::Kind::seconds && text(column).find(':') != std::string::npos)
+      notice_midnight(value->offset);
     time_kind_ = value->kind;
     table_.has_timestamps = value->kind != Moment::Kind::seconds;
     return value->offset;
@@ -115,7 +136,7 @@ class RowReader {
     values_.clear();
     if (mode < columns_.attributes.size()) {
       for (const Column column : columns_.attributes[mode].of_ticket)
-        values_.push_back(composed(text(column)));
+        values_.push_back(attribute_value(text(column)));
     }
     return table_.attributes(values_);
   }
@@ -153,7 +174,7 @@ class RowReader {
       if (const auto number = interpret("the value", column, &Notation::number))
         return fmt::to_string(*number);
     }
-    return composed(fmt::to_string(fmt::join(items(column), "|")));
+    return attribute_value(fmt::to_string(fmt::join(items(column), "|")));
   }
 
   void read_roles(Extras& extras) const {
@@ -217,7 +238,10 @@ class RowReader {
   const Columns& columns_;
   Notation notation_;
   TicketRows& table_;
+  std::vector<std::size_t> unnamed_ = columns_.unnamed;  // Those that have had no value so far.
   std::optional<Moment::Kind> time_kind_;
+  std::chrono::microseconds last_clock_{};
+  bool has_passed_midnight_ = false;
   std::vector<std::string> values_;
   const std::string absent_;
 
@@ -225,21 +249,6 @@ class RowReader {
   std::size_t line_ = 0;
   std::span<const std::string> fields_;
 };
-
-// A spreadsheet's last row may sum the others up, and would pass for a player.
-void refuse_totals(const std::string& path, const TicketRows& table) {
-  if (table.rows.size() < 3) return;
-  const TicketRow& last = table.rows.back();
-  const std::string& name = table.players[static_cast<std::size_t>(last.player)];
-  double sum = -last.rating;
-  for (const TicketRow& row : table.rows) sum += row.rating;
-  const auto is_near = [&](double value) { return std::abs(last.rating - value) <= 0.5; };
-  constexpr auto words =
-      std::to_array<std::string_view>({"total", "totals", "grand_total", "sum", "average", "mean"});
-  if (std::ranges::count(words, column_name(name)) > 0 &&
-      (is_near(sum) || is_near(sum / static_cast<double>(table.rows.size() - 1))))
-    throw InputError{path, last.line, in_quotes(name) + " sums up the other rows: remove it"};
-}
 
 // Gives each mention of a player the id of the first. Done row by row, each would wait for the
 // cache.
@@ -285,7 +294,9 @@ TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const 
 
   const Table found = find_table(file);
   const Columns columns{found.header, vocabulary, file.path, found.header_line};
-  if (found.has_title) table.first_line_read = found.header_line;
+  if (found.has_title)
+    table.notices.push_back(
+        fmt::format("all above the header on line {} is skipped", found.header_line));
   table.unused_columns = columns.unused;
   table.missing_columns = columns.missing;
   RowReader reader{found.rows, columns, vocabulary, table};
@@ -293,7 +304,6 @@ TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const 
     on_line(line);
     table.rows.push_back(reader.read(line, fields));
   });
-  refuse_totals(file.path, table);
   identify_players(table);
   return table;
 }

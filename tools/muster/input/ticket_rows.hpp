@@ -38,7 +38,7 @@ struct TicketRows {
   Interner<std::string> modes;  ///< Those of the vocabulary come first.
   Interner<std::string> parties;
   Interner<std::vector<std::string>> attributes;
-  std::size_t first_line_read = 1;  ///< Those above are a title.
+  std::vector<std::string> notices;
   std::vector<std::string> unused_columns;
   std::vector<std::string> missing_columns;
 };

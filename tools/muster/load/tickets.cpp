@@ -15,10 +15,6 @@ namespace {
 /// With nothing new for so long, no more is expected.
 constexpr std::chrono::seconds load_patience{15};
 
-double seconds_in(Duration time) {
-  return std::chrono::duration<double>{time}.count();
-}
-
 class TicketRun {
  public:
   explicit TicketRun(const LoadArguments& arguments)
@@ -55,22 +51,24 @@ class TicketRun {
     }
     std::ranges::sort(latencies);
     const auto percentile_ms = [&](std::size_t percent) {
-      return latencies.empty() ? 0 : 1000 * seconds_in(latencies[latencies.size() * percent / 100]);
+      return latencies.empty()
+                 ? 0
+                 : 1000 * net::seconds_of(latencies[latencies.size() * percent / 100]);
     };
     const std::uint64_t accepted = sum(&Sender::accepted);
     const auto [lost, duplicated] = tally_.faults();
-    print_figures(
-        {{"tickets_per_second", static_cast<std::uint64_t>(static_cast<double>(accepted) /
-                                                           seconds_in(last_acceptance - start_))},
-         {"seconds_to_last_match", seconds_in(last_match - start_)},
-         {"accepted", accepted},
-         {"refused", sum(&Sender::refused)},
-         {"matched", sum(&Sender::matched)},
-         {"lost", lost},
-         {"duplicated", duplicated},
-         {"ack_p50_ms", percentile_ms(50)},
-         {"ack_p99_ms", percentile_ms(99)}},
-        arguments_.as_json);
+    print_figures({{"tickets_per_second",
+                    static_cast<std::uint64_t>(static_cast<double>(accepted) /
+                                               net::seconds_of(last_acceptance - start_))},
+                   {"seconds_to_last_match", net::seconds_of(last_match - start_)},
+                   {"accepted", accepted},
+                   {"refused", sum(&Sender::refused)},
+                   {"matched", sum(&Sender::matched)},
+                   {"lost", lost},
+                   {"duplicated", duplicated},
+                   {"ack_p50_ms", percentile_ms(50)},
+                   {"ack_p99_ms", percentile_ms(99)}},
+                  arguments_.as_json);
     for (const Sender& sender : senders_) require_success(sender.first_refusal);
     if (accepted < arguments_.tickets)
       throw std::runtime_error{"the server left tickets unanswered"};
@@ -92,7 +90,7 @@ class TicketRun {
     const Duration patience = load_patience + arguments_.remote.time_to_resume();
     std::uint64_t progress = 0;
     for (Time progressed_at = net::steady_now();
-         seconds_in(net::steady_now() - progressed_at - patience) < between_batches;) {
+         net::seconds_of(net::steady_now() - progressed_at - patience) < between_batches;) {
       const std::uint64_t answered = sum(&Sender::accepted) + sum(&Sender::refused);
       const std::uint64_t ended = sum(&Sender::ended);
       if (answered >= arguments_.tickets && ended + left_over >= sum(&Sender::accepted)) return;

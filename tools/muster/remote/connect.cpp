@@ -6,13 +6,14 @@
 
 #include "input/input_error.hpp"
 #include "input/secrets.hpp"
+#include "system/clocks.hpp"
 #include "system/crypto.hpp"
 #include "system/numbers.hpp"
 
 namespace muster::cli {
 
 void give_up(const ClientError& error) {
-  const double seconds = std::chrono::duration<double>{error.retry_after}.count();
+  const double seconds = net::seconds_of(error.retry_after);
   const std::string retry = seconds > 0 ? fmt::format(", retry in {:.1f} s", seconds) : "";
   throw std::runtime_error{
       fmt::format("{} (code {}{})", printable(error.message), net::number_of(error.code), retry)};

@@ -6,6 +6,7 @@
 
 #include "pages/page.hpp"
 #include "simulation/distribution.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::pages {
 extern const std::string_view report_js;
@@ -62,7 +63,7 @@ Json depth_curve(const std::vector<std::pair<Time, std::size_t>>& depths) {
     const auto end = std::find_if(
         first, depths.end(), [&](const auto& each) { return each.first - first->first > stretch; });
     const auto add = [&points](auto point) {
-      points.push_back({in_thousandths(seconds_of(point->first - Time{})), point->second});
+      points.push_back({in_thousandths(net::seconds_of(point->first - Time{})), point->second});
     };
     const auto peak =
         std::ranges::max_element(first, end, {}, &std::pair<Time, std::size_t>::second);

@@ -77,12 +77,15 @@ function drawTradeOff(runs, title, unit, of) {
 const measures = [
   { field: "wait", title: "Wait", unit: "seconds", hint: "From arrival to the match" },
   { field: "spread", title: "Spread", unit: "rating points", hint: "Of the matches that they got" },
+  { field: "timeouts", title: "Timeouts", unit: "% timed out", hint: "Their waits are not in the charts above" },
 ];
 
 // One run shows its mean beside its p90. Several show their means.
 function groupSeries(runs, field, pointsOf, more) {
-  const line = (run, figure, label, colour) => series(label, pointsOf(run, (group) => group[field]?.[figure] ?? null), colour, more);
-  return runs.length === 1
+  const valueOf = (group, figure) =>
+    field === "timeouts" ? 100 * group.timed_out / (group.matched + group.timed_out) : group[field]?.[figure] ?? null;
+  const line = (run, figure, label, colour) => series(label, pointsOf(run, (group) => valueOf(group, figure)), colour, more);
+  return runs.length === 1 && field !== "timeouts"
     ? [line(runs[0], "mean", "mean", colourOf(0)), line(runs[0], "p90", "p90", colourOf(1))]
     : runs.map((run) => line(run, "mean", run.name, run.colour));
 }
@@ -91,7 +94,7 @@ function drawByRating(runs, { field, title, unit, hint }) {
   const pointsOf = (run, of) => run.charts.by_rating.map((group) => ({ x: group.key, y: of(group) }));
   chart(cards, `${title} by rating`, hint, {
     type: "line", datasets: groupSeries(runs, field, pointsOf, { pointRadius: 1.5 }),
-    x: axis("rating", { type: "linear" }), y: axis(runs.length === 1 ? unit : "mean " + unit, { beginAtZero: true }),
+    x: axis("rating", { type: "linear" }), y: axis(unit, { beginAtZero: true }),
   });
 }
 
@@ -102,7 +105,7 @@ function drawByKind(runs, { field, title, unit, hint }, kind, kindTitle) {
   const pointsOf = (run, of) => keys.map((key) => of(run.charts[kind].find((group) => group.key === key) ?? {}));
   chart(cards, `${title} by ${kindTitle}`, hint, {
     type: "bar", labels: keys, datasets: groupSeries(runs, field, pointsOf, { borderWidth: 0, maxBarThickness: 48 }),
-    x: axis(kindTitle, { grid: { display: false } }), y: axis(runs.length === 1 ? unit : "mean " + unit),
+    x: axis(kindTitle, { grid: { display: false } }), y: axis(unit),
   });
 }
 
@@ -132,7 +135,7 @@ function drawTimeouts(runs) {
     y: axis("", { grid: { display: false }, ticks: { autoSkip: false } }),
     options: { indexAxis: "y" },
   });
-  plot.canvas.closest(".card").classList.add("double");
+  plot.canvas.closest(".card").classList.add("wide");
 }
 
 function draw(name) {
@@ -146,13 +149,15 @@ function draw(name) {
   const runs = all.filter((run) => run.charts);
   if (runs.length === 0) return;
 
+  const hasTimeouts = runs.some((run) => run.mode.timed_out > 0);
   if (isSweep) {
     drawTradeOff(runs, "Wait against spread", "mean spread", (mode) => mode.spread?.mean);
     drawTradeOff(runs, "Wait against team gap", "mean team gap", (mode) => mode.gap?.mean);
-    if (runs.some((run) => run.mode.timed_out > 0))
+    if (hasTimeouts)
       drawTradeOff(runs, "Wait against timeouts", "% timed out", (mode) => 100 * mode.timed_out / mode.tickets);
   }
-  for (const measure of measures) {
+  for (const each of measures.filter(({ field }) => hasTimeouts || field !== "timeouts")) {
+    const measure = runs.length > 1 && each.field !== "timeouts" ? { ...each, unit: "mean " + each.unit } : each;
     drawByRating(runs, measure);
     drawByKind(runs, measure, "by_party_size", "party size");
     drawByKind(runs, measure, "by_role", "role");

@@ -9,6 +9,7 @@
 #include <absl/strings/str_split.h>
 
 #include "simulation/distribution.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {
@@ -70,7 +71,7 @@ void Study::seated(const Match& match, bool is_backfill) {
     auto role = team.roles.begin();
     for (const Ticket& ticket : team.tickets) {
       const auto add_to = [&](Group& group) {
-        group.waits_s.push_back(seconds_of(match.time - ticket.queued_at()));
+        group.waits_s.push_back(net::seconds_of(match.time - ticket.queued_at()));
         if (!is_backfill) group.spreads.push_back(spread);
       };
       const std::size_t players = ticket.players().size();

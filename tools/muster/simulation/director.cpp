@@ -5,13 +5,10 @@
 #include <fmt/format.h>
 
 #include "input/input_error.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {
-
-double in_seconds(Duration duration) {
-  return std::chrono::duration<double>{duration}.count();
-}
 
 bool names(const Rules& rules, const std::string& name) {
   return std::ranges::count(rules.modes, name, &ModeRules::name) +
@@ -80,10 +77,10 @@ void Director::explain(const std::string& name, Time now, const Matchmaker& matc
   const PlayerId player{static_cast<std::uint64_t>(number)};
   const std::optional<Explanation> why = matchmaker.explain(player);
   const auto out = std::back_inserter(answers_);
-  fmt::format_to(out, "At {} s, {}: {}\n", in_seconds(now - Time{}), in_quotes(name),
+  fmt::format_to(out, "At {} s, {}: {}\n", net::seconds_of(now - Time{}), in_quotes(name),
                  why ? printable(why->summary) : "not in the queue");
   if (why) {
-    fmt::format_to(out, "  pool {}; waited {} s", printable(why->pool), in_seconds(why->wait));
+    fmt::format_to(out, "  pool {}; waited {} s", printable(why->pool), net::seconds_of(why->wait));
     if (why->window) fmt::format_to(out, "; window {}", *why->window);
     if (why->ping_limit)
       fmt::format_to(out, "; ping limit {} ms", why->ping_limit->count() / 1000.0);

@@ -4,15 +4,10 @@
 #include <cstddef>
 #include <numeric>
 #include <ranges>
+#include <utility>
 #include <vector>
 
-#include "muster/events.hpp"
-
 namespace muster::cli {
-
-[[nodiscard]] inline double seconds_of(Duration duration) {
-  return std::chrono::duration<double>{duration}.count();
-}
 
 /// The highest `rating` among the items, less the lowest.
 template <class Items, class Rating>

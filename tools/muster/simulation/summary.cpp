@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "simulation/distribution.hpp"
+#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {
@@ -34,7 +35,7 @@ Summary::Figures& Summary::seated(const Match& match) {
   Figures& figures = of(static_cast<std::size_t>(match.mode));
   figures.matched += match.tickets.size();
   for (const Ticket& ticket : match.tickets) {
-    figures.waits_s.push_back(seconds_of(match.time - ticket.queued_at()));
+    figures.waits_s.push_back(net::seconds_of(match.time - ticket.queued_at()));
   }
   return figures;
 }
@@ -52,7 +53,7 @@ void Summary::backfilled(const Match& newcomers) {
 }
 
 void Summary::estimated(std::size_t mode, Duration estimate, Duration wait) {
-  of(mode).estimate_errors_s.push_back(seconds_of(std::chrono::abs(estimate - wait)));
+  of(mode).estimate_errors_s.push_back(net::seconds_of(std::chrono::abs(estimate - wait)));
 }
 
 void Summary::failed(std::size_t mode, Code cause) {
@@ -84,7 +85,7 @@ std::size_t Summary::ended() const {
 
 std::string Summary::render() const {
   std::string text = fmt::format("Simulated {} tickets over {} s.\n", ended(),
-                                 seconds_of(now_.time_since_epoch()));
+                                 net::seconds_of(now_.time_since_epoch()));
   for (const Figures& mode : modes_) {
     if (mode.tickets == 0) continue;
     text += fmt::format(
