@@ -13,7 +13,7 @@
 namespace muster::net {
 
 /// Where the parts of batches are kept, in order. Every call may block, and throws
-/// `std::runtime_error` if it fails; `store::Unreadable` means that trying again is of no use. One
+/// `std::runtime_error` if it fails; `store::Unreadable` means that this copy is of no use. One
 /// thread at a time.
 class DurableLog {
  public:
@@ -39,6 +39,9 @@ class DurableLog {
   /// Visits the parts that are new since the last call, each with its header in front, while
   /// `visit` returns true.
   virtual void read(const std::function<bool(std::string_view part)>& visit) = 0;
+
+  /// After `store::Unreadable`: has another replica serve, if there is one. It does not throw.
+  [[nodiscard]] virtual bool turn_to_another_copy() { return false; }
 
   /// Becomes the only writer, or else returns the address of the one who is.
   [[nodiscard]] virtual std::optional<std::string> claim() = 0;

@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::chrono::milliseconds between_looks{100};
 constexpr std::chrono::milliseconds after_a_failure{500};
+constexpr std::chrono::seconds for_an_election{2};
+constexpr std::size_t most_bad_copies = 6;
 constexpr std::size_t most_batches_after_a_snapshot = 20'000;
 
 }  // namespace
@@ -34,16 +36,24 @@ void Keeper::run(const std::stop_token& stop) {
     try {
       if (follow(stop)) lead(stop);
     } catch (const store::Unreadable& fault) {
-      return hooks_.on_unreadable(std::make_exception_ptr(std::runtime_error{
-          durable_->name() + " cannot be used, and is left as it is: " + fault.what()}));
+      if (++bad_copies_ > most_bad_copies || !durable_->turn_to_another_copy()) {
+        return hooks_.on_unreadable(std::make_exception_ptr(std::runtime_error{
+            durable_->name() + " cannot be used, and is left as it is: " + fault.what()}));
+      }
+      note_failure(fault);
+      pause(stop, for_an_election);
     } catch (const std::exception& fault) {
-      metrics_.storage_failures.Increment();
-      be_absent(failure(Code::unavailable,
-                        "the server cannot store anything: " + std::string{fault.what()},
-                        std::chrono::seconds{1}));
+      note_failure(fault);
       pause(stop, after_a_failure);
     }
   }
+}
+
+void Keeper::note_failure(const std::exception& fault) {
+  metrics_.storage_failures.Increment();
+  be_absent(failure(Code::unavailable,
+                    "the server cannot store anything: " + std::string{fault.what()},
+                    std::chrono::seconds{1}));
 }
 
 // True once it is the writer, and has read all that others wrote.
@@ -53,6 +63,7 @@ bool Keeper::follow(const std::stop_token& stop) {
   chronicle_.reset();
   has_gap_ = false;
   last_batch_ = 0;
+  last_checksum_ = 0;
   for (catch_up(stop); !stop.stop_requested(); catch_up(stop)) {
     const std::optional<std::string> owner = durable_->claim();
     if (!owner) {
@@ -79,7 +90,7 @@ void Keeper::catch_up(const std::stop_token& stop) {
 // A snapshot has the number of the last batch that it covers, so one that follows on says nothing
 // new. A follower that is so slow that the log is cut ahead of it starts again at the snapshot.
 void Keeper::take(const Batch& batch) {
-  const bool follows_on = chronicle_ && batch.number == last_batch_ + (batch.is_snapshot ? 0 : 1);
+  const bool follows_on = chronicle_ && batch.follows == last_checksum_;
   if (!follows_on) chronicle_ = batch.is_snapshot ? hooks_.make_chronicle() : nullptr;
   has_gap_ = !chronicle_;
   if (has_gap_) return;
@@ -115,11 +126,14 @@ void Keeper::lead(const std::stop_token& stop) {
 }
 
 void Keeper::append(std::string bytes, bool is_snapshot) {
-  const Batch batch{is_snapshot ? std::max<std::uint64_t>(last_batch_, 1) : last_batch_ + 1,
-                    is_snapshot, std::move(bytes)};
+  Batch batch{is_snapshot ? std::max<std::uint64_t>(last_batch_, 1) : last_batch_ + 1, is_snapshot,
+              std::move(bytes), last_checksum_};
   durable_->append({split(batch, durable_->most_part_bytes()), batch.bytes, is_snapshot});
   metrics_.stored_bytes.Increment(static_cast<double>(batch.bytes.size()));
-  if (is_snapshot) metrics_.snapshots.Increment();
+  if (is_snapshot) {
+    metrics_.snapshots.Increment();
+    bad_copies_ = 0;
+  }
   count(batch);
 }
 
@@ -127,11 +141,12 @@ void Keeper::append(std::string bytes, bool is_snapshot) {
 // batches bounds the time to read a quiet log.
 void Keeper::count(const Batch& batch) {
   last_batch_ = batch.number;
+  last_checksum_ = batch.checksum;
   if (batch.is_snapshot) snapshot_bytes_ = batch.bytes.size();
   bytes_since_snapshot_ = batch.is_snapshot ? 0 : bytes_since_snapshot_ + batch.bytes.size();
   batches_since_snapshot_ = batch.is_snapshot ? 0 : batches_since_snapshot_ + 1;
   wants_snapshot_ = bytes_since_snapshot_ > std::max(least_log_bytes_, 2 * snapshot_bytes_) ||
-                    batches_since_snapshot_ > most_batches_after_a_snapshot;
+                    batches_since_snapshot_ > most_batches_after_a_snapshot || bad_copies_ > 0;
 }
 
 void Keeper::be_absent(wire::Outcome cause) {

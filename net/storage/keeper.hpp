@@ -53,6 +53,7 @@ class Keeper {
   void lead(const std::stop_token& stop);
   void append(std::string bytes, bool is_snapshot);
   void count(const Batch& batch);
+  void note_failure(const std::exception& fault);
   void be_absent(wire::Outcome cause);
   void pause(const std::stop_token& stop, Duration time);
 
@@ -67,6 +68,8 @@ class Keeper {
   std::unique_ptr<Chronicle> chronicle_;  // Null until a snapshot has been read.
   bool has_gap_ = false;
   std::uint64_t last_batch_ = 0;
+  std::uint64_t last_checksum_ = 0;
+  std::size_t bad_copies_ = 0;  // Since its last snapshot, which is what mends them.
   std::size_t snapshot_bytes_ = 0;
   std::size_t bytes_since_snapshot_ = 0;
   std::size_t batches_since_snapshot_ = 0;

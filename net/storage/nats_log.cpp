@@ -30,7 +30,8 @@ class NatsLog final : public DurableLog {
     session_.emplace(*options_);
     last_ = 0;
     first_kept_ = 0;
-    lease_.open(*jetstream(), open_stream(), lease_time_);
+    replicas_ = open_stream();
+    lease_.open(*jetstream(), replicas_, lease_time_);
   }
 
   // One request for each message keeps up, as the owner also waits for each.
@@ -46,6 +47,12 @@ class NatsLog final : public DurableLog {
       if (!visit({natsMsg_GetData(found), static_cast<std::size_t>(natsMsg_GetDataLength(found))}))
         return;
     }
+  }
+
+  // The replicas of NATS 2.9 can come to differ when leaders are killed in quick succession.
+  [[nodiscard]] bool turn_to_another_copy() override {
+    if (replicas_ > 1) ask("$JS.API.STREAM.LEADER.STEPDOWN.", "");
+    return replicas_ > 1;
   }
 
   [[nodiscard]] std::optional<std::string> claim() override { return lease_.take(); }
@@ -108,13 +115,16 @@ class NatsLog final : public DurableLog {
   // NATS 2.9 replays one after a restart, it takes the snapshot too. No answer is awaited: if a
   // request is lost, the log is only longer than it need be.
   void trim(int most) {
-    for (; most > 0 && next_to_trim_ < first_kept_; --most, ++next_to_trim_) {
-      const std::string subject = "$JS.API.STREAM.MSG.DELETE." + stream_;
-      const std::string request =
-          R"({"no_erase":true,"seq":)" + std::to_string(next_to_trim_) + "}";
-      natsConnection_PublishRequestString(session_->connection.get(), subject.c_str(),
-                                          "_INBOX.muster.unread", request.c_str());
-    }
+    for (; most > 0 && next_to_trim_ < first_kept_; --most, ++next_to_trim_)
+      ask("$JS.API.STREAM.MSG.DELETE.",
+          R"({"no_erase":true,"seq":)" + std::to_string(next_to_trim_) + "}");
+  }
+
+  /// A request about the stream, whose answer nobody reads.
+  void ask(const std::string& subject_prefix, const std::string& request) {
+    natsConnection_PublishRequestString(session_->connection.get(),
+                                        (subject_prefix + stream_).c_str(), "_INBOX.muster.unread",
+                                        request.c_str());
   }
 
   // The fence: it is stored only if it follows the last message that this one knows.
@@ -138,6 +148,7 @@ class NatsLog final : public DurableLog {
   std::optional<nats::Session> session_;
   Lease lease_;
   std::uint64_t last_ = 0;  // The sequence of the last message that was read or appended.
+  int replicas_ = 0;
   std::uint64_t next_to_trim_ = 0;
   std::uint64_t first_kept_ = 0;
   std::string message_;

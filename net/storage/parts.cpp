@@ -18,9 +18,10 @@ struct PartHeader {
   std::uint8_t is_last = 0;
   std::uint32_t part = 0;
   std::uint64_t batch = 0;
+  std::uint64_t follows = 0;
   std::uint64_t checksum = 0;
 };
-static_assert(sizeof(PartHeader) == 24);
+static_assert(sizeof(PartHeader) == 32);
 
 std::uint64_t checksum_of(const PartHeader& header, std::string_view bytes) {
   return XXH3_64bits_withSeed(bytes.data(), bytes.size(),
@@ -29,7 +30,8 @@ std::uint64_t checksum_of(const PartHeader& header, std::string_view bytes) {
 
 }  // namespace
 
-std::vector<DurableLog::Part> split(const Batch& batch, std::size_t most_bytes) {
+std::vector<DurableLog::Part> split(Batch& batch, std::size_t most_bytes) {
+  batch.checksum = batch.follows;
   std::vector<DurableLog::Part> parts;
   for (std::string_view rest = batch.bytes; !rest.empty();) {
     const std::string_view bytes = rest.substr(0, most_bytes - sizeof(PartHeader));
@@ -37,8 +39,9 @@ std::vector<DurableLog::Part> split(const Batch& batch, std::size_t most_bytes) 
     PartHeader header{.is_snapshot = static_cast<std::uint8_t>(batch.is_snapshot),
                       .is_last = static_cast<std::uint8_t>(rest.empty()),
                       .part = static_cast<std::uint32_t>(parts.size()),
-                      .batch = batch.number};
-    header.checksum = checksum_of(header, bytes);
+                      .batch = batch.number,
+                      .follows = batch.checksum};
+    batch.checksum = header.checksum = checksum_of(header, bytes);
     parts.push_back({{reinterpret_cast<const char*>(&header), sizeof header}, bytes});
   }
   return parts;
@@ -56,14 +59,15 @@ std::optional<Batch> Assembler::add(std::string_view part) {
                             " fails its checksum"};
 
   if (header.part == 0) {
-    batch_ = {header.batch, header.is_snapshot != 0};
+    batch_ = {header.batch, header.is_snapshot != 0, {}, header.follows, header.follows};
     parts_ = 0;
   }
-  if (header.part != parts_ || header.batch != batch_.number) {
+  if (header.part != parts_ || header.follows != batch_.checksum) {
     // Its start is gone. The reader will see that a batch is missing.
     return header.is_last != 0 ? std::optional{Batch{}} : std::nullopt;
   }
   ++parts_;
+  batch_.checksum = header.checksum;
   batch_.bytes += part;
   if (header.is_last == 0) return std::nullopt;
   return std::exchange(batch_, {});

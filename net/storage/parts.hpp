@@ -18,10 +18,14 @@ struct Batch {
   std::uint64_t number = 0;
   bool is_snapshot = false;
   std::string bytes{};
+  // They chain the log, so that a batch from another history cannot pass for the one of its number.
+  std::uint64_t follows = 0;  ///< The `checksum` of the batch or snapshot before it.
+  std::uint64_t checksum = 0;
 };
 
-/// Each part has at most `most_bytes`, with its header. They view the batch.
-[[nodiscard]] std::vector<DurableLog::Part> split(const Batch& batch, std::size_t most_bytes);
+/// Each part has at most `most_bytes`, with its header. They view the batch, whose `checksum` it
+/// sets.
+[[nodiscard]] std::vector<DurableLog::Part> split(Batch& batch, std::size_t most_bytes);
 
 /// Joins parts again. A batch whose last part never came is dropped, as its writer never relied on
 /// it.

@@ -21,7 +21,7 @@ from muster_client.groups import EndGame, EndReason, GetProfile, Locate
 
 NATS = shutil.which("nats-server") or "/usr/sbin/nats-server"
 # Format 1, not the last part, of batch 99, with its checksum.
-FIRST_PART_OF_SEVERAL = struct.pack("<HBBIQQ", 1, 0, 0, 0, 99, 0xBBF14388379617E0) + b"half"
+FIRST_PART_OF_SEVERAL = struct.pack("<HBBIQQQ", 1, 0, 0, 0, 99, 0, 0xCEA8FCE2A7505658) + b"half"
 
 
 class Nats:

@@ -285,7 +285,7 @@ class Refusals(StorageTest):
             ("DELETE FROM log WHERE position = 3", "a batch is missing"),
             ("DELETE FROM log WHERE position = 1", "a batch is missing"),
             ("DELETE FROM log", "its log is empty"),
-            ("UPDATE log SET part = substr(part, 1, 30) WHERE position = 3", "fails its checksum"),
+            ("UPDATE log SET part = substr(part, 1, 33) WHERE position = 3", "fails its checksum"),
         ]:
             with self.subTest(sql):
                 database.write_bytes(good)
@@ -294,6 +294,20 @@ class Refusals(StorageTest):
         for content in b"not a database" * 100, good[: len(good) // 2]:
             database.write_bytes(content)
             self.assert_refused_untouched("it is damaged")
+
+    def test_a_batch_of_another_history(self):
+        self.start().stop()
+        database = self.folder / "data" / "muster.db"
+        common, [(length,)] = database.read_bytes(), self.query("SELECT max(position) FROM log")
+        takeovers = []
+        for _ in range(2):
+            database.write_bytes(common)
+            self.start()
+            self.connect().enqueue(loner(1))
+            self.server.stop()
+            takeovers += self.query(f"SELECT hex(part) FROM log WHERE position = {length + 1}")
+        self.query(f"UPDATE log SET part = x'{takeovers[0][0]}' WHERE position = {length + 1}")
+        self.assert_refused_untouched("a batch is missing")
 
     def test_a_full_disk_acknowledges_nothing_that_it_has_not_kept(self):
         server = self.start(http="127.0.0.1:0")

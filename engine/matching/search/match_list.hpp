@@ -44,7 +44,8 @@ class MatchList {
 
   /// Room for whole matches of `count` parties in all, which the caller must fill.
   [[nodiscard]] std::span<buckets::Slot> extend(std::size_t count) {
-    if (slots_.size() + count > slots_.capacity()) slots_.reserve(slots_.size() * 5 / 4 + count);
+    if (slots_.size() + count > slots_.capacity())
+      slots_.reserve(std::max(slots_.size() * 5 / 4, slots_.size() + count));
     slots_.resize(slots_.size() + count);
     return std::span{slots_}.last(count);
   }

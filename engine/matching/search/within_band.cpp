@@ -76,6 +76,9 @@ void WithinBandPhase::make_all(const Scope& scope, std::span<const std::uint8_t>
           slots.subspan(first * lineup.size(), std::min(helping, count - first) * lineup.size()),
           desks_[task]);
     }
+    // Kept by every worker, that of a rush would add up to megabytes.
+    if (desks_[task].taken.capacity() > tickets_in_a_helping / 4)
+      desks_[task].taken = std::vector<Party>{};
   });
 
   for (std::size_t size = 1; size < needed_.size(); ++size) {
