@@ -32,7 +32,7 @@ const char* illness_of(const Health& health) {
 /// A bearer token, or the password that a browser has asked for.
 std::string key_in(const Request& request) {
   const std::string header = request.get_header_value("Authorization");
-  const std::string value = header.substr(header.find(' ') + 1);
+  std::string value = header.substr(header.find(' ') + 1);
   if (absl::StartsWithIgnoreCase(header, "Bearer ")) return value;
   std::string pair;
   const bool is_basic =

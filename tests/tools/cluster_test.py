@@ -126,7 +126,12 @@ class Failover(ClusterTest):
         node.kill()
         self.witness.await_progress()
         node.start()
-        wait_until(lambda: node.stream("MUSTER_main"), "it to be back")
+
+        def last_sequence(each):
+            return (each.stream("MUSTER_main") or {}).get("state", {}).get("last_seq", 0)
+
+        reached = max(map(last_sequence, self.nats))
+        wait_until(lambda: last_sequence(node) > reached, "it to catch up")
 
     def endure(self, *faults):
         for _ in range(KILLS or 1):

@@ -110,10 +110,10 @@ class Report(PagesTest):
 
     def test_names_stay_text_and_each_mode_can_be_chosen(self):
         name = json.dumps(MARKUP)
-        rules = f"[modes.plain]\n[modes.{name}]\nroles = {{ {name} = 1 }}"
+        rules = f"[modes.plain]\n[modes.{name}]\nteam_size = 2\nroles = {{ {name} = 1, b = 1 }}"
         tickets = io.StringIO()
         csv.writer(tickets).writerows([("player", "rating", "mode"), ("a", 1, "plain"),
-                                       ("b", 1, MARKUP), ("c", 9, MARKUP), ("d", 1, "other")])
+                                       *((n, n, MARKUP) for n in range(4)), ("d", 1, "other")])
         self.open("simulate", self.write("<b>@data@.csv", tickets.getvalue()),
                   "--config", self.write("r.toml", rules))
         self.assertIn("<b>@data@.csv", text())
@@ -121,8 +121,8 @@ class Report(PagesTest):
         picker.select_by_index(2)
         self.assertEqual(charts(), {})
         picker.select_by_index(1)
-        self.assertIn(f"{MARKUP}: 2 tickets", text())
-        self.assertEqual(charts()["Spread by role"], 2)
+        self.assertIn(f"{MARKUP}: 4 tickets", text())
+        self.assertEqual(charts()["Spread by role"], 4)
         self.assert_clean()
 
     def test_no_tickets(self):

@@ -86,12 +86,18 @@ class Slips(FormsTest):
             ("column 3 has no name", "player,rating,,\na,1,x,\n"),
             ("as on line 3, arrive at 0", "player,rating,time\na,1,5\nb,1,\n"),
             ("different times", "player,rating,time,party\na,1,5.001,x\nb,1,5.002,x\n"),
-            ('"NULL" counts as', "player,rating,time,party\na,1,0,NULL\nb,1,0,NULL\nc,1,5,NULL\n"),
+            ('"0" counts as', "player,rating,time,party\na,1,0,0\nb,1,0,0\nc,1,5,0\n"),
+            ("spreadsheet's dates", "player,rating,time\na,1,45778.5\nb,1,45778.7\n"),
+            ("has rounded", "player,rating\n7.65612E+16,1\n"),
             ("goes back on line 3", "player,rating,time\na,1,23:59:50\nb,1,00:00:10\n"),
             ('"Summe" on line 5', "player,rating\na,1\nb,2\nc,3\nSumme,6\n"),
         ):
             with self.subTest(tickets):
                 self.assertEqual(self.simulate(tickets).stderr.count(words), 1)
+
+    def test_a_databases_null_is_empty(self):
+        tickets = "player,rating,party,cancel\nNULL,1,NULL,\\N\nb,1,NULL,NULL\n"
+        self.assertEqual(self.endings(tickets), [("match", 0, ["NULL", "b"])])
 
 
 class Numbers(FormsTest):

@@ -37,6 +37,12 @@ class Check(TrialsTest):
             "check", self.write("r.toml", DUEL + "base_widnow = 5"),
         )
 
+    def test_it_warns_of_what_is_valid_but_useless(self):
+        rules = self.write("r.toml", DUEL + "base_ping = 50\nbot_fill_seconds = 31")
+        result = self.muster("check", rules)
+        self.assertEqual(result.returncode, 0)
+        self.assertRegex(result.stderr, "no datacenters.*\n.*before bot_fill_seconds")
+
     def test_each_example_seats_nearly_all_of_its_traffic(self):
         self.assertEqual(len(EXAMPLE_RULES), 4)
         for rules in EXAMPLE_RULES:
@@ -116,9 +122,9 @@ class Compare(TrialsTest):
         title, _, *rows = self.succeed("compare", "t.csv", "a.toml", "b.toml").splitlines()
         self.assertEqual(title, "duel: 4 tickets")
         self.assertEqual([" ".join(row.split()) for row in rows], [
-            "a.toml 4 0 0 0 5.25 10.00 105.0 200.0 105.0 200.0",
-            "b.toml 2 2 0 0 0.50 1.00 10.0 10.0 10.0 10.0",
-            "change -2 +2 +0 +0 -4.75 -9.00 -95.0 -190.0 -95.0 -190.0",
+            "a.toml 4 0 0 0 0 5.25 10.00 105.0 200.0 105.0 200.0",
+            "b.toml 2 2 2 0 0 0.50 1.00 10.0 10.0 10.0 10.0",
+            "change -2 +2 +2 +0 +0 -4.75 -9.00 -95.0 -190.0 -95.0 -190.0",
         ])
 
     def test_a_sweep_tries_each_value(self):
@@ -182,6 +188,15 @@ class Report(TrialsTest):
         self.assertEqual(set(charts["gap_percentiles"]), {50})
         self.assertEqual(charts["depth"], [[0, 5], [2, 6], [6, 4], [9, 0]])
         self.assertEqual(charts["timeouts"], {"needs tank": 4})
+
+    def test_it_and_the_summary_say_what_befell_the_unmatched(self):
+        tickets = self.write("t.csv", "player,rating,time,mode\na,0,0,\nb,0,500,\nc,0,0,9v9\n")
+        result = self.muster("simulate", tickets, "--report", "-")
+        self.assertIn("1 timed out after the last arrival", result.stderr)
+        self.assertIn('1 rejected, such as for: the rules have no mode "9v9"', result.stderr)
+        duel, unknown = data_of(result.stdout)["runs"][0]["modes"]
+        self.assertEqual((duel["timed_out"], duel["timed_out_at_the_end"]), (2, 1))
+        self.assertEqual([each["code"] for each in unknown["rejections"]], [6004])
 
     def test_it_changes_no_event(self):
         rows = "".join(f"p{number},{number % 7},dps\n" for number in range(200))

@@ -1,5 +1,7 @@
 #include "check.hpp"
 
+#include <utility>
+
 #include <fmt/format.h>
 
 #include "input/input_error.hpp"
@@ -15,7 +17,7 @@ std::string teams_in_words(const ModeRules& mode) {
   std::vector<std::string> sides;
   sides.reserve(mode.factions.size());
   for (const Faction& faction : mode.factions) {
-    sides.push_back(fmt::format("{} {} x {}", printable(faction.name), faction.team_count,
+    sides.push_back(fmt::format("{} {} x {}", faction.name, faction.team_count,
                                 faction.team_size.value_or(mode.team_size)));
   }
   return fmt::to_string(fmt::join(sides, " against "));
@@ -23,10 +25,16 @@ std::string teams_in_words(const ModeRules& mode) {
 
 /// Enough to see that the file was understood as it was meant.
 std::string outline_of(const ModeRules& mode) {
-  return fmt::format("  {}: teams {}; window {} + {} a second{}; times out after {} s\n",
-                     printable(mode.name), teams_in_words(mode), mode.base_window,
-                     mode.window_growth_per_second,
-                     mode.max_window ? fmt::format(", up to {}", *mode.max_window) : "",
+  std::string line =
+      fmt::format("{}: teams {}; window {} + {} a second", mode.name, teams_in_words(mode),
+                  mode.base_window, mode.window_growth_per_second);
+  if (mode.max_window) line += fmt::format(", up to {}", *mode.max_window);
+  if (!mode.same.empty()) line += fmt::format("; same {}", fmt::join(mode.same, ", "));
+  for (std::string_view before = "; roles"; const Role& role : mode.roles)
+    line += fmt::format("{} {} {}", std::exchange(before, ","), role.seats, role.name);
+  if (mode.base_ping)
+    line += fmt::format("; ping {} + {} a second", *mode.base_ping, mode.ping_growth_per_second);
+  return fmt::format("  {}; times out after {} s\n", printable(line),
                      net::seconds_of(mode.max_wait));
 }
 
@@ -35,9 +43,10 @@ std::string outline_of(const ModeRules& mode) {
 void check(const CheckArguments& arguments) {
   for (const std::string& path : arguments.configs) {
     std::string text = path + " is valid\n";
-    for (const RulesFile file = load_rules_file(path, arguments.plugins);
-         const ModeRules& mode : file.rules.modes)
-      text += outline_of(mode);
+    const Rules rules = load_rules_file(path, arguments.plugins).rules;
+    for (const ModeRules& mode : rules.modes) text += outline_of(mode);
+    for (const std::string& doubt : doubts_about(rules))
+      fmt::print(stderr, "muster: {}: {}\n", path, doubt);
     print_result(text);
   }
 }

@@ -103,6 +103,11 @@ void allow_descriptors(std::size_t connections) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+void log_doubts(const Rules& rules, const net::Log& log) {
+  for (const std::string& doubt : doubts_about(rules))
+    log.warn("rules_doubtful", {{"reason", doubt}});
+}
+
 void reload(const ServeArguments& arguments, const net::Settings& at_start, net::Server& server,
             const net::Log& log) {
   const auto attempt = [&log](std::string_view what, const auto& step) {
@@ -114,6 +119,7 @@ void reload(const ServeArguments& arguments, const net::Settings& at_start, net:
   };
   attempt("rules", [&] {
     RulesFile file = load_rules_file(arguments.config, arguments.plugins);
+    log_doubts(file.rules, log);
     if (!at_start.record_file.empty() &&
         columns_to_record(file.rules, arguments) != at_start.recorded_columns)
       log.warn("record_incomplete",
@@ -163,6 +169,7 @@ void serve(const ServeArguments& arguments) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // Such a write fails, like any other.
   const net::Log log{arguments.log_level};
+  log_doubts(file.rules, log);
   std::deque<net::Server> servers;
   while (servers.size() < shards)
     servers.emplace_back(file.rules, for_shard(settings, arguments.shards, servers.size()), log);

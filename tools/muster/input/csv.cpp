@@ -85,7 +85,8 @@ void for_each_csv_row(const Csv& csv, const RowVisitor& visit) {
     const std::string_view line = take_line(text);
     if (row_line == 0 && line.find_first_not_of(" \t\r\n") == std::string_view::npos) continue;
     if (row_line == 0) row_line = number;
-    if ((row_bytes += line.size()) > most_row_bytes)
+    row_bytes += line.size();
+    if (row_bytes > most_row_bytes)
       throw InputError{csv.path, row_line, "the row is over 1 MiB: is a quote left open?"};
     if (!parser.feed(line)) {
       throw InputError{csv.path, row_line,

@@ -48,4 +48,20 @@ void add_plugins(std::span<const std::string> plugins, Rules& rules) {
   for (const std::string& plugin : plugins) add_plugins_of(plugin, rules);
 }
 
+std::vector<std::string> doubts_about(const Rules& rules) {
+  std::vector<std::string> doubts;
+  for (const ModeRules& mode : rules.modes) {
+    const auto doubt = [&](bool holds, std::string_view text) {
+      if (holds) doubts.push_back(fmt::format("mode {}: {}", in_quotes(mode.name), text));
+    };
+    doubt(mode.base_ping && rules.datacenters.empty(),
+          "with base_ping but no datacenters, a server can make no match");
+    doubt(mode.max_ping && !mode.base_ping, "max_ping does nothing without base_ping");
+    doubt(mode.bot_fill_after > mode.max_wait, "tickets time out before bot_fill_seconds");
+    doubt(mode.min_players && mode.short_handed_after > mode.max_wait,
+          "tickets time out before short_handed_after_seconds");
+  }
+  return doubts;
+}
+
 }  // namespace muster::cli

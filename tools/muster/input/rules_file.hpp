@@ -3,6 +3,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "muster/rules.hpp"
 
@@ -18,5 +19,8 @@ struct RulesFile {
 [[nodiscard]] RulesFile load_rules_file(const std::optional<std::string>& path,
                                         std::span<const std::string> plugins);
 void add_plugins(std::span<const std::string> plugins, Rules& rules);
+
+/// What is valid, but can hardly be meant. Each is safe to print.
+[[nodiscard]] std::vector<std::string> doubts_about(const Rules& rules);
 
 }  // namespace muster::cli

@@ -9,6 +9,7 @@
 
 #include "input/columns.hpp"
 #include "input/input_error.hpp"
+#include "input/numbers.hpp"
 
 namespace muster::cli {
 namespace {
@@ -48,6 +49,23 @@ void look_for_blank_times(TicketRows& table) {
         fmt::format("rows without a time, as on line {}, arrive at 0", blank->line));
 }
 
+// A spreadsheet saves a date as days since 1900, and a long id as 7.65612E+16.
+void look_for_spreadsheet_numbers(TicketRows& table) {
+  const auto is_like_a_date = [](const TicketRow& row) {
+    return row.time > std::chrono::seconds{43'000} && row.time < std::chrono::seconds{50'000};
+  };
+  if (!table.rows.empty() && std::ranges::all_of(table.rows, is_like_a_date))
+    table.notices.emplace_back(
+        "the times look like a spreadsheet's dates, but are read as seconds");
+  const auto rounded = std::ranges::find_if(table.players, [](const std::string& name) {
+    return name.size() > 5 && name.compare(name.size() - 4, 2, "E+") == 0 &&
+           read_number(name).is_number();
+  });
+  if (rounded != table.players.end())
+    table.notices.push_back("the player " + in_quotes(*rounded) +
+                            " looks like an id that a spreadsheet has rounded");
+}
+
 void look_at_parties(TicketRows& table) {
   struct Use {
     const TicketRow* last = nullptr;
@@ -65,7 +83,7 @@ void look_at_parties(TicketRows& table) {
   }
 
   constexpr auto blanks =
-      std::to_array<std::string_view>({"0", "-", "-1", "null", "\\n", "none", "n/a", "na", "nan"});
+      std::to_array<std::string_view>({"0", "-", "-1", "null", "none", "n/a", "na", "nan"});
   for (std::size_t party = 0; party < uses.size(); ++party) {
     if (!uses[party].has_several_times) continue;
     const bool is_blank = is_among(blanks, names[party]);
@@ -83,6 +101,7 @@ void look_at_parties(TicketRows& table) {
 void look_for_slips(const std::string& path, TicketRows& table) {
   look_for_totals(path, table);
   look_for_blank_times(table);
+  look_for_spreadsheet_numbers(table);
   look_at_parties(table);
 }
 

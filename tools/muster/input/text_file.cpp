@@ -99,7 +99,7 @@ bool has_line_in_utf8(std::string_view text) {
 }  // namespace
 
 TextFile decode_text(const std::string& path, std::string bytes) {
-  if (bytes.starts_with("PK\3\4"))
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1F\x8B"))
     throw InputError{path, 1, "this is a workbook or an archive: save it as CSV text"};
   const char* const utf16 = kind_of_utf16(bytes);
   TextFile file{path, utf16 == nullptr ? std::move(bytes) : to_utf8(path, std::move(bytes), utf16)};

@@ -80,7 +80,10 @@ class RowReader {
   }
 
   [[nodiscard]] const std::string& text(Column column) const {
-    return column ? fields_[*column] : absent_;
+    if (!column) return absent_;
+    const std::string& field = fields_[*column];
+    // How databases write an empty value. A player can have any name.
+    return (field == "NULL" || field == "\\N") && column != columns_.player ? absent_ : field;
   }
 
   [[nodiscard]] const std::string& required(std::string_view name, Column column) const {

@@ -22,6 +22,7 @@ struct Figure {
 constexpr auto compared = std::to_array<Figure>({
     {"matched", "/matched", 0},
     {"timed out", "/timed_out", 0},
+    {"at the end", "/timed_out_at_the_end", 0},
     {"cancelled", "/cancelled", 0},
     {"rejected", "/rejected", 0},
     {"wait s", "/wait/mean", 2},

@@ -99,11 +99,15 @@ Json findings_of(const std::string& name, const Summary& summary, const Study* s
               {"matches", figures.spreads.size()},
               {"matched", figures.matched},
               {"timed_out", figures.timed_out},
+              {"timed_out_at_the_end", figures.timed_out_at_the_end},
               {"cancelled", figures.cancelled + figures.withdrawn},
               {"rejected", figures.rejected},
               {"wait", figures_of(figures.waits_s)},
               {"spread", figures_of(figures.spreads)},
               {"gap", figures_of(figures.team_gaps)}};
+    for (const auto& [code, alike] : figures.rejections)
+      mode["rejections"].push_back(
+          {{"code", code}, {"tickets", alike.tickets}, {"reason", alike.first_reason}});
     if (study != nullptr && number < study->modes().size())
       mode["charts"] = charts_of(*study, study->modes()[number], figures);
     modes.push_back(std::move(mode));

@@ -22,6 +22,7 @@ function colourOfRun(index) {
 const columns = [
   ["Matched", (mode) => mode.matched, 0],
   ["Timed out", (mode) => mode.timed_out, 0],
+  ["At the end", (mode) => mode.timed_out_at_the_end, 0],
   ["Cancelled", (mode) => mode.cancelled, 0],
   ["Rejected", (mode) => mode.rejected, 0],
   ["Matches", (mode) => mode.matches, 0],
@@ -43,8 +44,11 @@ function drawTable(name, runs) {
     })]);
   }
   card(cards, `${name}: ${format(runs[0].mode.tickets)} tickets`,
-    "Spread is a match's highest rating less its lowest, and team gap its strongest team less its weakest",
-    table([isSweep ? data.swept_key : "Rules", ...columns.map(([heading]) => heading)], rows)).classList.add("wide");
+    "Spread is a match's highest rating less its lowest, and team gap its strongest team less its weakest. " +
+    "Timeouts at the end came after the last arrival, and may be due to that alone",
+    table([isSweep ? data.swept_key : "Rules", ...columns.map(([heading]) => heading)], rows),
+    ...runs.flatMap((run) => (run.mode.rejections ?? []).map((alike) =>
+      note(`${run.name}: ${format(alike.tickets)} rejected, such as for: ${alike.reason}`)))).classList.add("wide");
 }
 
 // Writes each point's name beside it, unless that would cover the last.
@@ -100,7 +104,7 @@ function drawByRating(runs, { field, title, unit, hint }) {
 
 function drawByKind(runs, { field, title, unit, hint }, kind, kindTitle) {
   const keys = [...new Set(runs.flatMap((run) => run.charts[kind].map((group) => group.key)))];
-  if (keys.length === 0) return;
+  if (keys.length < 2) return;
   if (typeof keys[0] === "number") keys.sort((one, other) => one - other);
   const pointsOf = (run, of) => keys.map((key) => of(run.charts[kind].find((group) => group.key === key) ?? {}));
   chart(cards, `${title} by ${kindTitle}`, hint, {
@@ -129,13 +133,14 @@ function drawTimeouts(runs) {
   };
   const plot = chart(cards, title, "What each lacked at its end", {
     type: "bar",
-    labels: [...causes, ...(totals.size > causes.length ? ["other causes"] : [])],
+    labels: [...causes, ...(totals.size > causes.length ? ["other causes"] : [])]
+      .map((cause) => innerWidth < 900 ? cause.match(/\S.{0,19}(?=\s|$)|\S{20}/gs) : cause),
     datasets: runs.map((run) => series(run.name, countsOf(run), run.colour, { borderWidth: 0, maxBarThickness: 28 })),
     x: axis("tickets", { ticks: { precision: 0 } }),
     y: axis("", { grid: { display: false }, ticks: { autoSkip: false } }),
-    options: { indexAxis: "y" },
+    options: { indexAxis: "y", layout: { padding: { left: 12 } } },
   });
-  plot.canvas.closest(".card").classList.add("wide");
+  plot.canvas.closest(".card").classList.add("wide", "wordy");
 }
 
 function draw(name) {
@@ -153,8 +158,9 @@ function draw(name) {
   if (isSweep) {
     drawTradeOff(runs, "Wait against spread", "mean spread", (mode) => mode.spread?.mean);
     drawTradeOff(runs, "Wait against team gap", "mean team gap", (mode) => mode.gap?.mean);
-    if (hasTimeouts)
-      drawTradeOff(runs, "Wait against timeouts", "% timed out", (mode) => 100 * mode.timed_out / mode.tickets);
+    const earlyTimeouts = (mode) => 100 * (mode.timed_out - mode.timed_out_at_the_end) / mode.tickets;
+    if (runs.some((run) => earlyTimeouts(run.mode) > 0))
+      drawTradeOff(runs, "Wait against timeouts", "% timed out before the end", earlyTimeouts);
   }
   for (const each of measures.filter(({ field }) => hasTimeouts || field !== "timeouts")) {
     const measure = runs.length > 1 && each.field !== "timeouts" ? { ...each, unit: "mean " + each.unit } : each;
@@ -162,7 +168,7 @@ function draw(name) {
     drawByKind(runs, measure, "by_party_size", "party size");
     drawByKind(runs, measure, "by_role", "role");
   }
-  drawCurves(runs, "Team gap", "That share of the matches has a gap no larger",
+  drawCurves(runs, "Team gap", "That share of the matches, up to 99%, has a gap no larger",
     axis("% of matches", { max: 100 }), axis("rating points"),
     (charts) => charts.gap_percentiles.map((y, x) => ({ x, y })));
   drawCurves(runs, "Queue depth over time", "The tickets that still wait after each tick",

@@ -153,11 +153,12 @@ void Simulation::refuse(const Arrival& arrival, Code code, std::string_view reas
 }
 
 void Simulation::reject(const Arrival& arrival, Code code, std::string_view reason) {
-  summary_.rejected(arrival.mode);
-  if (events_ == nullptr) return;
-  if (code != Code::unknown_mode) return events_->rejected(now_, arrival, code, reason);
-  events_->rejected(now_, arrival, code,
-                    "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode]));
+  const std::string words =
+      code == Code::unknown_mode
+          ? "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode])
+          : std::string{reason};
+  summary_.rejected(arrival.mode, code, words);
+  if (events_ != nullptr) events_->rejected(now_, arrival, code, words);
 }
 
 const Arrival& Simulation::arrival_of(const Ticket& ticket) const {
@@ -185,7 +186,7 @@ void Simulation::on_backfill_found(const BackfillFound& event) {
 
 void Simulation::on_match_failed(const MatchFailed& event) {
   const Arrival& arrival = arrival_of(event.ticket);
-  summary_.failed(arrival.mode, event.cause);
+  summary_.failed(arrival.mode, event.cause, now_ > traffic_.arrivals.back().time);
   if (event.cause == Code::match_timeout) check_estimate(event.ticket);
   std::optional<Explanation> why;
   if (event.explain && (events_ != nullptr || study_ != nullptr)) why = event.explain();

@@ -56,17 +56,20 @@ void Summary::estimated(std::size_t mode, Duration estimate, Duration wait) {
   of(mode).estimate_errors_s.push_back(net::seconds_of(std::chrono::abs(estimate - wait)));
 }
 
-void Summary::failed(std::size_t mode, Code cause) {
+void Summary::failed(std::size_t mode, Code cause, bool is_after_the_last_arrival) {
   Figures& figures = of(mode);
   if (cause == Code::match_timeout) {
     ++figures.timed_out;
+    if (is_after_the_last_arrival) ++figures.timed_out_at_the_end;
   } else {
     ++(cause == Code::cancelled ? figures.cancelled : figures.withdrawn);
   }
 }
 
-void Summary::rejected(std::size_t mode) {
+void Summary::rejected(std::size_t mode, Code code, std::string_view reason) {
   ++of(mode).rejected;
+  Rejections& alike = of(mode).rejections[code];
+  if (alike.tickets++ == 0) alike.first_reason = reason;
 }
 
 void Summary::ticked(Time now, std::chrono::duration<double, std::milli> took) {
@@ -96,6 +99,10 @@ std::string Summary::render() const {
     if (mode.backfilled > 0) text += fmt::format("; backfilled {}", mode.backfilled);
     if (mode.with_bots > 0) text += fmt::format("; matches with bots {}", mode.with_bots);
     text += '\n';
+    if (mode.timed_out_at_the_end > 0)
+      text += fmt::format("  {} timed out after the last arrival\n", mode.timed_out_at_the_end);
+    for (const auto& [code, alike] : mode.rejections)
+      text += fmt::format("  {} rejected, such as for: {}\n", alike.tickets, alike.first_reason);
     if (mode.rejected == mode.tickets) continue;
     text += fmt::format("{:>28}{:>10}{:>10}{:>10}{:>10}\n", "mean", "p50", "p90", "p99", "max");
     text += distribution_row("wait (s)", mode.waits_s);

@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "input/vocabulary.hpp"
@@ -13,17 +15,24 @@ namespace muster::cli {
 /// The figures of a simulation, by mode. A `mode` past those of the rules is an unknown one.
 class Summary {
  public:
+  struct Rejections {
+    std::size_t tickets = 0;
+    std::string first_reason{};
+  };
+
   struct Figures {
     std::string name;
     std::size_t tickets = 0;
     std::size_t matched = 0;
     std::size_t timed_out = 0;
+    std::size_t timed_out_at_the_end = 0;  ///< After the last arrival, so perhaps for that reason.
     std::size_t cancelled = 0;
     std::size_t rejected = 0;
     std::size_t withdrawn = 0;
     std::size_t backfilled = 0;
     std::size_t with_bots = 0;
     std::size_t ended_before_this_tick = 0;
+    std::map<Code, Rejections> rejections{};
     std::vector<double> waits_s{};
     std::vector<double> estimate_errors_s{};
     std::vector<double> spreads{};
@@ -42,8 +51,8 @@ class Summary {
   void backfilled(const Match& newcomers);
   /// A ticket that was given an estimate has been matched or has timed out.
   void estimated(std::size_t mode, Duration estimate, Duration wait);
-  void failed(std::size_t mode, Code cause);
-  void rejected(std::size_t mode);
+  void failed(std::size_t mode, Code cause, bool is_after_the_last_arrival);
+  void rejected(std::size_t mode, Code code, std::string_view reason);
 
   /// Modes share a tick, so its whole time counts for each mode that had tickets in it.
   void ticked(Time now, std::chrono::duration<double, std::milli> took);
