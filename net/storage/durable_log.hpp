@@ -43,7 +43,7 @@ class DurableLog {
   /// After `store::Unreadable`: has another replica serve, if there is one. It does not throw.
   [[nodiscard]] virtual bool turn_to_another_copy() { return false; }
 
-  /// Becomes the only writer, or else returns the address of the one who is.
+  /// Becomes the only writer, or else returns the address of the one who is, empty if unknown.
   [[nodiscard]] virtual std::optional<std::string> claim() = 0;
   /// A writer calls it at least every second.
   virtual void renew_claim() = 0;

@@ -71,8 +71,9 @@ bool Keeper::follow(const std::stop_token& stop) {
       if (has_gap_) throw store::Unreadable{"it is damaged: a batch is missing"};
       return !stop.stop_requested();
     }
-    wire::Outcome elsewhere =
-        failure(Code::not_owner, "the shard's owner is " + *owner, between_looks);
+    wire::Outcome elsewhere = failure(
+        Code::not_owner, "the shard's owner is " + (owner->empty() ? "another node" : *owner),
+        between_looks);
     elsewhere.address = *owner;
     be_absent(std::move(elsewhere));
     pause(stop, between_looks);

@@ -13,9 +13,8 @@ class NatsLog final : public DurableLog {
   NatsLog(const StorageSettings& settings, const std::string& address)
       : stream_{"MUSTER_" + settings.shard},
         subject_{"muster.log." + settings.shard},
-        lease_time_{settings.lease_time},
         options_{nats::options_for(settings)},
-        lease_{settings.shard, address} {}
+        lease_{settings.shard, address, settings.lease_time} {}
 
   [[nodiscard]] std::string name() const override { return "the stream " + stream_; }
 
@@ -31,12 +30,14 @@ class NatsLog final : public DurableLog {
     last_ = 0;
     first_kept_ = 0;
     replicas_ = open_stream();
-    lease_.open(*jetstream(), replicas_, lease_time_);
+    lease_.open(*jetstream(), replicas_);
   }
 
   // One request for each message keeps up, as the owner also waits for each.
   void read(const std::function<bool(std::string_view)>& visit) override {
     const jsStreamState state = describe_stream()->State;
+    if (newest_ && state.LastSeq > *newest_) lease_.note_rival();
+    newest_ = state.LastSeq;
     for (last_ = std::max(last_ + 1, state.FirstSeq) - 1; last_ < state.LastSeq; ++last_) {
       natsMsg* found = nullptr;
       const natsStatus status =
@@ -134,20 +135,26 @@ class NatsLog final : public DurableLog {
     options.ExpectLastSeq = last_;
     options.ExpectNoMessage = last_ == 0;
     jsPubAck* ack = nullptr;
-    nats::check(js_Publish(&ack, jetstream(), subject_.c_str(), message.data(),
-                           static_cast<int>(message.size()), &options, nullptr),
-                "append to the log");
+    jsErrCode cause{};
+    newest_ = last_ + 1;  // It may be stored even if no answer comes.
+    const natsStatus status = js_Publish(&ack, jetstream(), subject_.c_str(), message.data(),
+                                         static_cast<int>(message.size()), &options, &cause);
+    if (cause == JSStreamWrongLastSequenceErr) {
+      lease_.note_rival();
+      throw std::runtime_error{"another node has written to the log"};
+    }
+    nats::check(status, "append to the log");
     const nats::Owned<jsPubAck, jsPubAck_Destroy> owned{ack};
     last_ = owned->Sequence;
   }
 
   const std::string stream_;
   const std::string subject_;
-  const Duration lease_time_;
   const nats::Owned<natsOptions, natsOptions_Destroy> options_;
   std::optional<nats::Session> session_;
   Lease lease_;
   std::uint64_t last_ = 0;  // The sequence of the last message that was read or appended.
+  std::optional<std::uint64_t> newest_;  // Any message after it is news from another writer.
   int replicas_ = 0;
   std::uint64_t next_to_trim_ = 0;
   std::uint64_t first_kept_ = 0;

@@ -43,23 +43,31 @@ class Nats:
         self.process.kill()
         self.process.wait()
 
-    def publish(self, subject, message):
+    def request(self, subject, message):
         with socket.create_connection(split_address(self.url[len("nats://"):]), PATIENCE) as nats:
-            head = f"CONNECT {{}}\r\nSUB stored 1\r\nPUB {subject} stored {len(message)}\r\n"
+            head = f"CONNECT {{}}\r\nSUB reply 1\r\nPUB {subject} reply {len(message)}\r\n"
             nats.sendall(head.encode() + message + b"\r\n")
             with nats.makefile("rb") as lines:
-                next(line for line in lines if b'"seq"' in line)
+                next(line for line in lines if line.startswith(b"MSG "))
+                return json.loads(next(lines))
 
-    def stream(self, name):
-        """As this node sees it, or None."""
+    def monitor(self, page):
+        """Empty if the node does not answer, or does with an error."""
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
-            with opener.open(f"http://{self._monitor}/jsz?streams=1&config=1", timeout=5) as reply:
-                accounts = json.load(reply).get("account_details", [])
+            with opener.open(f"http://{self._monitor}/{page}", timeout=5) as reply:
+                return json.load(reply)
         except OSError:
-            return None
+            return {}
+
+    def stream(self, name):
+        """As this node sees it."""
+        accounts = self.monitor("jsz?streams=1&config=1").get("account_details", [])
         streams = [each for account in accounts for each in account.get("stream_detail", [])]
-        return next((each for each in streams if each["name"] == name), None)
+        return next((each for each in streams if each["name"] == name), {})
+
+    def sequence(self, stream, end):
+        return self.stream(stream).get("state", {}).get(f"{end}_seq", 0)
 
 
 class ClusterTest(ServerTest):
@@ -117,7 +125,7 @@ class Failover(ClusterTest):
 
     def kill_the_leading_nats_node(self):
         def leader():
-            stream = self.nats[0].stream("MUSTER_main") or {}
+            stream = self.nats[0].stream("MUSTER_main")
             self.assertEqual(stream.get("config", {}).get("num_replicas", 3), 3)
             name = stream.get("cluster", {}).get("leader")
             return next((each for each in self.nats if each.name == name), None)
@@ -126,12 +134,11 @@ class Failover(ClusterTest):
         node.kill()
         self.witness.await_progress()
         node.start()
-
-        def last_sequence(each):
-            return (each.stream("MUSTER_main") or {}).get("state", {}).get("last_seq", 0)
-
-        reached = max(map(last_sequence, self.nats))
-        wait_until(lambda: last_sequence(node) > reached, "it to catch up")
+        # Until it has the leases too, the loss of another node would be the loss of two.
+        for stream in "MUSTER_main", "KV_muster_leases":
+            reached = max(each.sequence(stream, "last") for each in self.nats)
+            wait_until(lambda: node.sequence(stream, "last") > reached, "it to catch up")
+        wait_until(lambda: node.monitor("healthz"), "it to be healthy")
 
     def endure(self, *faults):
         for _ in range(KILLS or 1):
@@ -150,10 +157,7 @@ class Failover(ClusterTest):
         self.endure(self.kill_the_leading_nats_node)
 
     def test_a_nats_node_that_restarts_keeps_the_snapshot(self):
-        def first_sequence(node):
-            return (node.stream("MUSTER_main") or {}).get("state", {}).get("first_seq", 0)
-
-        wait_until(lambda: first_sequence(self.nats[0]) > 1, "the log to be trimmed")
+        wait_until(lambda: self.nats[0].sequence("MUSTER_main", "first") > 1, "the log to be trimmed")
         self.witness.judge()
         for node in self.nodes:
             node.kill()
@@ -185,10 +189,28 @@ class OneNatsNode(ClusterTest):
         client = self.client(owner.address)
         client.enqueue(solo(1))
         # Another writer gets in between, with a batch that it never finishes.
-        self.nats[0].publish("muster.log.main", FIRST_PART_OF_SEVERAL)
+        self.assertIn("seq", self.nats[0].request("muster.log.main", FIRST_PART_OF_SEVERAL))
         tickets = [(1, 1), (2, client.enqueue(solo(2, 9000)))]
         owner.wait_for_log(event="storage_failed")
         self.assertEqual(waiting(client), tickets)
+
+    def test_the_log_decides_while_the_bucket_of_leases_fails(self):
+        self.start_nats(1)
+        owner = self.node(lease_seconds=5)
+        owner.wait_for_log(event="owner")
+        standby = self.node()
+        standby.wait_for_log(event="standing_by")
+        nats, bucket = self.nats[0], "KV_muster_leases"
+        too_small = json.dumps(nats.stream(bucket)["config"] | dict(max_msg_size=1)).encode()
+        self.assertNotIn("error", nats.request(f"$JS.API.STREAM.UPDATE.{bucket}", too_small))
+        wait_until(lambda: nats.stream(bucket)["state"]["messages"] == 0, "the lease to expire")
+        time.sleep(1)  # The standby has seen that by now.
+
+        client = self.client(f"{standby.address},{owner.address}")
+        ticket = client.enqueue(solo(1))
+        self.assertEqual(owner.logs(event="storage_failed") + standby.logs(event="owner"), [])
+        owner.kill()
+        self.assertEqual(waiting(client), [(1, ticket)])
 
     def test_a_game_passes_to_the_new_owner_and_the_former_leaves_it_alone(self):
         self.start_nats(1)
