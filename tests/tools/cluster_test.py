@@ -157,7 +157,7 @@ class Failover(ClusterTest):
         self.endure(self.kill_the_leading_nats_node)
 
     def test_a_nats_node_that_restarts_keeps_the_snapshot(self):
-        wait_until(lambda: self.nats[0].sequence("MUSTER_main", "first") > 1, "the log to be trimmed")
+        wait_until(lambda: self.nats[0].sequence("MUSTER_main", "first") > 1, "a trimmed log")
         self.witness.judge()
         for node in self.nodes:
             node.kill()

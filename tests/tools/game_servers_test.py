@@ -76,6 +76,13 @@ class GameServersTest(ServerTest):
                     self.assertRegex(self.show(body, body.token), f"^welcome {body.player} team")
         return self.seen_of(kind)
 
+    def await_play(self, players):
+        """A player is welcome on the instance before the server has heard of it."""
+        wait_until(
+            lambda: all(self.client.call(Locate(each)).place == Place.PLAYING for each in players),
+            "all to play",
+        )
+
     def seen_of(self, kind):
         return [body for body in self.seen if isinstance(body, kind)]
 
@@ -118,10 +125,7 @@ class BadNetwork(GameServersTest):
             for player in range(1, 201)
         )
         self.await_events(Assignment, 200, joins=True)
-        wait_until(
-            lambda: all(self.client.call(Locate(n)).place == Place.PLAYING for n in range(1, 201)),
-            "all to play",
-        )
+        self.await_play(range(1, 201))
         self.assertTrue(1100 < self.relay.longest <= 1200, self.relay.longest)
 
 
@@ -168,7 +172,7 @@ class KilledInstances(GameServersTest):
                 self.queue([1, 2])
                 self.await_events(Assignment, 2, joins=True)
                 if not has_result:
-                    wait_until(lambda: self.client.call(Locate(2)).place == Place.PLAYING, "play")
+                    self.await_play([1, 2])
                     os.kill(self.pid_of(1), signal.SIGKILL)
                 self.assertEqual(self.await_events(GameEnded, 1)[0].reason, EndReason.INSTANCE_LOST)
                 self.assertEqual(self.client.call(Locate(1)).place, Place.IDLE)
@@ -279,6 +283,7 @@ class Spawning(GameServersTest):
         self.serve_games()
         self.queue([1, 2])
         self.await_events(Assignment, 2, joins=True)
+        self.await_play([1, 2])
         self.server.process.terminate()
         self.assertEqual(self.await_events(GameEnded, 1)[0].reason, EndReason.ABORTED)
         self.client.close()

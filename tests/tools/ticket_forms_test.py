@@ -118,6 +118,12 @@ class Numbers(FormsTest):
         tickets = "player;rating;level\na;0;1,25\nb;0;1,9\nc;0;1,5\n"
         self.assertEqual(self.endings(tickets, rules)[0], ("match", 0, ["a", "c"]))
 
+    def test_a_rule_may_read_numbers_from_a_column_that_is_missing(self):
+        rules = '[modes.a]\ndimensions = [{ distance = "level", within = 0.5 }]'
+        [event] = self.events("player,rating\na,0\n", rules)
+        self.assertEqual(event["event"], "rejected")
+        self.assertIn("needs a number in level", event["reason"])
+
     def test_one_that_could_mean_two_things_is_refused(self):
         self.assert_refused('player,rating\na,900\nb,"1,500"\n', 3, "could be 1500 or 1.5")
         self.assert_refused("player;rating\na;1.500\n", 2, "could be 1.5 or 1500")

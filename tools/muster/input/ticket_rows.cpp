@@ -95,8 +95,9 @@ class RowReader {
   std::optional<Value> interpret(std::string_view name, Column column,
                                  std::optional<Value> (Notation::*as)(std::string_view,
                                                                       std::size_t)) {
+    if (!column) return std::nullopt;
     try {
-      return (notation_.*as)(text(column), column.value());
+      return (notation_.*as)(text(column), *column);
     } catch (const Ambiguity& ambiguity) {
       fail(fmt::format("{} {} {}", name, in_quotes(text(column)), ambiguity.what()));
     }
