@@ -121,7 +121,7 @@ class Numbers(FormsTest):
     def test_a_rule_may_read_numbers_from_a_column_that_is_missing(self):
         rules = '[modes.a]\ndimensions = [{ distance = "level", within = 0.5 }]'
         [event] = self.events("player,rating\na,0\n", rules)
-        self.assertEqual(event["event"], "rejected")
+        self.assertEqual(event["type"], "rejected")
         self.assertIn("needs a number in level", event["reason"])
 
     def test_one_that_could_mean_two_things_is_refused(self):
