@@ -5,17 +5,30 @@
 #include <limits>
 
 namespace muster::buckets {
-namespace {
 
-HashIndex::Hash hash_of(const PoolKey& key) {
-  return hash_key(key.number + (key.text.empty() ? 0 : std::hash<std::string>{}(key.text)));
+HashIndex::Hash PoolKey::hash() const {
+  return hash_key(number + (text.empty() ? 0 : std::hash<std::string>{}(text)));
 }
 
-}  // namespace
-
 Pool* PoolTable::look_up(const PoolKey& key) {
-  const PoolId id = by_key_.find(hash_of(key), [&](PoolId at) { return pools_[at]->key == key; });
+  const PoolId id = by_key_.find(key.hash(), [&](PoolId at) { return pools_[at]->key == key; });
   return id == HashIndex::none ? nullptr : pools_[id].get();
+}
+
+// In short loops, so that the misses of each step overlap.
+void PoolTable::prefetch(std::span<const HashIndex::Hash> hashes) const {
+  const auto for_each_likely = [&](const auto& visit) {
+    for (const HashIndex::Hash hash : hashes) {
+      const PoolId id = by_key_.find(hash, [](PoolId /*likely*/) { return true; });
+      if (id != HashIndex::none) visit(pools_[id]);
+    }
+  };
+  for (const HashIndex::Hash hash : hashes) by_key_.prefetch(hash);
+  for_each_likely([](const std::unique_ptr<Pool>& pool) { buckets::prefetch(&pool); });
+  for_each_likely([](const std::unique_ptr<Pool>& pool) {
+    buckets::prefetch(&pool->key);
+    buckets::prefetch(&pool->changed);
+  });
 }
 
 Pool& PoolTable::add(const PoolKey& key) {
@@ -29,7 +42,7 @@ Pool& PoolTable::add(const PoolKey& key) {
   Pool& pool = *(pools_[id] = std::make_unique<Pool>());
   pool.id = id;
   pool.key = key;
-  by_key_.insert(hash_of(key), id);
+  by_key_.insert(key.hash(), id);
   list_as_changed(pool);
   return pool;
 }
@@ -37,7 +50,7 @@ Pool& PoolTable::add(const PoolKey& key) {
 void PoolTable::erase(Pool& pool) {
   last_found_ = nullptr;
   unlist(pool);
-  by_key_.erase(hash_of(pool.key), pool.id);
+  by_key_.erase(pool.key.hash(), pool.id);
   unused_ids_.push_back(pool.id);
   pools_[pool.id].reset();
 }

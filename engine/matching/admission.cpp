@@ -58,6 +58,19 @@ std::optional<Code> Admission::readmit(TicketRecord& ticket, Time now) {
   return objection == accepted ? std::nullopt : std::optional{objection};
 }
 
+void Admission::prefetch_pools(std::span<std::byte* const> commands) {
+  if (!room_.pools().is_large()) return;
+  pool_hashes_.clear();
+  for (const std::byte* command : commands) {
+    if (!is_ticket(kind_of(command))) continue;
+    const TicketRecord& ticket = TicketRecord::at(command);
+    if (!has_known_mode(ticket)) continue;
+    room_.mode_of(ticket).write_pool_key(ticket, pool_key_);
+    pool_hashes_.push_back(pool_key_.hash());
+  }
+  room_.pools().prefetch(pool_hashes_);
+}
+
 Code Admission::judge_and_admit(TicketRecord& ticket) {
   if (!has_known_mode(ticket)) return Code::unknown_mode;
   const Mode& mode = room_.mode_of(ticket);

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "matching/ticket_record.hpp"
 #include "matching/waiting_room.hpp"
@@ -31,6 +33,9 @@ class Admission {
       ticket.rating = room_.mode_of(ticket).rating_of(ticket);
     }
   }
+
+  /// Begins to fetch the pools that the tickets among `commands` would join, if there are many.
+  void prefetch_pools(std::span<std::byte* const> commands);
 
   /// Adds a prepared ticket to the room, and returns `accepted`. After an objection, the room is as
   /// it was.
@@ -74,6 +79,7 @@ class Admission {
   const std::size_t max_tickets_;
   const std::size_t max_pools_;
   buckets::PoolKey pool_key_;
+  std::vector<buckets::HashIndex::Hash> pool_hashes_;
   Precedent precedent_;
 };
 

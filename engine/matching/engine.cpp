@@ -75,6 +75,7 @@ void Engine::run(Step step, Time now, Listener& listener) {
 
 // Looking a player up misses the cache and the TLB. Prepared some way ahead, the misses overlap.
 void Engine::apply(std::span<std::byte* const> commands, Reporter& reporter) {
+  admission_.prefetch_pools(commands);
   constexpr std::size_t lead = 24;
   for (std::size_t at = 0; at < commands.size() + lead; ++at) {
     if (at < commands.size()) {

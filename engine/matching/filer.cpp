@@ -26,8 +26,22 @@ void Filer::hand_over() {
   helper_.start([this] { put_away(handed_over_); });
 }
 
+void Filer::push(std::span<const Filing> arrivals) {
+  if (arrivals.empty() || arrivals.front().bands == arrivals.back().bands) {
+    for (const Filing& arrival : arrivals) arrival.push(queue_memory_);
+    return;
+  }
+  // Among many pools, each arrival misses the cache for its pool, and then for that pool's bands.
+  constexpr std::size_t stage = 4;
+  for (std::size_t at = 0; at < arrivals.size(); ++at) {
+    if (at + 2 * stage < arrivals.size()) buckets::prefetch(arrivals[at + 2 * stage].bands);
+    if (at + stage < arrivals.size()) arrivals[at + stage].bands->prefetch();
+    arrivals[at].push(queue_memory_);
+  }
+}
+
 void Filer::put_away(Batch& batch) {
-  for (const Filing& arrival : batch.arrivals) arrival.push(queue_memory_);
+  push(batch.arrivals);
   batch.arrivals.clear();
 
   // Each guess at an entry's place misses the cache, and needs the one before. So several entries

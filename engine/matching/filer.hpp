@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "buckets/bands.hpp"
@@ -74,6 +75,7 @@ class Filer {
   };
 
   void hand_over();
+  void push(std::span<const Filing> arrivals);
   void put_away(Batch& batch);
 
   Batch open_;

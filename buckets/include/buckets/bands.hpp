@@ -29,6 +29,7 @@ class Band {
   explicit Band(BandKey key) : key_{key} {}
 
   [[nodiscard]] BandKey key() const { return key_; }
+  void prefetch_key() const { prefetch(&key_); }
 
   [[gnu::always_inline]] void push(std::size_t party_size, Entry entry, BlockCache& memory) {
     if (largest_party_ < party_size) add_queues(party_size, memory);
@@ -100,6 +101,12 @@ class Bands {
       if (likely.key() == key) return likely;
     }
     return find_or_add(key);
+  }
+
+  /// Begins to fetch what `operator[]` reads while there are few bands.
+  void prefetch() const {
+    if (!shortcuts_.empty()) return;
+    for (const Band& band : bands_) band.prefetch_key();
   }
 
   /// Drops the empty bands, and puts those added since the last call in their places.

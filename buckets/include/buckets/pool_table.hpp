@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,6 +24,7 @@ struct PoolKey {
   std::uint32_t number = 0;
   std::string text;
 
+  [[nodiscard]] HashIndex::Hash hash() const;
   // NOLINTNEXTLINE(modernize-use-nullptr): a false report on every defaulted <=>.
   auto operator<=>(const PoolKey&) const = default;
 };
@@ -60,6 +62,11 @@ class PoolTable {
     if (last_found_ == nullptr || last_found_->key != key) last_found_ = look_up(key);
     return last_found_;
   }
+
+  /// Whether there are more pools than stay in the processor's cache.
+  [[nodiscard]] bool is_large() const { return size() > 2048; }
+  /// Begins to fetch the pools whose keys have these hashes.
+  void prefetch(std::span<const HashIndex::Hash> hashes) const;
 
   /// `key` must be new. The pool starts out changed.
   Pool& add(const PoolKey& key);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <string>
@@ -185,6 +186,41 @@ TEST(Admission, LimitsPoolsAndFreesEmptyOnes) {
   const TicketId casual = host.solo(1500, {.ranked = false});
   host.admit(0s);
   EXPECT_THAT(host.accepted, ElementsAre(ranked, casual));
+}
+
+TEST(Admission, KeepsThousandsOfPoolsApart) {
+  constexpr std::uint64_t lobbies = 5000;
+  ModeRules rules = mode(1, 2);
+  rules.same = {"lobby"};
+  Options options;
+  options.queue_bytes = 4U << 20U;
+  Host host{rules, options};
+  const auto join = [&](std::uint64_t lobby) {
+    const std::string name = std::to_string(lobby);
+    return host.solo(1500, {.attributes = std::array{Attribute{"lobby", name}}});
+  };
+  std::vector<TicketId> firsts(lobbies);
+  for (std::uint64_t lobby = 0; lobby < lobbies; ++lobby) firsts[lobby] = join(lobby);
+  host.admit(0s);
+  expect_rejection(host, host.solo(1500, {.mode = ModeId{9}}), Code::unknown_mode, "number 9");
+
+  // Every other pool is freed just before its second ticket comes.
+  std::vector<std::vector<TicketId>> expected;
+  for (std::uint64_t lobby = 0; lobby < lobbies; ++lobby) {
+    if (lobby % 2 == 0) {
+      expected.push_back({firsts[lobby], join(lobby)});
+    } else {
+      ASSERT_TRUE(host.matchmaker.cancel(firsts[lobby]));
+      join(lobby);
+    }
+  }
+  host.tick(0s);
+  std::vector<std::vector<TicketId>> matched;
+  matched.reserve(host.games.size());
+  for (const Host::Game& game : host.games) matched.push_back(game.tickets());
+  std::ranges::sort(matched);
+  EXPECT_EQ(matched, expected);
+  EXPECT_EQ(host.matchmaker.counts().tickets, lobbies / 2);
 }
 
 TEST(Admission, RatesAPartyByTheModesMethod) {
