@@ -42,8 +42,7 @@ Band& Bands::find_or_add(BandKey key) {
     index_all();
     return bands_.back();
   }
-  auto position =
-      positions_.find(hash_small_key(key), [](HashIndex::Value /*only hit*/) { return true; });
+  auto position = positions_.find_any(hash_small_key(key));
   if (position == HashIndex::none) {
     position = static_cast<HashIndex::Value>(bands_.size());
     bands_.emplace_back(key);

@@ -19,7 +19,7 @@ Pool* PoolTable::look_up(const PoolKey& key) {
 void PoolTable::prefetch(std::span<const HashIndex::Hash> hashes) const {
   const auto for_each_likely = [&](const auto& visit) {
     for (const HashIndex::Hash hash : hashes) {
-      const PoolId id = by_key_.find(hash, [](PoolId /*likely*/) { return true; });
+      const PoolId id = by_key_.find_any(hash);
       if (id != HashIndex::none) visit(pools_[id]);
     }
   };

@@ -27,6 +27,7 @@ void Filer::hand_over() {
 }
 
 void Filer::push(std::span<const Filing> arrivals) {
+  // A batch that ends in the pool where it began is likely to have few, which stay in the cache.
   if (arrivals.empty() || arrivals.front().bands == arrivals.back().bands) {
     for (const Filing& arrival : arrivals) arrival.push(queue_memory_);
     return;

@@ -85,7 +85,7 @@ class WaitingRoom {
   void prefetch(PlayerId player) const { by_player_.prefetch(hash_of(player)); }
   void prefetch(TicketId id) const { by_id_.prefetch(static_cast<std::uint64_t>(id)); }
   void prefetch_record(PlayerId player) const {
-    const Slot slot = by_player_.find(hash_of(player), [](Slot /*likely*/) { return true; });
+    const Slot slot = by_player_.find_any(hash_of(player));
     if (slot != no_slot) prefetch_record(slot);
   }
   void prefetch_record(TicketId id) const {

@@ -58,6 +58,11 @@ class HashIndex {
     return none;
   }
 
+  /// Any value stored under `hash`, or `none`. It is only a guess if keys can share a hash.
+  [[nodiscard]] [[gnu::always_inline]] Value find_any(Hash hash) const {
+    return find(hash, [](Value /*any*/) { return true; });
+  }
+
   /// Inserts the pair, unless `find` would find something.
   template <class Confirm>
   [[gnu::always_inline]] bool try_insert(Hash hash, Value value, const Confirm& confirm) {
