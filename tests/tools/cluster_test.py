@@ -11,6 +11,7 @@ import urllib.request
 
 from command import MUSTER
 from game_servers_test import instance_command
+from nats_operator import Operator
 from server_support import (
     PATIENCE, ROOT, ServerTest, environment, free_port, is_alive, solo, split_address, wait_until,
 )
@@ -247,7 +248,30 @@ class OneNatsNode(ClusterTest):
             self.assertEqual(json.loads(status.stdout)["queued"], queued)
         self.assert_refused(6312, Client, node.address, shard="asia")
 
-    def test_credentials_and_tls(self):
+
+class Access(ClusterTest):
+    def assert_admitted(self, **flags):
+        self.assertEqual(self.client(self.node(**flags).address).enqueue(solo(1)), 1)
+
+    def assert_turned_away(self, secret, **flags):
+        stranger = self.node(**flags)
+        self.assertIn("cannot connect", stranger.wait_for_log(event="storage_failed")["reason"])
+        self.assertNotIn(secret, "".join(stranger.lines))
+
+    def test_a_token(self):
+        self.start_nats(1, "authorization { token: sesame }\n")
+        self.assert_admitted(variables=dict(MUSTER_NATS_TOKEN="sesame"))
+        self.assert_turned_away("barley", variables=dict(MUSTER_NATS_TOKEN="barley"))
+
+    def test_a_credentials_file(self):
+        operator = Operator(self.folder)
+        self.start_nats(1, operator.settings)
+        self.assert_admitted(nats_creds=operator.credentials())
+        foreign = Operator(self.folder).credentials()
+        seed = foreign.read_text().splitlines()[-2]
+        self.assert_turned_away(seed, nats_creds=foreign)
+
+    def test_a_password_and_tls(self):
         subprocess.run(
             "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=nats "
             "-addext subjectAltName=IP:127.0.0.1,DNS:localhost "
@@ -262,10 +286,9 @@ class OneNatsNode(ClusterTest):
         url = self.nats[0].url.replace("nats://127.0.0.1", "tls://localhost")
         tls = dict(cluster=url, nats_ca="cert.pem", nats_cert="cert.pem", nats_key="key.pem")
         access = dict(MUSTER_NATS_USER="muster", MUSTER_NATS_PASSWORD="sesame")
-        self.client(self.node(**tls, variables=access).address).enqueue(solo(1))
-        stranger = self.node(**tls, variables=access | dict(MUSTER_NATS_PASSWORD="barley"))
-        self.assertIn("cannot connect", stranger.wait_for_log(event="storage_failed")["reason"])
-        self.assertNotIn("barley", "".join(stranger.lines))
+        self.assert_admitted(**tls, variables=access)
+        self.assert_turned_away(
+            "barley", **tls, variables=access | dict(MUSTER_NATS_PASSWORD="barley"))
 
 
 class Script(ClusterTest):
