@@ -272,19 +272,15 @@ class Access(ClusterTest):
         self.assert_turned_away(seed, nats_creds=foreign)
 
     def test_a_password_and_tls(self):
-        subprocess.run(
-            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=nats "
-            "-addext subjectAltName=IP:127.0.0.1,DNS:localhost "
-            "-keyout key.pem -out cert.pem".split(),
-            cwd=self.folder, check=True, capture_output=True,
-        )
+        certificate = self.certify("nats", "IP:127.0.0.1,DNS:localhost")
+        key = certificate.with_suffix(".key")
         self.start_nats(1, f"""
             authorization {{ user: muster, password: sesame }}
-            tls {{ cert_file: "{self.folder}/cert.pem", key_file: "{self.folder}/key.pem"
-                   ca_file: "{self.folder}/cert.pem", verify: true }}
+            tls {{ cert_file: "{certificate}", key_file: "{key}"
+                   ca_file: "{certificate}", verify: true }}
         """)
         url = self.nats[0].url.replace("nats://127.0.0.1", "tls://localhost")
-        tls = dict(cluster=url, nats_ca="cert.pem", nats_cert="cert.pem", nats_key="key.pem")
+        tls = dict(cluster=url, nats_ca=certificate, nats_cert=certificate, nats_key=key)
         access = dict(MUSTER_NATS_USER="muster", MUSTER_NATS_PASSWORD="sesame")
         self.assert_admitted(**tls, variables=access)
         self.assert_turned_away(

@@ -4,7 +4,6 @@ import base64
 import http.client
 import json
 import ssl
-import subprocess
 
 from server_support import PATIENCE, ServerTest, solo, take_bodies, wait_until
 
@@ -101,11 +100,7 @@ class Access(DashboardTest):
         self.assertEqual(json.load(reply), {"lines": ["1 is not queued"]})
 
     def test_tls(self):
-        subprocess.run(
-            "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=muster "
-            "-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem".split(),
-            cwd=self.folder, check=True, capture_output=True,
-        )
-        self.serve(http="127.0.0.1:0", http_tls=True, tls_cert="cert.pem", tls_key="key.pem")
-        tls = ssl.create_default_context(cafile=self.folder / "cert.pem")
+        certificate = self.certify("muster")
+        self.serve(http="127.0.0.1:0", http_tls=True, tls_cert=certificate, tls_key="muster.key")
+        tls = ssl.create_default_context(cafile=certificate)
         self.assertEqual(self.statuses(tls=tls), {200})

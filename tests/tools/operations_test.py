@@ -99,15 +99,6 @@ class Keys(OperationsTest):
 
 
 class Tls(OperationsTest):
-    def certify(self, name, subject="IP:127.0.0.1"):
-        result = self.run_program(
-            "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
-            "-nodes", "-days", "2", "-subj", f"/CN={name}", "-addext", f"subjectAltName={subject}",
-            "-keyout", f"{name}.key", "-out", f"{name}.pem",
-        )
-        self.assertEqual(result.returncode, 0, result.stderr)
-        return self.folder / f"{name}.pem"
-
     def serve_tls(self):
         self.serve(tls_cert="server.pem", tls_key="server.key")
 

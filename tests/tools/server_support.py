@@ -198,6 +198,17 @@ class ServerTest(CommandTest):
         self.addCleanup(process.kill)
         return process
 
+    def certify(self, name, subject="IP:127.0.0.1"):
+        """Writes a self-signed NAME.pem, and its NAME.key."""
+        result = subprocess.run(
+            ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256",
+             "-nodes", "-days", "2", "-subj", f"/CN={name}", "-addext", f"subjectAltName={subject}",
+             "-keyout", f"{name}.key", "-out", f"{name}.pem"],
+            cwd=self.folder, capture_output=True, text=True, timeout=PATIENCE,
+        )
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return self.folder / f"{name}.pem"
+
     def connect(self, access_key="", **options):
         client = Client(self.server.address, access_key, timeout=PATIENCE, **options)
         return self.enterContext(client)
