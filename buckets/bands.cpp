@@ -6,16 +6,16 @@ void Band::add_queues(std::size_t party_size, BlockCache& memory) {
   for (; largest_party_ < party_size; ++largest_party_) queues_.emplace_back(memory);
 }
 
-void Band::shelve(Shelf::Kind kind, const Entry& entry, BlockCache& memory) {
-  auto shelf = first_shelf_from(kind);
-  if (shelf == shelves_.end() || shelf->kind != kind) {
-    std::erase_if(shelves_, [](const Shelf& each) { return each.queue.empty(); });
-    shelf = shelves_.insert(std::ranges::lower_bound(shelves_, kind, {}, &Shelf::kind),
-                            {kind, Queue{memory}});
-    kinds_.resize(shelves_.size());
-    std::ranges::transform(shelves_, kinds_.begin(), &Shelf::kind);
+void Band::push_keyed(KeyedQueue::Kind kind, const Entry& entry, BlockCache& memory) {
+  auto keyed_queue = first_keyed_from(kind);
+  if (keyed_queue == keyed_.end() || keyed_queue->kind != kind) {
+    std::erase_if(keyed_, [](const KeyedQueue& each) { return each.queue.empty(); });
+    keyed_queue = keyed_.insert(std::ranges::lower_bound(keyed_, kind, {}, &KeyedQueue::kind),
+                                {kind, Queue{memory}});
+    kinds_.resize(keyed_.size());
+    std::ranges::transform(keyed_, kinds_.begin(), &KeyedQueue::kind);
   }
-  shelf->queue.push(entry);
+  keyed_queue->queue.push(entry);
   ++pushes_;
   has_arrivals_ = true;
 }

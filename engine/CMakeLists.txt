@@ -2,7 +2,7 @@ find_package(TBB 2021 REQUIRED)
 find_path(MUSTER_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
 
 add_library(muster_engine STATIC
-  hub/desk.cpp
+  hub/ticket_builder.cpp
   hub/hub.cpp
   lobby/before_game.cpp
   lobby/cooldowns.cpp
@@ -12,18 +12,18 @@ add_library(muster_engine STATIC
   lobby/lobby.cpp
   lobby/machine.cpp
   lobby/seating.cpp
-  matching/admission.cpp
-  matching/answers/census.cpp
+  matching/intake/admission.cpp
+  matching/answers/rating_counts.cpp
   matching/answers/explainer.cpp
   matching/answers/neighbourhood.cpp
   matching/answers/wait_estimator.cpp
   matching/answers/wording.cpp
-  matching/bedtime.cpp
+  matching/tick/wake_scheduler.cpp
   matching/changes.cpp
-  matching/delivery.cpp
+  matching/tick/delivery.cpp
   matching/draft/arranger.cpp
   matching/draft/card.cpp
-  matching/draft/casting.cpp
+  matching/teams/role_assigner.cpp
   matching/draft/criteria.cpp
   matching/draft/datacenters.cpp
   matching/draft/draft_list.cpp
@@ -42,19 +42,19 @@ add_library(muster_engine STATIC
   matching/draft/table.cpp
   matching/draft/team_sheet.cpp
   matching/draft/turns.cpp
-  matching/drafted_match.cpp
-  matching/encoded_ticket.cpp
+  matching/tick/match_views.cpp
+  matching/ticket/encoded_ticket.cpp
   matching/engine.cpp
-  matching/filer.cpp
-  matching/gates.cpp
-  matching/ingress.cpp
-  matching/matcher.cpp
+  matching/intake/queue_writer.cpp
+  matching/rules/availability_table.cpp
+  matching/intake/ingress.cpp
+  matching/tick/matcher.cpp
   matching/matchmaker.cpp
-  matching/offers.cpp
-  matching/pool_worker.cpp
-  matching/ration.cpp
+  matching/tick/offers.cpp
+  matching/tick/pool_worker.cpp
+  matching/tick/enforce_caps.cpp
   matching/recovery.cpp
-  matching/rulebook.cpp
+  matching/rules/active_rules.cpp
   matching/rules/catalog.cpp
   matching/rules/formations.cpp
   matching/rules/layout.cpp
@@ -63,22 +63,22 @@ add_library(muster_engine STATIC
   matching/rules/shapes.cpp
   matching/rules/validate.cpp
   matching/rules/validate_lobby.cpp
-  matching/running_match.cpp
+  matching/tick/running_match.cpp
   matching/search/across_bands.cpp
-  matching/search/balance.cpp
+  matching/teams/balancer.cpp
   matching/search/board.cpp
   matching/search/contest.cpp
   matching/search/finder.cpp
   matching/search/overdue.cpp
-  matching/search/packer.cpp
+  matching/teams/packer.cpp
   matching/search/scope.cpp
   matching/search/substitute.cpp
   matching/search/survey.cpp
-  matching/search/within_band.cpp
-  matching/self_test.cpp
-  matching/ticket.cpp
-  matching/ticket_record.cpp
-  matching/waiting_room.cpp
+  matching/tick/within_band.cpp
+  plugins/self_test.cpp
+  matching/ticket/ticket.cpp
+  matching/ticket/ticket_record.cpp
+  matching/intake/ticket_store.cpp
   parties/parties.cpp
   parties/registry.cpp
   ratings/profiles.cpp
@@ -94,7 +94,7 @@ muster_target_defaults(muster_engine)
 if(MUSTER_SANITIZE STREQUAL "thread")
   target_sources(muster_engine PRIVATE ${PROJECT_SOURCE_DIR}/tests/tsan/tasks_on_threads.cpp)
 else()
-  target_sources(muster_engine PRIVATE matching/tasks.cpp)
+  target_sources(muster_engine PRIVATE machine/tasks.cpp)
 endif()
 
 # The headers that are not public, for the tests.

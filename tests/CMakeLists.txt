@@ -30,8 +30,8 @@ endfunction()
 muster_add_tests(muster-concurrent-tests LABEL concurrent LIBRARIES TBB::tbb SOURCES
   buckets/claims_test.cpp
   engine/matching/concurrency_test.cpp
-  engine/matching/draft/concurrency_test.cpp
-  engine/matching/ingress_test.cpp)
+  engine/matching/search/concurrency_test.cpp
+  engine/matching/intake/ingress_test.cpp)
 
 if(MUSTER_SANITIZE STREQUAL "thread")
   add_executable(muster-planted-race tsan/planted_race.cpp)
@@ -47,25 +47,25 @@ muster_add_tests(muster-tests LABEL engine LIBRARIES Muster::toml rapidcheck TBB
   buckets/index_test.cpp
   buckets/queue_test.cpp
   engine/config/rules_toml_test.cpp
-  engine/matching/admission_test.cpp
-  engine/matching/events_test.cpp
+  engine/matching/intake/admission_test.cpp
+  engine/matching/tick/events_test.cpp
   engine/matching/matching_test.cpp
-  engine/matching/model_test.cpp
+  engine/matching/search/model_test.cpp
   engine/matching/recovery_test.cpp
-  engine/matching/search/balance_test.cpp
-  engine/matching/search/packer_test.cpp
-  engine/matching/tasks_test.cpp
+  engine/matching/teams/balancer_test.cpp
+  engine/matching/teams/packer_test.cpp
+  engine/machine/tasks_test.cpp
   support/model.cpp)
 
 muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
   engine/matching/answers/answers_test.cpp
-  engine/matching/changes_test.cpp
-  engine/matching/draft/criteria_test.cpp
-  engine/matching/draft/formations_test.cpp
-  engine/matching/draft/plugins_test.cpp
-  engine/matching/draft/roles_test.cpp
-  engine/matching/draft/rule_model_test.cpp
-  engine/matching/offers_test.cpp
+  engine/matching/tick/changes_test.cpp
+  engine/matching/rules/dimensions_test.cpp
+  engine/matching/rules/formations_test.cpp
+  engine/matching/rules/plugins_test.cpp
+  engine/matching/rules/roles_test.cpp
+  engine/matching/search/rule_model_test.cpp
+  engine/matching/tick/offers_test.cpp
   support/rule_model.cpp)
 # Its brute force is most of the time that these tests take.
 if(MUSTER_SANITIZE)

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "hub/desk.hpp"
+#include "hub/ticket_builder.hpp"
 #include "machine/first_exception.hpp"
 
 namespace muster {
@@ -16,8 +16,8 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
       : rules{std::move(first_rules)},
         matchmaker{rules, guarded(std::move(options))},
         lobby{rules, {host.spawner, host.signer, *this, &matchmaker}},
-        desk{matchmaker, lobby, host.profiles, rules},
-        parties{rules.parties, desk, *this},
+        ticket_builder{matchmaker, lobby, host.profiles, rules},
+        parties{rules.parties, ticket_builder, *this},
         host_{host} {}
 
   /// The queue comes last, so that it sees the tickets that deadlines have returned or cancelled.
@@ -29,7 +29,7 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
   Rules rules;
   Matchmaker matchmaker;
   Lobby lobby;
-  hub::Desk desk;
+  hub::TicketBuilder ticket_builder;
   Parties parties;
 
  private:
@@ -42,8 +42,8 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     thrown.rethrow();
   }
 
-  // The desk has asked the lobby too, but not every ticket comes through it, and a player can be
-  // held or penalised between then and admission.
+  // The ticket builder has asked the lobby too, but not every ticket comes through it, and a player
+  // can be held or penalised between then and admission.
   Options guarded(Options options) {
     options.gatekeeper = [this, hosts = std::move(options.gatekeeper)](Time now,
                                                                        const Ticket& ticket) {
@@ -55,7 +55,8 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
 
   // A cancel that found the queue full must be in before the next match. Admitting makes room.
   void cancel_all(Time now) {
-    for (desk.retry_cancels(); desk.has_cancels(); desk.retry_cancels())
+    for (ticket_builder.retry_cancels(); ticket_builder.has_cancels();
+         ticket_builder.retry_cancels())
       matchmaker.admit(now, *this);
   }
 
@@ -183,7 +184,7 @@ Hub::~Hub() = default;
 
 Result<TicketId> Hub::enqueue(Time now, std::span<const Entrant> players, const Wish& wish,
                               const Provenance& provenance) {
-  return wiring_->desk.enqueue(now, players, wish, PartyId{}, provenance);
+  return wiring_->ticket_builder.enqueue(now, players, wish, PartyId{}, provenance);
 }
 
 void Hub::tick(Time now) {

@@ -6,51 +6,53 @@
 namespace muster::matching {
 
 template <class Id>
-void Engine::change_gate(Id id, const Availability& availability) {
+void Engine::change_availability(Id id, const Availability& availability) {
   if (availability.status > Availability::Status::closed)
     throw std::out_of_range{"there is no such status"};
-  const Availability before = rulebook_.gates().set(id, availability);
-  admission_.forget_precedent();
+  const Availability before = active_rules_.availability().set(id, availability);
+  admission_.forget_last_accepted();
   has_closure_ = has_closure_ || (availability.status == Availability::Status::closed &&
                                   before.status != availability.status);
-  has_opening_ = has_opening_ || (Gates::cap_of(before) == 0 && Gates::cap_of(availability) > 0);
-  if (room_.journal() && before != availability) room_.journal()(AvailabilitySet{id, availability});
+  has_opening_ = has_opening_ || (AvailabilityTable::cap_of(before) == 0 &&
+                                  AvailabilityTable::cap_of(availability) > 0);
+  if (store_.journal() && before != availability)
+    store_.journal()(AvailabilitySet{id, availability});
 }
 
 void Engine::set_availability(ModeId mode, const Availability& availability) {
-  if (static_cast<std::size_t>(mode) >= rulebook_.catalog().modes.size())
+  if (static_cast<std::size_t>(mode) >= active_rules_.catalog().modes.size())
     throw std::out_of_range{"no rules have had that mode"};
-  change_gate(mode, availability);
+  change_availability(mode, availability);
 }
 
 void Engine::set_availability(DatacenterId datacenter, const Availability& availability) {
-  if (static_cast<std::size_t>(datacenter) >= rulebook_.catalog().datacenters.size()) {
+  if (static_cast<std::size_t>(datacenter) >= active_rules_.catalog().datacenters.size()) {
     throw std::out_of_range{"no rules have had that data centre"};
   }
-  change_gate(datacenter, availability);
+  change_availability(datacenter, availability);
 }
 
 void Engine::review(Reporter& reporter) {
-  const bool has_new_rules = rulebook_.has_proposal();
+  const bool has_new_rules = active_rules_.has_proposal();
   if (has_new_rules) enact_rules(reporter);
   if (std::exchange(has_closure_, false) || has_new_rules) {
     offers_.review(now_, reporter);
     withdraw_stranded(reporter);
   }
-  if (std::exchange(has_opening_, false) || has_new_rules) room_.pools().mark_all_changed();
+  if (std::exchange(has_opening_, false) || has_new_rules) store_.pools().mark_all_changed();
 }
 
 // The tickets of the modes that change are lifted out, and admitted anew with their ids and ages.
 void Engine::enact_rules(Reporter& reporter) {
-  const std::vector<bool> changes = rulebook_.modes_to_change();
+  const std::vector<bool> changes = active_rules_.modes_to_change();
   std::vector<RecordCopy> lifted;
-  room_.for_each([&](Slot slot) {
-    if (!changes[static_cast<std::size_t>(room_[slot].mode)]) return;
-    lifted.emplace_back(room_[slot]);
-    room_.withdraw(slot);
+  store_.for_each([&](Slot slot) {
+    if (!changes[static_cast<std::size_t>(store_[slot].mode)]) return;
+    lifted.emplace_back(store_[slot]);
+    store_.withdraw(slot);
   });
-  rulebook_.enact();
-  if (room_.journal()) report_rules(room_.journal());
+  active_rules_.enact();
+  if (store_.journal()) report_rules(store_.journal());
 
   std::vector<std::pair<const TicketRecord*, Code>> misfits;
   for (RecordCopy& copy : lifted) {
@@ -67,18 +69,18 @@ void Engine::enact_rules(Reporter& reporter) {
 }
 
 void Engine::withdraw_stranded(Reporter& reporter) {
-  const Gates& gates = rulebook_.gates();
+  const AvailabilityTable& availability = active_rules_.availability();
   std::vector<std::pair<Slot, Code>> stranded;
-  room_.for_each([&](Slot slot) {
-    const TicketRecord& ticket = room_[slot];
-    const bool is_closed = gates.of(ticket.mode).status == Availability::Status::closed;
-    if (!is_closed && !gates.strands(room_.mode_of(ticket), ticket)) return;
+  store_.for_each([&](Slot slot) {
+    const TicketRecord& ticket = store_[slot];
+    const bool is_closed = availability.of(ticket.mode).status == Availability::Status::closed;
+    if (!is_closed && !availability.strands(store_.mode_of(ticket), ticket)) return;
     stranded.emplace_back(slot, is_closed ? Code::mode_closed : Code::datacenter_closed);
-    room_.withdraw(slot);
+    store_.withdraw(slot);
   });
   for (const auto& [slot, cause] : stranded) {
     reporter.report(&Listener::on_match_failed,
-                    {now_, room_[slot].view(), cause, admission_.explain(cause, room_[slot])});
+                    {now_, store_[slot].view(), cause, admission_.explain(cause, store_[slot])});
   }
 }
 

@@ -4,7 +4,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "matching/encoded_ticket.hpp"
+#include "matching/ticket/encoded_ticket.hpp"
 
 namespace muster::matching {
 namespace {
@@ -14,15 +14,15 @@ constexpr Refusal busy{Code::busy, "the queue is full: try again after the next 
 }  // namespace
 
 Engine::Engine(Rules rules, const Options& options)
-    : rulebook_{std::move(rules)},
+    : active_rules_{std::move(rules)},
       ingress_{options.queue_bytes, options.submitting_threads},
       tasks_{options},
-      room_{rulebook_, options, tasks_},
-      admission_{room_, options},
-      matcher_{tasks_, room_},
-      offers_{room_, rulebook_, tasks_, options.max_offers},
-      explainer_{room_, rulebook_},
-      delivery_{room_, rulebook_, explainer_},
+      store_{active_rules_, options, tasks_},
+      admission_{store_, options},
+      matcher_{tasks_, store_},
+      offers_{store_, active_rules_, tasks_, options.max_offers},
+      explainer_{store_, active_rules_},
+      delivery_{store_, active_rules_, explainer_},
       gatekeeper_{options.gatekeeper},
       on_phase_{options.on_phase} {
   delivery_.set_next_match(std::max(options.first_match, MatchId{1}));
@@ -57,16 +57,16 @@ void Engine::run(Step step, Time now, Listener& listener) {
   if (step == Step::tick) begin(Phase::admission);
   review(reporter);
   offers_.keep_time(now_, reporter);
-  admission_.forget_precedent();
-  room_.expect(ingress_.frontier(), ingress_.next_stamp());
+  admission_.forget_last_accepted();
+  store_.expect(ingress_.frontier(), ingress_.next_stamp());
   ingress_.drain([&](std::span<std::byte* const> commands) { apply(commands, reporter); });
-  room_.finish_filing();
+  store_.flush_queues();
   if (step == Step::tick) match(reporter);
-  room_.tidy();
-  room_.head_count().take_changed([&](ModeId mode) {
-    reporter.report(&Listener::on_queue_changed, {now_, mode, room_.head_count().of(mode)});
+  store_.tidy();
+  store_.counter().take_changed([&](ModeId mode) {
+    reporter.report(&Listener::on_queue_changed, {now_, mode, store_.counter().of(mode)});
   });
-  if (room_.journal()) room_.journal()(progress());
+  if (store_.journal()) store_.journal()(progress());
   if (step == Step::tick) begin(Phase::done);
 
   running_ = false;
@@ -107,15 +107,15 @@ void Engine::apply(std::span<std::byte* const> commands, Reporter& reporter) {
 
 // A cancel misses in an index, and then in the record that it finds there.
 void Engine::prepare(const Request& request) const {
-  if (request.kind == CommandKind::cancel_player) return room_.prefetch(PlayerId{request.subject});
-  if (request.kind == CommandKind::cancel_ticket) room_.prefetch(TicketId{request.subject});
+  if (request.kind == CommandKind::cancel_player) return store_.prefetch(PlayerId{request.subject});
+  if (request.kind == CommandKind::cancel_ticket) store_.prefetch(TicketId{request.subject});
 }
 
 void Engine::look_ahead(const std::byte* command) const {
   if (is_ticket(kind_of(command))) return;
   const std::uint64_t subject = Request::at(command).subject;
-  if (kind_of(command) == CommandKind::cancel_player) room_.prefetch_record(PlayerId{subject});
-  if (kind_of(command) == CommandKind::cancel_ticket) room_.prefetch_record(TicketId{subject});
+  if (kind_of(command) == CommandKind::cancel_player) store_.prefetch_record(PlayerId{subject});
+  if (kind_of(command) == CommandKind::cancel_ticket) store_.prefetch_record(TicketId{subject});
 }
 
 bool Engine::passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter) {
@@ -134,9 +134,9 @@ void Engine::reject(const TicketRecord& ticket, Code objection, Reporter& report
 void Engine::apply(const Request& request, Reporter& reporter) {
   const RequestId id{request.id};
   if (request.kind == CommandKind::cancel_ticket) {
-    cancel(room_.find(TicketId{request.subject}), id, reporter);
+    cancel(store_.find(TicketId{request.subject}), id, reporter);
   } else if (request.kind == CommandKind::cancel_player) {
-    cancel(room_.find(PlayerId{request.subject}), id, reporter);
+    cancel(store_.find(PlayerId{request.subject}), id, reporter);
   } else {
     reporter.report(&Listener::on_question, {now_, id, request.subject});
   }
@@ -145,10 +145,10 @@ void Engine::apply(const Request& request, Reporter& reporter) {
 void Engine::cancel(Slot slot, RequestId request, Reporter& reporter) {
   CancelAnswered answer{.time = now_, .request = request, .cancelled = std::nullopt};
   if (slot != no_slot) {
-    answer.cancelled = room_[slot].id;
-    room_.withdraw(slot);
-    admission_.forget_precedent();
-    reporter.report(&Listener::on_match_failed, {now_, room_[slot].view(), Code::cancelled});
+    answer.cancelled = store_[slot].id;
+    store_.withdraw(slot);
+    admission_.forget_last_accepted();
+    reporter.report(&Listener::on_match_failed, {now_, store_[slot].view(), Code::cancelled});
   }
   reporter.report(&Listener::on_cancel_answered, answer);
 }
@@ -157,20 +157,21 @@ void Engine::match(Reporter& reporter) {
   std::vector<Outcome::Fault> faults;
   begin(Phase::backfill);
   const std::span<const Offers::Filled> backfills = offers_.fill(now_, faults);
-  room_.finish_filing();
+  store_.flush_queues();
   const Outcome& outcome =
       matcher_.run(now_, std::move(faults), [this](Phase phase) { begin(phase); });
   begin(Phase::release);
-  room_.settle(outcome);
+  store_.settle(outcome);
   begin(Phase::delivery);
-  waits_.observe(outcome, room_, now_);
+  waits_.observe(outcome, store_, now_);
   delivery_.deliver(backfills, now_, reporter);
   delivery_.deliver(outcome, now_, reporter);
 }
 
 std::optional<Time> Engine::next_due() const {
-  if (offers_.has_work() || rulebook_.has_proposal() || has_closure_ || has_opening_) return now_;
-  const auto alarm_ns = room_.pools().next_alarm_ns();
+  if (offers_.has_work() || active_rules_.has_proposal() || has_closure_ || has_opening_)
+    return now_;
+  const auto alarm_ns = store_.pools().next_alarm_ns();
   if (!alarm_ns) return std::nullopt;
   return std::max(from_ns(*alarm_ns), now_);
 }

@@ -3,15 +3,15 @@
 #include <cstdint>
 #include <span>
 
-#include "matching/admission.hpp"
-#include "matching/answers/census.hpp"
+#include "matching/answers/rating_counts.hpp"
 #include "matching/answers/wait_estimator.hpp"
-#include "matching/delivery.hpp"
-#include "matching/ingress.hpp"
-#include "matching/journal.hpp"
-#include "matching/matcher.hpp"
-#include "matching/reporter.hpp"
-#include "matching/waiting_room.hpp"
+#include "matching/intake/admission.hpp"
+#include "matching/intake/ingress.hpp"
+#include "matching/intake/journal.hpp"
+#include "matching/intake/ticket_store.hpp"
+#include "matching/tick/delivery.hpp"
+#include "matching/tick/matcher.hpp"
+#include "matching/tick/reporter.hpp"
 #include "muster/matchmaker.hpp"
 
 namespace muster::matching {
@@ -33,26 +33,28 @@ class Engine {
 
   [[nodiscard]] Result<std::uint64_t> offer(const Offer& offer) { return offers_.accept(offer); }
   [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules) {
-    return rulebook_.propose(std::move(rules));
+    return active_rules_.propose(std::move(rules));
   }
   void set_availability(ModeId mode, const Availability& availability);
   void set_availability(DatacenterId datacenter, const Availability& availability);
 
   [[nodiscard]] std::optional<Time> next_due() const;
   [[nodiscard]] Explanation explain(Slot slot) { return explainer_.explain(slot, now_); }
-  [[nodiscard]] std::vector<RatingCount> census(Points step) { return take_census(room_, step); }
+  [[nodiscard]] std::vector<RatingCount> counts_by_rating(Points step) {
+    return count_by_rating(store_, step);
+  }
   [[nodiscard]] const WaitEstimator& waits() const { return waits_; }
-  [[nodiscard]] const Rulebook& rulebook() const { return rulebook_; }
-  [[nodiscard]] const WaitingRoom& room() const { return room_; }
+  [[nodiscard]] const ActiveRules& active_rules() const { return active_rules_; }
+  [[nodiscard]] const TicketStore& store() const { return store_; }
 
   /// From now on, `journal` gets every change. An empty one stops that.
-  void set_journal(Journal journal) { room_.set_journal(std::move(journal)); }
+  void set_journal(Journal journal) { store_.set_journal(std::move(journal)); }
   /// Reports the changes that lead from nothing to the present state.
   void snapshot(const Journal& journal) const;
   [[nodiscard]] Progress progress() const;
   /// Whether the journal has heard of all that was submitted. Only while no other thread submits.
   [[nodiscard]] bool is_settled() const {
-    return ingress_.frontier() == ingress_.next_stamp() && !rulebook_.has_proposal() &&
+    return ingress_.frontier() == ingress_.next_stamp() && !active_rules_.has_proposal() &&
            !offers_.has_unstarted();
   }
   /// Repeats a change that another engine reported, before anything is submitted to this one. That
@@ -76,7 +78,7 @@ class Engine {
 
   // In changes.cpp: what follows new rules or a closure.
   template <class Id>
-  void change_gate(Id id, const Availability& availability);
+  void change_availability(Id id, const Availability& availability);
   void review(Reporter& reporter);
   void enact_rules(Reporter& reporter);
   void withdraw_stranded(Reporter& reporter);
@@ -91,10 +93,10 @@ class Engine {
   void report_rules(const Journal& journal) const;
   void restore_one(const Progress& progress);
 
-  Rulebook rulebook_;
+  ActiveRules active_rules_;
   Ingress ingress_;
   const Tasks tasks_;
-  WaitingRoom room_;
+  TicketStore store_;
   Admission admission_;
   Matcher matcher_;
   Offers offers_;

@@ -76,35 +76,35 @@ Result<RequestId> Matchmaker::ask(std::uint64_t tag) {
 }
 
 QueueCounts Matchmaker::counts() const {
-  return engine_->room().head_count().total(engine_->rulebook().catalog().modes.size());
+  return engine_->store().counter().total(engine_->active_rules().catalog().modes.size());
 }
 
 QueueCounts Matchmaker::counts(ModeId mode) const {
-  return engine_->room().head_count().of(mode);
+  return engine_->store().counter().of(mode);
 }
 
 std::optional<ModeId> Matchmaker::find_mode(std::string_view name) const {
-  return find_in<ModeId>(engine_->rulebook().catalog().modes, name);
+  return find_in<ModeId>(engine_->active_rules().catalog().modes, name);
 }
 
 std::optional<RoleId> Matchmaker::find_role(std::string_view name) const {
-  return find_in<RoleId>(engine_->rulebook().catalog().roles, name);
+  return find_in<RoleId>(engine_->active_rules().catalog().roles, name);
 }
 
 std::optional<DatacenterId> Matchmaker::find_datacenter(std::string_view name) const {
-  return find_in<DatacenterId>(engine_->rulebook().catalog().datacenters, name);
+  return find_in<DatacenterId>(engine_->active_rules().catalog().datacenters, name);
 }
 
 std::string_view Matchmaker::name_of(ModeId mode) const {
-  return engine_->rulebook().catalog().modes[static_cast<std::size_t>(mode)];
+  return engine_->active_rules().catalog().modes[static_cast<std::size_t>(mode)];
 }
 
 std::string_view Matchmaker::name_of(RoleId role) const {
-  return engine_->rulebook().catalog().roles[static_cast<std::size_t>(role)];
+  return engine_->active_rules().catalog().roles[static_cast<std::size_t>(role)];
 }
 
 std::string_view Matchmaker::name_of(DatacenterId datacenter) const {
-  return engine_->rulebook().catalog().datacenters[static_cast<std::size_t>(datacenter)];
+  return engine_->active_rules().catalog().datacenters[static_cast<std::size_t>(datacenter)];
 }
 
 void Matchmaker::tick(Time now, Listener& listener) {
@@ -120,23 +120,23 @@ std::optional<Time> Matchmaker::next_due() const {
 }
 
 std::optional<Ticket> Matchmaker::find_ticket(PlayerId player) const {
-  const matching::Slot slot = engine_->room().find(player);
+  const matching::Slot slot = engine_->store().find(player);
   if (slot == matching::no_slot) return std::nullopt;
-  return engine_->room()[slot].view();
+  return engine_->store()[slot].view();
 }
 
 std::vector<Ticket> Matchmaker::tickets_after(TicketId after, std::size_t most) const {
-  return engine_->room().tickets_after(after, most);
+  return engine_->store().tickets_after(after, most);
 }
 
 std::vector<RatingCount> Matchmaker::counts_by_rating(double step) const {
   if (std::isnan(step) || step < 0.001 || step > limits::rating)
     throw std::invalid_argument{"a step of ratings must be from 0.001 to 1000000"};
-  return engine_->census(matching::to_points(step));
+  return engine_->counts_by_rating(matching::to_points(step));
 }
 
 std::optional<Explanation> Matchmaker::explain(PlayerId player) const {
-  const matching::Slot slot = engine_->room().find(player);
+  const matching::Slot slot = engine_->store().find(player);
   if (slot == matching::no_slot) return std::nullopt;
   return engine_->explain(slot);
 }
@@ -162,11 +162,11 @@ void Matchmaker::set_availability(DatacenterId datacenter, const Availability& a
 }
 
 const Rules& Matchmaker::rules() const {
-  return engine_->rulebook().rules();
+  return engine_->active_rules().rules();
 }
 
 const ModeRules& Matchmaker::rules(ModeId mode) const {
-  return engine_->rulebook().modes().at(static_cast<std::size_t>(mode)).rules();
+  return engine_->active_rules().modes().at(static_cast<std::size_t>(mode)).rules();
 }
 
 }  // namespace muster

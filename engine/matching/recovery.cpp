@@ -2,8 +2,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "matching/encoded_ticket.hpp"
 #include "matching/engine.hpp"
+#include "matching/ticket/encoded_ticket.hpp"
 
 namespace muster::matching {
 namespace {
@@ -18,14 +18,14 @@ namespace {
 
 void Engine::snapshot(const Journal& journal) const {
   report_rules(journal);
-  room_.snapshot(journal);
+  store_.snapshot(journal);
   offers_.snapshot(journal);
   // After the tickets, some of which a closure may have yet to withdraw.
   const auto report = [&](auto id) {
-    if (const Availability& state = rulebook_.gates().of(id); state != Availability{})
+    if (const Availability& state = active_rules_.availability().of(id); state != Availability{})
       journal(AvailabilitySet{id, state});
   };
-  for (std::size_t mode = 0; mode < rulebook_.modes().size(); ++mode)
+  for (std::size_t mode = 0; mode < active_rules_.modes().size(); ++mode)
     report(static_cast<ModeId>(mode));
   for (std::size_t place = 0; place < limits::datacenters; ++place)
     report(static_cast<DatacenterId>(place));
@@ -33,8 +33,8 @@ void Engine::snapshot(const Journal& journal) const {
 }
 
 void Engine::report_rules(const Journal& journal) const {
-  const Catalog& names = rulebook_.catalog();
-  journal(RulesReplaced{&rulebook_.rules(), names.modes.all(), names.roles.all(),
+  const Catalog& names = active_rules_.catalog();
+  journal(RulesReplaced{&active_rules_.rules(), names.modes.all(), names.roles.all(),
                         names.datacenters.all()});
 }
 
@@ -44,7 +44,7 @@ void Engine::restore(const Change& change) {
 
 void Engine::restore_one(const TicketAdded& added) {
   if (const auto refusal = check_request(added.request)) cannot_restore(added.id, refusal->message);
-  if (room_.find(added.id) != no_slot) cannot_restore(added.id, "it is already waiting");
+  if (store_.find(added.id) != no_slot) cannot_restore(added.id, "it is already waiting");
 
   EncodedTicket ticket{added.request, CommandKind::requeue};
   ticket.record().id = added.id;
@@ -55,9 +55,9 @@ void Engine::restore_one(const TicketAdded& added) {
 }
 
 void Engine::restore_one(const TicketRemoved& removed) {
-  const Slot slot = room_.find(removed.id);
+  const Slot slot = store_.find(removed.id);
   if (slot == no_slot) cannot_restore(removed.id, "it is removed but was never added");
-  room_.withdraw(slot);
+  store_.withdraw(slot);
 }
 
 void Engine::restore_one(const RulesReplaced& replaced) {
@@ -70,15 +70,15 @@ void Engine::restore_one(const RulesReplaced& replaced) {
     }
     table.use(names);
   };
-  room_.finish_filing();
+  store_.flush_queues();
   // An engine that has never run takes the original's numbers, whatever rules it started with.
-  if (now_ == Time{-max_time_offset} && room_.size() == 0) rulebook_.forget_names();
-  renumber(rulebook_.catalog().modes, replaced.modes);
-  renumber(rulebook_.catalog().roles, replaced.roles);
-  renumber(rulebook_.catalog().datacenters, replaced.datacenters);
-  if (const auto error = rulebook_.propose(*replaced.rules))
+  if (now_ == Time{-max_time_offset} && store_.size() == 0) active_rules_.forget_names();
+  renumber(active_rules_.catalog().modes, replaced.modes);
+  renumber(active_rules_.catalog().roles, replaced.roles);
+  renumber(active_rules_.catalog().datacenters, replaced.datacenters);
+  if (const auto error = active_rules_.propose(*replaced.rules))
     throw std::invalid_argument{error->message};
-  rulebook_.enact();
+  active_rules_.enact();
   has_closure_ = true;  // So that the next review holds offers and tickets against these rules.
 }
 
@@ -87,12 +87,12 @@ void Engine::restore_one(const AvailabilitySet& set) {
 }
 
 void Engine::restore_one(const Progress& progress) {
-  room_.finish_filing();
+  store_.flush_queues();
   now_ = progress.now;
   ingress_.skip_to(progress.next_stamp);
   delivery_.set_next_match(progress.next_match);
-  room_.tidy();
-  room_.head_count().take_changed([](ModeId /*reported before*/) {});
+  store_.tidy();
+  store_.counter().take_changed([](ModeId /*reported before*/) {});
 }
 
 Progress Engine::progress() const {

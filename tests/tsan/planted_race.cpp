@@ -2,7 +2,7 @@
 // or its silence about the other tests would mean nothing.
 
 #include "buckets/queue.hpp"
-#include "matching/tasks.hpp"
+#include "machine/tasks.hpp"
 
 int main() {
   muster::buckets::BlockCache memory{0};

@@ -1,4 +1,4 @@
-// Stands in for engine/matching/tasks.cpp under ThreadSanitizer, which cannot see how a stock
+// Stands in for engine/machine/tasks.cpp under ThreadSanitizer, which cannot see how a stock
 // oneTBB orders its tasks. The same bodies run on plain threads, with the same barriers and no
 // others.
 
@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "matching/tasks.hpp"
+#include "machine/tasks.hpp"
 
 namespace muster::matching {
 

@@ -15,7 +15,7 @@ namespace muster::buckets {
 using BandKey = std::uint32_t;
 
 /// A queue of tickets that have more in common than their size. The caller says what.
-struct Shelf {
+struct KeyedQueue {
   using Kind = std::uint32_t;
 
   Kind kind;
@@ -38,13 +38,13 @@ class Band {
     has_arrivals_ = true;
   }
 
-  void shelve(Shelf::Kind kind, const Entry& entry, BlockCache& memory);
+  void push_keyed(KeyedQueue::Kind kind, const Entry& entry, BlockCache& memory);
   /// The shelf must exist.
-  [[nodiscard]] Queue& shelf(Shelf::Kind kind) { return first_shelf_from(kind)->queue; }
+  [[nodiscard]] Queue& keyed_queue(KeyedQueue::Kind kind) { return first_keyed_from(kind)->queue; }
   /// In the order of their kinds. Some may be empty.
-  [[nodiscard]] std::span<Shelf> shelves() { return shelves_; }
-  [[nodiscard]] bool has_shelved() const {
-    return std::ranges::any_of(shelves_, [](const Shelf& each) { return !each.queue.empty(); });
+  [[nodiscard]] std::span<KeyedQueue> keyed_queues() { return keyed_; }
+  [[nodiscard]] bool has_keyed() const {
+    return std::ranges::any_of(keyed_, [](const KeyedQueue& each) { return !each.queue.empty(); });
   }
 
   /// `party_size` is from 1 to `largest_party()`.
@@ -57,14 +57,14 @@ class Band {
     return party_size <= largest_party_ ? queues_[party_size - 1].size() : 0;
   }
   [[nodiscard]] bool empty() const {
-    return std::ranges::all_of(queues_, &Queue::empty) && !has_shelved();
+    return std::ranges::all_of(queues_, &Queue::empty) && !has_keyed();
   }
 
   /// Those on shelves too.
   template <class Visit>
   void for_each_queue(const Visit& visit) {
     for (Queue& queue : queues_) visit(queue);
-    for (Shelf& shelf : shelves_) visit(shelf.queue);
+    for (KeyedQueue& keyed_queue : keyed_) visit(keyed_queue.queue);
   }
 
   /// The tickets that it has ever had. Unlike a count, it reads no queue.
@@ -75,15 +75,15 @@ class Band {
  private:
   void add_queues(std::size_t party_size, BlockCache& memory);
   /// Counted, since a search among a few dozen would mispredict at each step.
-  [[nodiscard]] std::vector<Shelf>::iterator first_shelf_from(Shelf::Kind kind) {
+  [[nodiscard]] std::vector<KeyedQueue>::iterator first_keyed_from(KeyedQueue::Kind kind) {
     std::uint32_t before = 0;
-    for (const Shelf::Kind other : kinds_) before += other < kind ? 1 : 0;
-    return shelves_.begin() + before;
+    for (const KeyedQueue::Kind other : kinds_) before += other < kind ? 1 : 0;
+    return keyed_.begin() + before;
   }
 
   std::vector<Queue> queues_;
-  std::vector<Shelf> shelves_;
-  std::vector<Shelf::Kind> kinds_;  // Of those.
+  std::vector<KeyedQueue> keyed_;
+  std::vector<KeyedQueue::Kind> kinds_;  // Of those.
   std::size_t largest_party_ = 0;
   std::size_t pushes_ = 0;
   BandKey key_;

@@ -56,8 +56,8 @@ void Explainer::start_timeouts(std::span<const Slot> slots, Time now) {
 Explanation Explainer::explain_timeout(std::size_t position) {
   if (position >= pool_end_) turn_to_pool_at(position);
   const Slot slot = timed_out_[position];
-  const TicketRecord& ticket = room_[slot];
-  const Mode& mode = room_.mode_of(ticket);
+  const TicketRecord& ticket = store_[slot];
+  const Mode& mode = store_.mode_of(ticket);
   const std::pair likeness{mode.band_of(ticket.rating, ticket.ignores_window),
                            mode.kind_of(ticket).key()};
   if (const auto shared = shared_.find(likeness);
@@ -69,7 +69,7 @@ Explanation Explainer::explain_timeout(std::size_t position) {
   Crowd crowd = crowd_around(slot);
   crowd.in_pool += by_rating_.size() - 1;
   const auto place = std::ranges::lower_bound(by_rating_, ticket.rating, {},
-                                              [this](Slot other) { return room_[other].rating; });
+                                              [this](Slot other) { return store_[other].rating; });
   const auto span = static_cast<std::ptrdiff_t>(most_examined);
   const auto first = place - std::min(place - by_rating_.begin(),
                                       std::max(span / 2, span - (by_rating_.end() - place)));
@@ -80,7 +80,7 @@ Explanation Explainer::explain_timeout(std::size_t position) {
 
 void Explainer::turn_to_pool_at(std::size_t position) {
   const auto is_in_pool = [&](std::size_t at) {
-    return room_[timed_out_[at]].pool == room_[timed_out_[position]].pool;
+    return store_[timed_out_[at]].pool == store_[timed_out_[position]].pool;
   };
   std::size_t begin = position;
   while (begin > 0 && is_in_pool(begin - 1)) --begin;
@@ -89,23 +89,23 @@ void Explainer::turn_to_pool_at(std::size_t position) {
 
   const std::span<const Slot> slots = timed_out_.subspan(begin, pool_end_ - begin);
   by_rating_.assign(slots.begin(), slots.end());
-  std::ranges::stable_sort(by_rating_, {}, [this](Slot slot) { return room_[slot].rating; });
+  std::ranges::stable_sort(by_rating_, {}, [this](Slot slot) { return store_[slot].rating; });
   explained_ = 0;
   shared_.clear();
 }
 
 // Of those that wait now.
 Explainer::Crowd Explainer::crowd_around(Slot slot) {
-  room_.finish_filing();
-  const TicketRecord& ticket = room_[slot];
-  const Mode& mode = room_.mode_of(ticket);
+  store_.flush_queues();
+  const TicketRecord& ticket = store_[slot];
+  const Mode& mode = store_.mode_of(ticket);
   buckets::PoolKey key;
   mode.write_pool_key(ticket, key);
-  buckets::Pool* const pool = room_.pools().find(key);
+  buckets::Pool* const pool = store_.pools().find(key);
   const std::size_t in_pool = pool == nullptr ? 0 : pool->tickets;
   Crowd crowd{.nearest = {},
-              .in_pool = in_pool - (room_.records().holds(slot) ? 1 : 0),
-              .in_other_pools = room_.head_count().of(ticket.mode).tickets - in_pool};
+              .in_pool = in_pool - (store_.records().holds(slot) ? 1 : 0),
+              .in_other_pools = store_.counter().of(ticket.mode).tickets - in_pool};
   if (pool == nullptr) return crowd;
 
   std::vector<buckets::Band*> bands;
@@ -115,7 +115,7 @@ Explainer::Crowd Explainer::crowd_around(Slot slot) {
                       return std::pair{std::abs(std::int64_t{band->key()} - home), band->key()};
                     });
   std::size_t queues = 0;
-  for (buckets::Band* band : bands) queues += band->queues().size() + band->shelves().size();
+  for (buckets::Band* band : bands) queues += band->queues().size() + band->keyed_queues().size();
   const std::size_t depth =
       crowd.in_pool <= most_examined
           ? in_pool
@@ -129,14 +129,14 @@ Explainer::Crowd Explainer::crowd_around(Slot slot) {
   for (buckets::Band* band : bands) {
     if (crowd.nearest.size() == most_examined) break;
     for (buckets::Queue& queue : band->queues()) examine(queue);
-    for (buckets::Shelf& shelf : band->shelves()) examine(shelf.queue);
+    for (buckets::KeyedQueue& keyed_queue : band->keyed_queues()) examine(keyed_queue.queue);
   }
   return crowd;
 }
 
 Explanation Explainer::diagnose(Slot slot, Crowd crowd, Time now, bool has_ended) const {
-  const TicketRecord& ticket = room_[slot];
-  const Mode& mode = room_.mode_of(ticket);
+  const TicketRecord& ticket = store_[slot];
+  const Mode& mode = store_.mode_of(ticket);
   Explanation explanation;
   explanation.pool = pool_name(mode, ticket);
   explanation.wait = now - ticket.queued_at;
@@ -145,7 +145,8 @@ Explanation Explainer::diagnose(Slot slot, Crowd crowd, Time now, bool has_ended
   explanation.unexamined = crowd.in_pool - crowd.nearest.size();
   count(explanation, "same", crowd.in_other_pools);
 
-  Neighbourhood around{room_, slot, std::move(crowd.nearest), rulebook_.gates().open_datacenters()};
+  Neighbourhood around{store_, slot, std::move(crowd.nearest),
+                       active_rules_.availability().open_datacenters()};
   around.look_at(now);
   std::vector<const Card*> compatible = sift(mode, around, explanation);
   explanation.candidates = compatible.size();
@@ -158,14 +159,14 @@ Explanation Explainer::diagnose(Slot slot, Crowd crowd, Time now, bool has_ended
 std::string Explainer::summarise(Neighbourhood& around, std::span<const Card* const> compatible,
                                  Time now, bool has_ended, Explanation& explanation) const {
   const TicketRecord& ticket = *around.ticket().record;
-  const Mode& mode = room_.mode_of(ticket);
+  const Mode& mode = store_.mode_of(ticket);
   if (const std::string_view reason = stoppage(around.ticket()); !reason.empty())
     return std::string{reason};
   if (around.match() != nullptr) {
     if (has_ended)
       return "it had a match, but a cap on matches or a bound on the search passed it over";
-    if (rulebook_.gates()
-            .allowance(ticket.mode, mode, room_.head_count().of(ticket.mode).players)
+    if (active_rules_.availability()
+            .allowance(ticket.mode, mode, store_.counter().of(ticket.mode).players)
             .binds)
       return "has a match, which is made as soon as the caps on matches allow";
     explanation.matches_in = Duration{};
@@ -197,7 +198,7 @@ std::string Explainer::summarise(Neighbourhood& around, std::span<const Card* co
                std::ranges::max(future->seats, {}, [](const Seat& seat) { return seat.card->wait; })
                        .card->wait -
                    (*due - now),
-               rulebook_.gates().open_datacenters());
+               active_rules_.availability().open_datacenters());
   std::vector<const Card*> members;
   members.reserve(future->seats.size());
   for (const Seat& seat : future->seats)
@@ -207,14 +208,15 @@ std::string Explainer::summarise(Neighbourhood& around, std::span<const Card* co
 
 // What keeps the ticket from any match, whoever else waits.
 std::string_view Explainer::stoppage(const Card& ticket) const {
-  const Gates& gates = rulebook_.gates();
-  const Mode& mode = room_.mode_of(*ticket.record);
-  if (Gates::cap_of(gates.of(ticket.record->mode)) == 0) return "the mode is paused";
+  const AvailabilityTable& availability = active_rules_.availability();
+  const Mode& mode = store_.mode_of(*ticket.record);
+  if (AvailabilityTable::cap_of(availability.of(ticket.record->mode)) == 0)
+    return "the mode is paused";
   if (!mode.uses_ping()) return {};
   const DatacenterSet ever =
       mode.reach_of(*ticket.record, std::max(mode.rules().max_wait, ticket.wait));
-  if ((ever & gates.open_datacenters()) != 0) return {};
-  return (ever & gates.unclosed_datacenters()) != 0
+  if ((ever & availability.open_datacenters()) != 0) return {};
+  return (ever & availability.unclosed_datacenters()) != 0
              ? "every data centre within its ping limit is paused"
              : "no data centre is within the ping limit of all its players";
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "matching/answers/neighbourhood.hpp"
-#include "matching/rulebook.hpp"
+#include "matching/rules/active_rules.hpp"
 #include "muster/answers.hpp"
 
 namespace muster::matching {
@@ -16,7 +16,8 @@ namespace muster::matching {
 /// nothing until it is asked, and changes nothing that a tick would notice.
 class Explainer {
  public:
-  Explainer(WaitingRoom& room, const Rulebook& rulebook) : room_{room}, rulebook_{rulebook} {}
+  Explainer(TicketStore& store, const ActiveRules& active_rules)
+      : store_{store}, active_rules_{active_rules} {}
 
   [[nodiscard]] Explanation explain(Slot slot, Time now);
 
@@ -40,8 +41,8 @@ class Explainer {
                                       bool has_ended, Explanation& explanation) const;
   [[nodiscard]] std::string_view stoppage(const Card& ticket) const;
 
-  WaitingRoom& room_;
-  const Rulebook& rulebook_;
+  TicketStore& store_;
+  const ActiveRules& active_rules_;
 
   std::span<const Slot> timed_out_;
   Time timed_out_at_;
@@ -49,7 +50,7 @@ class Explainer {
   std::size_t pool_end_ = 0;
   std::vector<Slot> by_rating_;
   std::size_t explained_ = 0;
-  std::map<std::pair<buckets::BandKey, buckets::Shelf::Kind>, Explanation> shared_;
+  std::map<std::pair<buckets::BandKey, buckets::KeyedQueue::Kind>, Explanation> shared_;
 };
 
 }  // namespace muster::matching

@@ -6,11 +6,11 @@
 
 namespace muster::matching {
 
-Neighbourhood::Neighbourhood(const WaitingRoom& room, Slot ticket, std::vector<Slot> others,
+Neighbourhood::Neighbourhood(const TicketStore& store, Slot ticket, std::vector<Slot> others,
                              DatacenterSet open)
-    : room_{room},
-      mode_{room.mode_of(room[ticket])},
-      venue_{&room.records(), open},
+    : store_{store},
+      mode_{store.mode_of(store[ticket])},
+      venue_{&store.records(), open},
       ticket_{ticket},
       others_{std::move(others)} {
   file();
@@ -19,8 +19,8 @@ Neighbourhood::Neighbourhood(const WaitingRoom& room, Slot ticket, std::vector<S
 void Neighbourhood::file() {
   pool_.bands = {};
   pool_.tickets = 1 + others_.size();
-  Filing{mode_, room_[ticket_], ticket_, pool_.bands}.push(memory_);
-  for (const Slot slot : others_) Filing{mode_, room_[slot], slot, pool_.bands}.push(memory_);
+  Placement{mode_, store_[ticket_], ticket_, pool_.bands}.push(memory_);
+  for (const Slot slot : others_) Placement{mode_, store_[slot], slot, pool_.bands}.push(memory_);
   pool_.bands.tidy();
 }
 

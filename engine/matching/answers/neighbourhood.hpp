@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "matching/draft/scout.hpp"
-#include "matching/waiting_room.hpp"
+#include "matching/intake/ticket_store.hpp"
 
 namespace muster::matching {
 
@@ -13,7 +13,8 @@ namespace muster::matching {
 class Neighbourhood {
  public:
   /// `others` must not hold `ticket`.
-  Neighbourhood(const WaitingRoom& room, Slot ticket, std::vector<Slot> others, DatacenterSet open);
+  Neighbourhood(const TicketStore& store, Slot ticket, std::vector<Slot> others,
+                DatacenterSet open);
 
   /// Deals all cards as they are at `time`. Earlier cards are destroyed.
   void look_at(Time time);
@@ -32,10 +33,10 @@ class Neighbourhood {
   void file();
   [[nodiscard]] bool has_match_at(Time time);
   [[nodiscard]] Time timeout_of(Slot slot) const {
-    return room_[slot].queued_at + mode_.rules().max_wait;
+    return store_[slot].queued_at + mode_.rules().max_wait;
   }
 
-  const WaitingRoom& room_;
+  const TicketStore& store_;
   const Mode& mode_;
   const Venue venue_;
   const Slot ticket_;

@@ -15,7 +15,7 @@ constexpr double points_per_ring = 100;
 
 }  // namespace
 
-void WaitEstimator::observe(const Outcome& outcome, const WaitingRoom& room, Time now) {
+void WaitEstimator::observe(const Outcome& outcome, const TicketStore& store, Time now) {
   std::size_t ended = 0;
   outcome.for_each_list([&](std::span<const Slot> slots) { ended += slots.size(); });
   const std::size_t stride = 1 + ended / most_samples_of_a_tick;
@@ -23,8 +23,8 @@ void WaitEstimator::observe(const Outcome& outcome, const WaitingRoom& room, Tim
   outcome.for_each_list([&](std::span<const Slot> slots) {
     // Steps of uneven length, so that they do not always meet the same seat of a match.
     for (; skip < slots.size(); skip += 1 + buckets::hash_key(skip) % (2 * stride - 1)) {
-      const TicketRecord& ticket = room[slots[skip]];
-      add(ticket, room.mode_of(ticket), now);
+      const TicketRecord& ticket = store[slots[skip]];
+      add(ticket, store.mode_of(ticket), now);
     }
     skip -= slots.size();
   });

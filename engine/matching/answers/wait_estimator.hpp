@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "matching/outcome.hpp"
-#include "matching/waiting_room.hpp"
+#include "matching/intake/ticket_store.hpp"
+#include "matching/tick/outcome.hpp"
 #include "muster/answers.hpp"
 
 namespace muster::matching {
@@ -16,7 +16,7 @@ namespace muster::matching {
 class WaitEstimator {
  public:
   /// The outcome's records must still be readable.
-  void observe(const Outcome& outcome, const WaitingRoom& room, Time now);
+  void observe(const Outcome& outcome, const TicketStore& store, Time now);
   [[nodiscard]] std::optional<WaitEstimate> estimate(const WaitQuery& query) const;
 
  private:

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "matching/draft/scout.hpp"
-#include "matching/rulebook.hpp"
+#include "matching/rules/active_rules.hpp"
 
 namespace muster::matching {
 

@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "buckets/hash_index.hpp"
-#include "matching/item_list.hpp"
+#include "matching/ticket/item_list.hpp"
 
 namespace muster::matching {
 namespace {

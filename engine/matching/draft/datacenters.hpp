@@ -3,7 +3,7 @@
 #include <span>
 
 #include "matching/rules/catalog.hpp"
-#include "matching/ticket_record.hpp"
+#include "matching/ticket/ticket_record.hpp"
 
 namespace muster::matching {
 

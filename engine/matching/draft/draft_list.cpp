@@ -44,18 +44,18 @@ void DraftList::add(const Mode& mode, const Proposal& proposal, DatacenterSet op
 void DraftList::cast(const Mode& mode) {
   for (auto begin = seats_.begin(); begin != seats_.end();) {
     const auto end = std::ranges::upper_bound(seats_, begin->team, {}, &Seat::team);
-    casting_.start(mode.roles());
+    role_assigner_.start(mode.roles());
     std::size_t playing = 0;
     std::size_t players = 0;
     for (; begin != end; ++begin) {
       const TicketRecord& ticket = *begin->card->record;
       for (std::size_t player = 0; player < ticket.party_size; ++player)
-        casting_.add(ticket.roles_of(player));
+        role_assigner_.add(ticket.roles_of(player));
       players += ticket.party_size;
       if (begin->card->is_playing) playing = players;
     }
     for (std::size_t player = playing; player < players; ++player)
-      roles_.push_back(casting_.role_of(player));
+      roles_.push_back(role_assigner_.role_of(player));
   }
 }
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "matching/draft/arranger.hpp"
-#include "matching/draft/casting.hpp"
 #include "matching/draft/scout.hpp"
+#include "matching/teams/role_assigner.hpp"
 
 namespace muster::matching {
 
@@ -72,7 +72,7 @@ class DraftList {
   std::vector<const Card*> cards_;
   std::vector<const TicketRecord*> records_;
   Arranger arranger_;
-  Casting casting_;
+  RoleAssigner role_assigner_;
 };
 
 }  // namespace muster::matching

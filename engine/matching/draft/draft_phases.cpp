@@ -132,7 +132,7 @@ bool DraftPhases::may_ever_match(const Scope& pool) {
 bool DraftPhases::would_match(const Scope& pool) {
   // Counting is exact for the complete matches of a pool without shelves.
   const std::span<const Formation> formations =
-      pool.has_shelved() ? pool.mode->formations() : pool.mode->partial_formations();
+      pool.has_keyed() ? pool.mode->formations() : pool.mode->partial_formations();
   return load(pool, formations) && rounds_.would_match(table_,
                                                        {.formations = formations,
                                                         .patience = patience_of_a_pool,

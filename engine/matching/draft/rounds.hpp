@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "buckets/claims.hpp"
+#include "machine/tasks.hpp"
 #include "matching/draft/draft_list.hpp"
 #include "matching/draft/turns.hpp"
-#include "matching/gates.hpp"
-#include "matching/tasks.hpp"
+#include "matching/rules/availability_table.hpp"
 
 namespace muster::matching {
 

@@ -31,7 +31,8 @@ void Table::load(const Scope& scope, Duration other_wait) {
       ++size;
       add_lanes(scope, queue, {size, size, mode_->roles().any(), mode_->layout().any()});
     }
-    for (buckets::Shelf& shelf : band.shelves()) add_lanes(scope, shelf.queue, Kind::of(shelf));
+    for (buckets::KeyedQueue& keyed_queue : band.keyed_queues())
+      add_lanes(scope, keyed_queue.queue, Kind::of(keyed_queue));
     if (lanes_.size() == begin) continue;
     rows_.push_back({.key = band.key()});
     row_ends_.push_back(lanes_.size());

@@ -17,11 +17,11 @@ struct Kind {
   RoleSet roles = 0;  ///< Those that any of its seats can take.
   FactionSet factions = 0;
 
-  [[nodiscard]] static Kind of(const buckets::Shelf& shelf) {
-    return std::bit_cast<Kind>(shelf.kind);
+  [[nodiscard]] static Kind of(const buckets::KeyedQueue& keyed_queue) {
+    return std::bit_cast<Kind>(keyed_queue.kind);
   }
-  [[nodiscard]] buckets::Shelf::Kind key() const {
-    return std::bit_cast<buckets::Shelf::Kind>(*this);
+  [[nodiscard]] buckets::KeyedQueue::Kind key() const {
+    return std::bit_cast<buckets::KeyedQueue::Kind>(*this);
   }
 };
 

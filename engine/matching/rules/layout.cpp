@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "matching/item_list.hpp"
+#include "matching/ticket/item_list.hpp"
 
 namespace muster::matching {
 

@@ -9,12 +9,12 @@
 
 #include "buckets/bands.hpp"
 #include "buckets/pool_table.hpp"
-#include "matching/points.hpp"
 #include "matching/rules/catalog.hpp"
 #include "matching/rules/formations.hpp"
 #include "matching/rules/kind.hpp"
 #include "matching/rules/shapes.hpp"
-#include "matching/ticket_record.hpp"
+#include "matching/ticket/points.hpp"
+#include "matching/ticket/ticket_record.hpp"
 #include "muster/rules.hpp"
 
 namespace muster::matching {

@@ -7,9 +7,9 @@
 
 #include "buckets/bitmap.hpp"
 #include "buckets/queue.hpp"
-#include "matching/search/balance.hpp"
 #include "matching/search/match_list.hpp"
 #include "matching/search/scope.hpp"
+#include "matching/teams/balancer.hpp"
 
 namespace muster::matching {
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "buckets/claims.hpp"
+#include "machine/tasks.hpp"
 #include "matching/search/finder.hpp"
 #include "matching/search/match_list.hpp"
 #include "matching/search/substitute.hpp"
-#include "matching/tasks.hpp"
 
 namespace muster::matching {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "matching/search/board.hpp"
-#include "matching/search/packer.hpp"
+#include "matching/teams/packer.hpp"
 
 namespace muster::matching {
 

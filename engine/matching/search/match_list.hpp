@@ -7,7 +7,7 @@
 
 #include "buckets/record_store.hpp"
 #include "matching/rules/mode.hpp"
-#include "matching/search/balance.hpp"
+#include "matching/teams/balancer.hpp"
 
 namespace muster::matching {
 

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "matching/gates.hpp"
+#include "matching/rules/availability_table.hpp"
 #include "matching/search/match_list.hpp"
 #include "matching/search/substitute.hpp"
 #include "matching/search/survey.hpp"

@@ -26,9 +26,9 @@ void Scope::count(PartyCounts& counts) const {
 QueueCounts Scope::total() const {
   QueueCounts counts;
   for (buckets::Band& band : bands) {
-    for (const buckets::Shelf& shelf : band.shelves()) {
-      counts.tickets += shelf.queue.size();
-      counts.players += shelf.queue.size() * Kind::of(shelf).players;
+    for (const buckets::KeyedQueue& keyed_queue : band.keyed_queues()) {
+      counts.tickets += keyed_queue.queue.size();
+      counts.players += keyed_queue.queue.size() * Kind::of(keyed_queue).players;
     }
     for (std::size_t size = 1; size <= band.largest_party(); ++size) {
       counts.tickets += band.count(size);

@@ -50,8 +50,8 @@ struct Scope {
   [[nodiscard]] bool is_small() const {
     return retreats == std::numeric_limits<std::int64_t>::max();
   }
-  [[nodiscard]] bool has_shelved() const {
-    return std::ranges::any_of(bands, &buckets::Band::has_shelved);
+  [[nodiscard]] bool has_keyed() const {
+    return std::ranges::any_of(bands, &buckets::Band::has_keyed);
   }
 
   /// How many tickets of each size the bands hold, shelves aside.

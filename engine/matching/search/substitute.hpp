@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "matching/search/balance.hpp"
 #include "matching/search/finder.hpp"
+#include "matching/teams/balancer.hpp"
 
 namespace muster::matching {
 

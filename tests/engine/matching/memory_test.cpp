@@ -49,8 +49,8 @@ TEST(Memory, AMillionEnqueueAndCancelCyclesLeaveEveryIndexEmptyAndMemoryFlat) {
   cycle(matchmaker, 30'000, 1'030'000);
   EXPECT_LT(heap.bytes(), 4096);
   EXPECT_LT(heap.peak_bytes(), 256 * 1024);
-  EXPECT_EQ(matching::Engine::of(matchmaker).room().index_sizes(),
-            matching::WaitingRoom::IndexSizes{});
+  EXPECT_EQ(matching::Engine::of(matchmaker).store().index_sizes(),
+            matching::TicketStore::IndexSizes{});
   EXPECT_EQ(matchmaker.counts(), QueueCounts{});
 }
 

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "matching/intake/ticket_store.hpp"
+#include "matching/ticket/ticket_record.hpp"
+#include "muster/options.hpp"
+#include "muster/result.hpp"
+
+namespace muster::matching {
+
+/// A `distance` dimension for which the ticket lacks a number, or null.
+[[nodiscard]] const DimensionRule* lacking_number(const Mode& mode, const TicketRecord& ticket);
+
+/// Decides whether a ticket may wait, under the rules and beside those who already do.
+class Admission {
+ public:
+  Admission(TicketStore& store, const Options& options)
+      : store_{store}, max_tickets_{options.max_tickets}, max_pools_{options.max_pools} {}
+
+  /// The half of admission that needs no state. It fills in the rating and the start of the wait,
+  /// and begins to fetch the players' index entries.
+  void prepare(TicketRecord& ticket, Time now) const {
+    store_.prefetch_players(ticket);
+    ticket.queued_at = std::max(now - limits::duration, std::min(ticket.queued_at, now));
+    if (ticket.party_size == 1 && !ticket.has_details) {
+      ticket.rating = ticket.player_ratings().front();
+    } else if (has_known_mode(ticket)) {
+      ticket.rating = store_.mode_of(ticket).rating_of(ticket);
+    }
+  }
+
+  /// Begins to fetch the pools that the tickets among `commands` would join, if there are many.
+  void prefetch_pools(std::span<std::byte* const> commands);
+
+  /// Adds a prepared ticket to the room, and returns `accepted`. After an objection, the room is as
+  /// it was.
+  [[nodiscard]] [[gnu::always_inline]] Code admit(TicketRecord& ticket) {
+    if (!is_like_last_accepted(ticket) || store_.size() >= max_tickets_)
+      return judge_and_admit(ticket);
+    return store_.add(ticket, *last_accepted_.pool) ? accepted : Code::already_queued;
+  }
+  static constexpr Code accepted{};
+
+  /// Call it whenever a pool may have gone, or a rule or a gate has changed.
+  void forget_last_accepted() { last_accepted_.most_players = 0; }
+
+  /// Both halves, for a ticket that has waited before, and so is above the capacity limits.
+  [[nodiscard]] std::optional<Code> readmit(TicketRecord& ticket, Time now);
+
+  /// An objection of `admit`, in words.
+  [[nodiscard]] std::string explain(Code objection, const TicketRecord& ticket) const;
+
+ private:
+  /// A ticket that was judged in full and accepted. One with the same traits and strings, and at
+  /// most `most_players`, would pass the same tests and join the same pool, so it skips them.
+  struct LastAccepted {
+    std::size_t most_players = 0;
+    std::uint64_t traits = 0;
+    std::optional<std::string> strings{};  // If they decide the pool.
+    buckets::Pool* pool = nullptr;
+  };
+
+  [[nodiscard]] bool is_like_last_accepted(const TicketRecord& ticket) const {
+    return ticket.party_size <= last_accepted_.most_players &&
+           ticket.traits() == last_accepted_.traits &&
+           (!last_accepted_.strings || ticket.plain_strings() == *last_accepted_.strings);
+  }
+  [[nodiscard]] Code judge_and_admit(TicketRecord& ticket);
+  void remember_accepted(const Mode& mode, const TicketRecord& ticket, buckets::Pool& pool);
+  [[nodiscard]] bool has_known_mode(const TicketRecord& ticket) const {
+    return store_.availability().is_in_rules(ticket.mode);
+  }
+  [[nodiscard]] Code objection_to_draft(const Mode& mode, const TicketRecord& ticket) const;
+
+  TicketStore& store_;
+  const std::size_t max_tickets_;
+  const std::size_t max_pools_;
+  buckets::PoolKey pool_key_;
+  std::vector<buckets::HashIndex::Hash> pool_hashes_;
+  LastAccepted last_accepted_;
+};
+
+}  // namespace muster::matching

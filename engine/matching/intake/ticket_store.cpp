@@ -1,0 +1,167 @@
+#include "matching/intake/ticket_store.hpp"
+
+#include <algorithm>
+
+namespace muster::matching {
+
+namespace {
+
+// With roles or pings, records are longer, and a quarter goes to rounding those of parties up.
+std::size_t quarter_lines_per_player(const Rules& rules) {
+  const auto has_details = [](const ModeRules& mode) {
+    return mode.base_ping || !mode.roles.empty();
+  };
+  if (std::ranges::none_of(rules.modes, has_details)) return 4;
+  const std::size_t bytes =
+      buckets::cache_line_bytes + sizeof(Ping) * (1 + rules.datacenters.size());
+  return 5 * std::bit_ceil(bytes) / buckets::cache_line_bytes;
+}
+
+}  // namespace
+
+TicketStore::TicketStore(const ActiveRules& active_rules, const Options& options,
+                         const Tasks& tasks)
+    : modes_{active_rules.modes()},
+      availability_{active_rules.availability()},
+      hash_seed_{options.hash_seed},
+      queue_memory_{options.expected_players * sizeof(buckets::Entry) * 6 / 5},
+      queue_writer_{tasks, queue_memory_} {
+  records_.reserve(options.expected_players * quarter_lines_per_player(active_rules.rules()) / 4);
+  by_id_.reserve(options.expected_players);
+  by_player_.reserve(options.expected_players);
+}
+
+void TicketStore::withdraw(Slot slot) {
+  const TicketRecord& ticket = (*this)[slot];
+  prefetch_players(ticket);
+  buckets::Pool& pool = pools_[ticket.pool];
+  queue_writer_.remove(mode_of(ticket), ticket, pool.bands);
+  if (pool.tickets == 1) flush_queues();  // It is about to be freed.
+  pools_.mark_changed(pool);
+  count_out(pool, {.tickets = 1, .players = ticket.party_size});
+  erase_players(ticket.players(), slot);
+  records_.release(slot);
+  report_removed({&slot, 1});
+}
+
+void TicketStore::put_back(Slot slot) {
+  const TicketRecord& ticket = (*this)[slot];
+  Placement{mode_of(ticket), ticket, slot, pools_[ticket.pool].bands}.push(queue_memory_);
+}
+
+void TicketStore::settle(const Outcome& outcome) {
+  for (const auto& [pool, left, alarm] : outcome.pools) {
+    if (left.tickets > 0) pools_.sleep(*pool, to_ns(alarm));
+    if (left.tickets == pool->tickets) continue;
+    count_out(*pool, {pool->tickets - left.tickets, pool->players - left.players});
+  }
+
+  std::size_t gone = 0;
+  outcome.for_each_list([&](std::span<const Slot> slots) {
+    gone += slots.size();
+    report_removed(slots);
+  });
+  // Each erasure misses the cache twice. If most have left, starting afresh is cheaper.
+  if (gone > 8 * (size() - gone) + by_player_.capacity() / 16) return rebuild_indexes();
+  outcome.for_each_list([this](std::span<const Slot> slots) {
+    erase_players(slots);
+    for (const Slot slot : slots) records_.release(slot);
+  });
+}
+
+void TicketStore::tidy() {
+  if (by_id_.entries().size() <= 2 * size()) return;
+  by_id_.sweep([this](buckets::IdIndex::Entry entry) { return !holds(entry.id, entry.slot); });
+}
+
+Slot TicketStore::find(PlayerId player) const {
+  static_assert(buckets::HashIndex::none == no_slot);
+  return by_player_.find(hash_of(player), [&](Slot slot) { return holds(player, slot); });
+}
+
+std::vector<Ticket> TicketStore::tickets_after(TicketId after, std::size_t most) const {
+  std::vector<Ticket> tickets;
+  for (const auto [id, slot] : by_id_.entries_after(static_cast<std::uint64_t>(after))) {
+    if (tickets.size() == most) break;
+    if (holds(id, slot)) tickets.push_back((*this)[slot].view());
+  }
+  return tickets;
+}
+
+Slot TicketStore::find(TicketId id) const {
+  const auto number = static_cast<std::uint64_t>(id);
+  const Slot slot = by_id_.find(number);
+  return slot != no_slot && holds(number, slot) ? slot : no_slot;
+}
+
+TicketStore::IndexSizes TicketStore::index_sizes() const {
+  return {.records = records_.size(),
+          .ids = by_id_.entries().size(),
+          .players = by_player_.size(),
+          .pools = pools_.size()};
+}
+
+void TicketStore::snapshot(const Journal& journal) const {
+  for_each([&](Slot slot) { report_added((*this)[slot], journal); });
+}
+
+bool TicketStore::holds(PlayerId player, Slot slot) const {
+  return std::ranges::count((*this)[slot].players(), player) > 0;
+}
+
+void TicketStore::erase_players(std::span<const PlayerId> players, Slot slot) {
+  for (const PlayerId player : players) by_player_.erase(hash_of(player), slot);
+}
+
+// Fetches each record two stages ahead, and its players' index entries one stage ahead.
+void TicketStore::erase_players(std::span<const Slot> slots) {
+  constexpr std::size_t stage = 16;
+  for (std::size_t at = 0; at < slots.size(); ++at) {
+    if (at + 2 * stage < slots.size()) prefetch_record(slots[at + 2 * stage]);
+    if (at + stage < slots.size()) prefetch_players((*this)[slots[at + stage]]);
+    erase_players((*this)[slots[at]].players(), slots[at]);
+  }
+}
+
+// Keeps only the tickets that are in queues.
+void TicketStore::rebuild_indexes() {
+  std::vector<std::pair<std::uint64_t, Slot>> kept;
+  const auto keep = [&](buckets::Queue& queue) {
+    for (const buckets::Entry& entry : queue.oldest(queue.size()))
+      kept.emplace_back(entry.seniority.id, entry.slot);
+  };
+  pools_.for_each([&](buckets::Pool& pool) {
+    for (buckets::Band& band : pool.bands.all()) band.for_each_queue(keep);
+  });
+  std::ranges::sort(kept);
+
+  by_id_.clear();
+  by_player_.clear();
+  std::vector<Slot> slots;
+  slots.reserve(kept.size());
+  for (const auto& [id, slot] : kept) {
+    by_id_.insert(id, slots.emplace_back(slot));
+    for (const PlayerId player : (*this)[slot].players()) by_player_.insert(hash_of(player), slot);
+  }
+  std::ranges::sort(slots);
+  records_.keep_only(slots);
+}
+
+void TicketStore::report_removed(std::span<const Slot> slots) const {
+  if (!journal_) return;
+  for (std::size_t at = 0; at < slots.size(); ++at) {
+    if (at + 16 < slots.size()) prefetch_record(slots[at + 16]);
+    journal_(TicketRemoved{(*this)[slots[at]].id});
+  }
+}
+
+void TicketStore::count_out(buckets::Pool& pool, QueueCounts counts) {
+  counter_.remove(Mode::id_of(pool), counts);
+  pools_.count_out(pool, counts.tickets, counts.players);
+}
+
+void TicketStore::report_added(const TicketRecord& ticket, const Journal& journal) const {
+  journal(TicketAdded{ticket.id, views_.of(ticket)});
+}
+
+}  // namespace muster::matching

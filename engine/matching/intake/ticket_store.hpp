@@ -1,0 +1,182 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "buckets/block_cache.hpp"
+#include "buckets/hash_index.hpp"
+#include "buckets/id_index.hpp"
+#include "buckets/pool_table.hpp"
+#include "buckets/record_store.hpp"
+#include "matching/intake/journal.hpp"
+#include "matching/intake/queue_counter.hpp"
+#include "matching/intake/queue_writer.hpp"
+#include "matching/rules/active_rules.hpp"
+#include "matching/tick/outcome.hpp"
+#include "matching/ticket/ticket_record.hpp"
+#include "muster/options.hpp"
+
+namespace muster::matching {
+
+using buckets::no_slot;
+using buckets::Slot;
+
+/// The waiting tickets, and the indexes over them. Only the owner changes it.
+///
+/// Invariants:
+/// 1. A ticket has one record, an entry in the id index, and one in the player index per player.
+/// 2. It is in one queue of one pool, except from `add` to `flush_queues`, and from a search
+///    to `settle`. Once withdrawn, it stays there until `flush_queues`.
+/// 3. A pool exists only while it has a ticket.
+class TicketStore {
+ public:
+  struct IndexSizes {
+    std::size_t records = 0;
+    std::size_t ids = 0;
+    std::size_t players = 0;
+    std::size_t pools = 0;
+    bool operator==(const IndexSizes&) const = default;
+  };
+
+  TicketStore(const ActiveRules& active_rules, const Options& options, const Tasks& tasks);
+
+  /// Copies a ticket that admission has completed into `pool`. False, with nothing changed, if one
+  /// of its players is here already.
+  [[nodiscard]] bool add(TicketRecord& ticket, buckets::Pool& pool);
+  /// The tickets that are added next have ids from `first` up to `end`. It is only a hint.
+  void expect(std::uint64_t first, std::uint64_t end) { queue_writer_.expect(first, end); }
+  /// Only after this are added tickets sure to be in their queues, and withdrawn ones out of them.
+  void flush_queues() { queue_writer_.finish(); }
+
+  // A ticket that has been released stays readable until the next `add`.
+
+  /// Takes a ticket out of its queue, and releases it.
+  void withdraw(Slot slot);
+  /// Returns a ticket to the queue that this tick's search took it out of.
+  void put_back(Slot slot);
+  /// Releases the tickets that a tick took out of their queues, and puts its pools to sleep.
+  void settle(const Outcome& outcome);
+  /// Drops stale entries of the id index, once they outnumber the tickets.
+  void tidy();
+
+  [[nodiscard]] Slot find(PlayerId player) const;
+  [[nodiscard]] bool holds_any(std::span<const PlayerId> players) const {
+    return std::ranges::any_of(players,
+                               [this](PlayerId player) { return find(player) != no_slot; });
+  }
+  [[nodiscard]] Slot find(TicketId id) const;
+  [[nodiscard]] std::vector<Ticket> tickets_after(TicketId after, std::size_t most) const;
+  [[nodiscard]] const TicketRecord& operator[](Slot slot) const {
+    return TicketRecord::at(records_.at(slot));
+  }
+
+  /// Calls `visit(slot)` for every ticket, in the order of ids. It may withdraw tickets.
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (const auto [id, slot] : by_id_.entries()) {
+      if (holds(id, slot)) visit(Slot{slot});
+    }
+  }
+
+  void prefetch_record(Slot slot) const { buckets::prefetch(records_.at(slot)); }
+  void prefetch(PlayerId player) const { by_player_.prefetch(hash_of(player)); }
+  void prefetch(TicketId id) const { by_id_.prefetch(static_cast<std::uint64_t>(id)); }
+  void prefetch_record(PlayerId player) const {
+    const Slot slot = by_player_.find_any(hash_of(player));
+    if (slot != no_slot) prefetch_record(slot);
+  }
+  void prefetch_record(TicketId id) const {
+    const Slot slot = by_id_.find(static_cast<std::uint64_t>(id));
+    if (slot != no_slot) prefetch_record(slot);
+  }
+  void prefetch_players(const TicketRecord& ticket) const {
+    for (const PlayerId player : ticket.players()) prefetch(player);
+  }
+
+  [[nodiscard]] std::span<const Mode> modes() const { return modes_; }
+  [[nodiscard]] const Mode& mode_of(const TicketRecord& ticket) const {
+    return modes_[static_cast<std::size_t>(ticket.mode)];
+  }
+  [[nodiscard]] const AvailabilityTable& availability() const { return availability_; }
+  [[nodiscard]] const buckets::RecordStore& records() const { return records_; }
+  [[nodiscard]] buckets::PoolTable& pools() { return pools_; }
+  [[nodiscard]] const buckets::PoolTable& pools() const { return pools_; }
+  [[nodiscard]] QueueCounter& counter() { return counter_; }
+  [[nodiscard]] const QueueCounter& counter() const { return counter_; }
+  [[nodiscard]] std::size_t size() const { return records_.size(); }
+  [[nodiscard]] IndexSizes index_sizes() const;
+
+  /// From now on, reports each ticket that comes or goes. An empty journal stops that.
+  void set_journal(Journal journal) { journal_ = std::move(journal); }
+  [[nodiscard]] const Journal& journal() const { return journal_; }
+  /// Reports every ticket as added, in the order of ids.
+  void snapshot(const Journal& journal) const;
+
+ private:
+  [[nodiscard]] buckets::HashIndex::Hash hash_of(PlayerId player) const {
+    return buckets::hash_key(static_cast<std::uint64_t>(player) + hash_seed_);
+  }
+  [[nodiscard]] bool holds(std::uint64_t id, Slot slot) const {
+    return records_.holds(slot) && (*this)[slot].id == TicketId{id};
+  }
+  [[nodiscard]] bool holds(PlayerId player, Slot slot) const;
+  [[nodiscard]] bool index_players(std::span<const PlayerId> players, Slot slot);
+  void erase_players(std::span<const PlayerId> players, Slot slot);
+  void erase_players(std::span<const Slot> slots);
+  void rebuild_indexes();
+  void report_removed(std::span<const Slot> slots) const;
+  void count_out(buckets::Pool& pool, QueueCounts counts);
+  void report_added(const TicketRecord& ticket, const Journal& journal) const;
+
+  const std::vector<Mode>& modes_;
+  const AvailabilityTable& availability_;
+  const std::uint64_t hash_seed_;
+  buckets::RecordStore records_;
+  buckets::IdIndex by_id_;
+  buckets::HashIndex by_player_;
+  buckets::BlockCache queue_memory_;
+  buckets::PoolTable pools_;
+  QueueWriter queue_writer_;
+  QueueCounter counter_;
+  Journal journal_;
+  mutable RequestViews views_;
+};
+
+// Every ticket passes through the next two, so they are inline.
+
+[[gnu::always_inline]] inline bool TicketStore::add(TicketRecord& ticket, buckets::Pool& pool) {
+  const Slot slot = records_.allocate(ticket.bytes);
+  if (!index_players(ticket.players(), slot)) [[unlikely]] {
+    records_.release(slot);
+    return false;
+  }
+  ticket.pool = pool.id;
+  std::byte* const place = records_.at(slot);
+  buckets::prefetch_ahead_of<12>(place);
+  ticket.copy_to(place);
+  by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
+  pools_.count_in(pool, ticket.party_size);
+  queue_writer_.file(mode_of(ticket), ticket, slot, pool.bands);
+  counter_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
+  if (journal_) report_added(ticket, journal_);
+  return true;
+}
+
+// All of them, or none.
+[[gnu::always_inline]] inline bool TicketStore::index_players(std::span<const PlayerId> players,
+                                                              Slot slot) {
+  for (const PlayerId& player : players) {
+    const auto is_same = [this, player, slot](Slot other) {
+      return other != slot && holds(player, other);
+    };
+    if (by_player_.try_insert(hash_of(player), slot, is_same)) continue;
+    erase_players({players.data(), &player}, slot);
+    return false;
+  }
+  return true;
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,70 @@
+#include "matching/rules/availability_table.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace muster::matching {
+
+void AvailabilityTable::use(const std::vector<ModeId>& modes, DatacenterSet datacenters) {
+  for (ModeState& mode : modes_) mode.is_in_rules = false;
+  for (const ModeId mode : modes) {
+    modes_[index(mode)].is_in_rules = true;
+  }
+  in_rules_ = datacenters;
+  known_ |= datacenters;
+  sum_up();
+}
+
+Availability AvailabilityTable::set(ModeId mode, const Availability& availability) {
+  const Availability before = std::exchange(modes_[index(mode)].availability, availability);
+  sum_up();
+  return before;
+}
+
+Availability AvailabilityTable::set(DatacenterId datacenter, const Availability& availability) {
+  const Availability before = std::exchange(datacenters_[index(datacenter)], availability);
+  sum_up();
+  return before;
+}
+
+void AvailabilityTable::sum_up() {
+  open_ = 0;
+  closed_ = known_ & ~in_rules_;
+  has_datacenter_caps_ = false;
+  for (std::size_t number = 0; const Availability& datacenter : datacenters_) {
+    const DatacenterSet bit = set_of(static_cast<DatacenterId>(number++)) & in_rules_;
+    if (cap_of(datacenter) > 0) open_ |= bit;
+    if (datacenter.status == Availability::Status::closed) closed_ |= bit;
+    has_datacenter_caps_ = has_datacenter_caps_ || datacenter.max_matches_per_tick;
+  }
+  has_caps_ = has_datacenter_caps_ || std::ranges::any_of(modes_, [](const ModeState& mode) {
+                return mode.availability.max_matches_per_tick.has_value();
+              });
+}
+
+bool AvailabilityTable::strands(const Mode& mode, const TicketRecord& ticket) const {
+  if (closed_ == 0 || !mode.uses_ping()) return false;
+  const DatacenterSet ever = mode.reach_of(ticket, limits::duration) & known_;
+  return ever != 0 && (ever & ~closed_) == 0;
+}
+
+Allowance AvailabilityTable::allowance(ModeId id, const Mode& mode, std::size_t players) const {
+  Allowance allowance{.matches = cap_of(of(id)),
+                      .datacenters = mode.uses_ping() ? open_ : all_datacenters};
+  std::size_t least_cap = allowance.matches;
+  if (has_datacenter_caps_ && mode.uses_ping()) {
+    for (const Availability& datacenter : datacenters_) {
+      const std::size_t cap = allowance.by_datacenter.emplace_back(cap_of(datacenter));
+      if (cap > 0) least_cap = std::min(least_cap, cap);
+    }
+  }
+  allowance.binds = allowance.is_spent() || players / mode.seats() > least_cap;
+  return allowance;
+}
+
+std::size_t AvailabilityTable::cap_of(const Availability& availability) {
+  if (availability.status != Availability::Status::open) return 0;
+  return availability.max_matches_per_tick.value_or(Allowance::no_cap);
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include "matching/rules/mode.hpp"
+#include "muster/availability.hpp"
+
+namespace muster::matching {
+
+/// The matches that one pool may still make in this tick.
+struct Allowance {
+  static constexpr std::size_t no_cap = std::numeric_limits<std::size_t>::max();
+
+  /// Whether the pool has more players than it may seat. It is then served oldest first only.
+  bool binds = false;
+  std::size_t matches = no_cap;
+  DatacenterSet datacenters = all_datacenters;
+  std::vector<std::size_t> by_datacenter{};  ///< Empty if none has a cap.
+
+  [[nodiscard]] bool is_spent() const { return matches == 0 || datacenters == 0; }
+  void spend(std::optional<DatacenterId> datacenter = {}) {
+    --matches;
+    if (!datacenter || by_datacenter.empty()) return;
+    if (--by_datacenter[static_cast<std::size_t>(*datacenter)] == 0)
+      datacenters &= ~set_of(*datacenter);
+  }
+};
+
+/// Which modes and data centres can take matches, and how many. Only the owner changes it.
+class AvailabilityTable {
+ public:
+  /// Only these modes and data centres are in the rules.
+  void use(const std::vector<ModeId>& modes, DatacenterSet datacenters);
+  /// Both return what held before.
+  Availability set(ModeId mode, const Availability& availability);
+  Availability set(DatacenterId datacenter, const Availability& availability);
+
+  [[nodiscard]] bool is_in_rules(ModeId mode) const {
+    return index(mode) < limits::modes && modes_[index(mode)].is_in_rules;
+  }
+  [[nodiscard]] const Availability& of(ModeId mode) const {
+    return modes_[index(mode)].availability;
+  }
+  [[nodiscard]] const Availability& of(DatacenterId datacenter) const {
+    return datacenters_[index(datacenter)];
+  }
+
+  /// Those that can take a new match, and those that a ticket can wait for.
+  [[nodiscard]] DatacenterSet open_datacenters() const { return open_; }
+  [[nodiscard]] DatacenterSet unclosed_datacenters() const { return in_rules_ & ~closed_; }
+  /// Whether the ticket could only ever play in data centres that are closed, or gone from the
+  /// rules.
+  [[nodiscard]] bool strands(const Mode& mode, const TicketRecord& ticket) const;
+
+  [[nodiscard]] bool has_caps() const { return has_caps_; }
+  /// For a pool of `players`, as if no other pool made a match.
+  [[nodiscard]] Allowance allowance(ModeId id, const Mode& mode, std::size_t players) const;
+  [[nodiscard]] static std::size_t cap_of(const Availability& availability);
+
+ private:
+  struct ModeState {
+    Availability availability;
+    bool is_in_rules = false;
+  };
+
+  template <class Id>
+  [[nodiscard]] static std::size_t index(Id id) {
+    return static_cast<std::size_t>(id);
+  }
+  void sum_up();
+
+  std::vector<ModeState> modes_{limits::modes};
+  std::vector<Availability> datacenters_{limits::datacenters};
+  DatacenterSet known_ = 0;
+  DatacenterSet in_rules_ = 0;
+  DatacenterSet open_ = 0;
+  DatacenterSet closed_ = 0;
+  bool has_caps_ = false;
+  bool has_datacenter_caps_ = false;
+};
+
+}  // namespace muster::matching

@@ -1,0 +1,104 @@
+#include "matching/tick/enforce_caps.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "matching/draft/datacenters.hpp"
+
+namespace muster::matching {
+namespace {
+
+struct Made {
+  std::span<const Slot> slots;
+  buckets::Seniority oldest{};
+  // Its place: a first slot in the one list, or a match in the other.
+  MatchList* counted = nullptr;
+  DraftList* drafted = nullptr;
+  std::size_t position = 0;
+};
+
+std::vector<Made> all_made(Outcome& outcome, const TicketStore& store) {
+  std::vector<Made> all;
+  for (MatchList* list : outcome.counted) {
+    const std::span<const Slot> slots = list->slots();
+    for (std::size_t begin = 0, end = 0; begin < slots.size(); begin = end) {
+      for (std::size_t seats = store.mode_of(store[slots[begin]]).seats(); seats > 0;) {
+        seats -= store[slots[end++]].party_size;
+      }
+      all.push_back(
+          {.slots = slots.subspan(begin, end - begin), .counted = list, .position = begin});
+    }
+  }
+  for (DraftList* list : outcome.drafted) {
+    for (std::size_t match = 0; match < list->size(); ++match) {
+      all.push_back({.slots = (*list)[match].slots, .drafted = list, .position = match});
+    }
+  }
+  for (Made& made : all) {
+    const auto seniority_of = [&](Slot slot) { return store[slot].seniority(); };
+    made.oldest = seniority_of(std::ranges::min(made.slots, {}, seniority_of));
+  }
+  std::ranges::sort(all, {}, &Made::oldest);
+  return all;
+}
+
+/// What is left of every cap.
+class Caps {
+ public:
+  explicit Caps(const TicketStore& store)
+      : store_{store}, open_{store.availability().open_datacenters()} {
+    for (std::size_t mode = 0; mode < store.modes().size(); ++mode) {
+      by_mode_.push_back(
+          AvailabilityTable::cap_of(store.availability().of(static_cast<ModeId>(mode))));
+    }
+    for (std::size_t datacenter = 0; datacenter < limits::datacenters; ++datacenter) {
+      by_datacenter_.push_back(AvailabilityTable::cap_of(
+          store.availability().of(static_cast<DatacenterId>(datacenter))));
+    }
+  }
+
+  [[nodiscard]] bool admit(const Made& made) {
+    std::size_t& of_mode = by_mode_[static_cast<std::size_t>(store_[made.slots.front()].mode)];
+    if (of_mode == 0 || (made.drafted != nullptr && !house(made))) return false;
+    --of_mode;
+    return true;
+  }
+
+ private:
+  bool house(const Made& made) {
+    const DraftList::View match = (*made.drafted)[made.position];
+    if (!match.datacenter) return true;
+    if ((match.reached & open_) == 0) return false;
+    records_.clear();
+    for (const Slot slot : made.slots) records_.push_back(&store_[slot]);
+    const DatacenterId home = best_datacenter(records_, match.reached & open_);
+    made.drafted->set_datacenter(made.position, home);
+    if (--by_datacenter_[static_cast<std::size_t>(home)] == 0) open_ &= ~set_of(home);
+    return true;
+  }
+
+  const TicketStore& store_;
+  DatacenterSet open_;
+  std::vector<std::size_t> by_mode_;
+  std::vector<std::size_t> by_datacenter_;
+  std::vector<const TicketRecord*> records_;
+};
+
+}  // namespace
+
+void enforce_caps(Outcome& outcome, TicketStore& store) {
+  Caps caps{store};
+  for (const Made& made : all_made(outcome, store)) {
+    if (caps.admit(made)) continue;
+    for (const Slot slot : made.slots) store.put_back(slot);
+    if (made.drafted != nullptr) {
+      made.drafted->drop(made.position);
+    } else {
+      made.counted->drop(made.position, made.slots.size());
+    }
+  }
+  for (MatchList* list : outcome.counted) list->sweep();
+  for (DraftList* list : outcome.drafted) list->sweep();
+}
+
+}  // namespace muster::matching

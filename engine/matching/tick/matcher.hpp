@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "machine/tasks.hpp"
+#include "matching/intake/ticket_store.hpp"
+#include "matching/tick/outcome.hpp"
+#include "matching/tick/pool_worker.hpp"
+
+namespace muster::matching {
+
+/// The parallel part of a tick: it runs the phases over the pools that are awake.
+///
+/// Each step cuts a list of pools or bands into runs, and gives each run to a task. A task changes
+/// only the queues of its run, and writes only to its own worker. Results are read in the order of
+/// the list, so they depend neither on the cut nor on the scheduler.
+class Matcher {
+ public:
+  Matcher(const Tasks& tasks, TicketStore& store) : tasks_{tasks}, store_{store} {}
+
+  /// The outcome is valid until the next call. Its pools are still awake. `faults` are those of the
+  /// tick so far.
+  [[nodiscard]] const Outcome& run(Time now, std::vector<Outcome::Fault> faults,
+                                   const std::function<void(Phase)>& begin);
+
+ private:
+  /// What one step tells the next about an awake pool.
+  struct PoolState {
+    bool is_rationed = false;
+    bool is_stopped = false;
+    bool is_in_doubt = false;
+  };
+
+  void serve_overdue();
+  void match_within_bands();
+  void match_across_bands();
+  void schedule_wake();
+  void take_faults(std::vector<Outcome::Fault>& faults);
+
+  template <class Weigh, class Work>
+  void in_runs(std::size_t count, PoolWorker::Matches PoolWorker::*output, const Weigh& weigh,
+               const Work& work);
+  template <class Work>
+  void for_each_pool(PoolWorker::Matches PoolWorker::*output, const Work& work);
+  [[nodiscard]] Scope scope_of(buckets::Pool& pool) const;
+
+  const Tasks& tasks_;
+  TicketStore& store_;
+  std::vector<std::unique_ptr<PoolWorker>> workers_;
+  std::vector<std::size_t> run_ends_;
+
+  // Of the present tick.
+  Time now_;
+  Venue venue_;
+  std::vector<buckets::Pool*> awake_;
+  std::vector<PoolState> states_;  // By awake pool.
+  std::vector<Scope> bands_;       // Those with arrivals.
+  Outcome outcome_;
+};
+
+}  // namespace muster::matching

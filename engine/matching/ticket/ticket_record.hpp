@@ -1,0 +1,163 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "buckets/pool_table.hpp"
+#include "matching/ticket/command.hpp"
+#include "matching/ticket/points.hpp"
+#include "muster/limits.hpp"
+#include "muster/result.hpp"
+#include "muster/ticket.hpp"
+
+namespace muster::matching {
+
+/// What only some modes read of a player.
+struct PlayerDetails {
+  std::int16_t streak;
+  std::uint8_t ping_count;
+  std::uint8_t role_count;
+  std::array<RoleId, limits::roles> role_ids;
+
+  [[nodiscard]] std::span<const RoleId> roles() const { return {role_ids.data(), role_count}; }
+};
+
+/// The head of a ticket's bytes, which are the same in the ingress and in the store:
+///
+///     TicketRecord | player ids | player ratings | details | pings | avoid lists | strings
+///
+/// The last four are there only if they are used. The avoid lists are two 32-bit counts and then
+/// the ids. The strings, each behind a 16-bit length, are the payloads (the ticket's, then each
+/// player's) and the attributes (a byte for the owner, the name, the value). A plain solo ticket
+/// fits one cache line, and a party of six or a solo with seven pings two.
+struct TicketRecord {
+  /// In `queued_at`, until admission: the wait begins then.
+  static constexpr Time on_admission = Time::max();
+  /// The owner of an attribute that is no one player's.
+  static constexpr std::uint8_t whole_ticket = 255;
+
+  TicketId id;
+  CommandKind kind;
+  std::uint8_t party_size;
+  ModeId mode;
+  std::uint16_t bytes;
+  bool ranked : 1;
+  bool ignores_window : 1;
+  bool has_trace : 1;
+  bool has_payloads : 1;
+  bool has_details : 1;
+  bool has_avoid_lists : 1;  ///< Only with details, which bring the ids into alignment.
+  bool no_fill : 1;
+  Rating rating;         ///< Set by admission.
+  buckets::PoolId pool;  ///< Set by admission.
+  Time queued_at;
+  TraceId trace;
+  PartyId party;
+
+  [[nodiscard]] static TicketRecord& at(std::byte* bytes) {
+    return *std::launder(reinterpret_cast<TicketRecord*>(bytes));
+  }
+  [[nodiscard]] static const TicketRecord& at(const std::byte* bytes) {
+    return *std::launder(reinterpret_cast<const TicketRecord*>(bytes));
+  }
+
+  /// Copies whole cache lines, which must be readable here and writable there.
+  void copy_to(std::byte* place) const {
+    for (std::size_t done = 0; done < bytes; done += buckets::cache_line_bytes)
+      std::memcpy(place + done, reinterpret_cast<const std::byte*>(this) + done,
+                  buckets::cache_line_bytes);
+  }
+
+  /// Its kind, its mode and its flags, as one word. The mask drops `party_size`, `bytes` and the
+  /// padding, and has one bit for each flag: a new flag must widen it.
+  [[nodiscard]] std::uint64_t traits() const {
+    static_assert(std::endian::native == std::endian::little);
+    std::uint64_t word = 0;
+    std::memcpy(&word, reinterpret_cast<const std::byte*>(this) + sizeof id, sizeof word);
+    return word & 0x007F'0000'FFFF'00FFU;
+  }
+  /// All its strings as they lie. It must have no details.
+  [[nodiscard]] std::string_view plain_strings() const {
+    return {reinterpret_cast<const char*>(player_ratings().data() + party_size),
+            reinterpret_cast<const char*>(this) + bytes};
+  }
+
+  [[nodiscard]] Ticket view() const { return Ticket{*this}; }
+  [[nodiscard]] buckets::Seniority seniority() const {
+    return {to_ns(queued_at), static_cast<std::uint64_t>(id)};
+  }
+
+  [[nodiscard]] std::span<const PlayerId> players() const {
+    return {reinterpret_cast<const PlayerId*>(this + 1), party_size};
+  }
+  [[nodiscard]] std::span<const Rating> player_ratings() const {
+    return {reinterpret_cast<const Rating*>(players().data() + party_size), party_size};
+  }
+
+  /// Empty, or one for each player.
+  [[nodiscard]] std::span<const PlayerDetails> details() const {
+    return {reinterpret_cast<const PlayerDetails*>(player_ratings().data() + party_size),
+            has_details ? party_size : 0U};
+  }
+  [[nodiscard]] std::span<const RoleId> roles_of(std::size_t player) const {
+    return has_details ? details()[player].roles() : std::span<const RoleId>{};
+  }
+  /// Those of all players, player by player.
+  [[nodiscard]] std::span<const Ping> pings() const {
+    std::size_t count = 0;
+    for (const PlayerDetails& player : details()) count += player.ping_count;
+    return {reinterpret_cast<const Ping*>(details().data() + details().size()), count};
+  }
+  [[nodiscard]] std::span<const PlayerId> recent() const;
+  [[nodiscard]] std::span<const PlayerId> blocked() const;
+
+  [[nodiscard]] Player player(std::size_t index) const;
+  [[nodiscard]] std::string_view payload() const;
+  /// The player's own if `player` is given and has one, or else the ticket's.
+  [[nodiscard]] std::string_view attribute(std::string_view name,
+                                           std::optional<std::size_t> player = {}) const;
+  [[nodiscard]] std::vector<Attribute> attributes() const;
+};
+
+static_assert(offsetof(TicketRecord, kind) == offsetof(Request, kind));
+static_assert(offsetof(TicketRecord, mode) == 10 && offsetof(TicketRecord, bytes) == 12);
+static_assert(sizeof(TicketRecord) + sizeof(PlayerId) + sizeof(Rating) <= 64);
+
+/// Turns records back into requests. Each lives until the next, and as long as its record.
+class RequestViews {
+ public:
+  [[nodiscard]] TicketRequest of(const TicketRecord& record);
+
+ private:
+  std::vector<Attribute> attributes_;
+  std::vector<Player> players_;
+};
+
+/// A record outside the store.
+class RecordCopy {
+ public:
+  explicit RecordCopy(const TicketRecord& record)
+      : lines_((record.bytes + sizeof(Line) - 1) / sizeof(Line)) {
+    std::memcpy(lines_.data(), &record, record.bytes);
+  }
+
+  [[nodiscard]] TicketRecord& operator*() { return TicketRecord::at(lines_.front().data()); }
+  [[nodiscard]] const TicketRecord& operator*() const {
+    return TicketRecord::at(lines_.front().data());
+  }
+
+ private:
+  struct alignas(TicketRecord) Line : std::array<std::byte, buckets::cache_line_bytes> {};
+
+  std::vector<Line> lines_;
+};
+
+}  // namespace muster::matching
