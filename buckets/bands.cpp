@@ -6,16 +6,16 @@ void Band::add_queues(std::size_t party_size, BlockCache& memory) {
   for (; largest_party_ < party_size; ++largest_party_) queues_.emplace_back(memory);
 }
 
-void Band::push_keyed(KeyedQueue::Kind kind, const Entry& entry, BlockCache& memory) {
-  auto keyed_queue = first_keyed_from(kind);
-  if (keyed_queue == keyed_.end() || keyed_queue->kind != kind) {
+void Band::push_keyed(KeyedQueue::Key key, const Entry& entry, BlockCache& memory) {
+  auto keyed = first_keyed_from(key);
+  if (keyed == keyed_.end() || keyed->key != key) {
     std::erase_if(keyed_, [](const KeyedQueue& each) { return each.queue.empty(); });
-    keyed_queue = keyed_.insert(std::ranges::lower_bound(keyed_, kind, {}, &KeyedQueue::kind),
-                                {kind, Queue{memory}});
-    kinds_.resize(keyed_.size());
-    std::ranges::transform(keyed_, kinds_.begin(), &KeyedQueue::kind);
+    keyed = keyed_.insert(std::ranges::lower_bound(keyed_, key, {}, &KeyedQueue::key),
+                          {key, Queue{memory}});
+    keys_.resize(keyed_.size());
+    std::ranges::transform(keyed_, keys_.begin(), &KeyedQueue::key);
   }
-  keyed_queue->queue.push(entry);
+  keyed->queue.push(entry);
   ++pushes_;
   has_arrivals_ = true;
 }

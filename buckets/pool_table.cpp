@@ -68,6 +68,7 @@ void PoolTable::wake(std::int64_t now_ns, std::vector<Pool*>& awake) {
 
 void PoolTable::sleep(Pool& pool, std::int64_t alarm_ns) {
   pool.changed = false;
+  pool.has_slept = true;
   pool.alarm_ns = alarm_ns;
   alarms_.emplace(alarm_ns, pool.id);
 }

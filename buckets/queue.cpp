@@ -67,13 +67,9 @@ void Queue::pop(std::size_t count) {
   forget(popped);
 }
 
-const Entry* Queue::first_after(Seniority seniority) {
-  if (empty()) return nullptr;
-  if (const Entry& first = front(); seniority < first.seniority) return &first;
-  const std::span<Entry> entries = in_order();
-  const auto younger = std::ranges::upper_bound(entries, seniority, {}, &Entry::seniority);
-  const auto entry = std::find_if(younger, entries.end(), is_live);
-  return entry == entries.end() ? nullptr : &*entry;
+void Queue::forget_arrivals() {
+  std::ignore = in_order();
+  first_arrival_ = {youngest_.queued_at_ns, youngest_.id + 1};
 }
 
 std::span<Entry> Queue::in_order() {

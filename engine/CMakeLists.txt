@@ -2,8 +2,8 @@ find_package(TBB 2021 REQUIRED)
 find_path(MUSTER_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
 
 add_library(muster_engine STATIC
-  hub/ticket_builder.cpp
   hub/hub.cpp
+  hub/ticket_builder.cpp
   lobby/before_game.cpp
   lobby/cooldowns.cpp
   lobby/during_game.cpp
@@ -12,75 +12,74 @@ add_library(muster_engine STATIC
   lobby/lobby.cpp
   lobby/machine.cpp
   lobby/seating.cpp
-  matching/intake/admission.cpp
-  matching/answers/rating_counts.cpp
+  matching/answers/diagnosis.cpp
   matching/answers/explainer.cpp
-  matching/answers/neighbourhood.cpp
+  matching/answers/rating_counts.cpp
+  matching/answers/shortage.cpp
   matching/answers/wait_estimator.cpp
   matching/answers/wording.cpp
-  matching/tick/wake_scheduler.cpp
-  matching/changes.cpp
-  matching/tick/delivery.cpp
-  matching/draft/arranger.cpp
-  matching/draft/card.cpp
-  matching/teams/role_assigner.cpp
-  matching/draft/criteria.cpp
-  matching/draft/datacenters.cpp
-  matching/draft/draft_list.cpp
-  matching/draft/draft_phases.cpp
-  matching/draft/drafter.cpp
-  matching/draft/evenness.cpp
-  matching/draft/group.cpp
-  matching/draft/plugin_calls.cpp
-  matching/draft/rounds.cpp
-  matching/draft/scarcity.cpp
-  matching/draft/scout.cpp
-  matching/draft/shortlist.cpp
-  matching/draft/skimmer.cpp
-  matching/draft/splitter.cpp
-  matching/draft/supply.cpp
-  matching/draft/table.cpp
-  matching/draft/team_sheet.cpp
-  matching/draft/turns.cpp
-  matching/tick/match_views.cpp
-  matching/ticket/encoded_ticket.cpp
   matching/engine.cpp
-  matching/intake/queue_writer.cpp
-  matching/rules/availability_table.cpp
+  matching/intake/admission.cpp
   matching/intake/ingress.cpp
-  matching/tick/matcher.cpp
+  matching/intake/queue_writer.cpp
+  matching/intake/ticket_store.cpp
   matching/matchmaker.cpp
-  matching/tick/offers.cpp
-  matching/tick/pool_worker.cpp
-  matching/tick/enforce_caps.cpp
-  matching/recovery.cpp
   matching/rules/active_rules.cpp
+  matching/rules/availability_table.cpp
+  matching/rules/avoid_lists.cpp
   matching/rules/catalog.cpp
+  matching/rules/distance.cpp
   matching/rules/formations.cpp
   matching/rules/layout.cpp
   matching/rules/mode.cpp
+  matching/rules/party_rating.cpp
+  matching/rules/ping_limit.cpp
+  matching/rules/plugin_rule.cpp
   matching/rules/roles.cpp
-  matching/rules/shapes.cpp
+  matching/rules/rule_set.cpp
+  matching/rules/same_attributes.cpp
+  matching/rules/shape_table.cpp
+  matching/rules/shared_value.cpp
   matching/rules/validate.cpp
   matching/rules/validate_lobby.cpp
-  matching/tick/running_match.cpp
-  matching/search/across_bands.cpp
+  matching/search/anchor_filter.cpp
+  matching/search/candidate_list.cpp
+  matching/search/match_check.cpp
+  matching/search/match_search.cpp
+  matching/search/pair_search.cpp
+  matching/search/policy_search.cpp
+  matching/search/pool_view.cpp
+  matching/search/seeds.cpp
+  matching/search/substitution.cpp
+  matching/search/supply.cpp
+  matching/search/team_filler.cpp
+  matching/search/window_count.cpp
   matching/teams/balancer.cpp
-  matching/search/board.cpp
-  matching/search/contest.cpp
-  matching/search/finder.cpp
-  matching/search/overdue.cpp
+  matching/teams/evenness.cpp
+  matching/teams/match_list.cpp
   matching/teams/packer.cpp
-  matching/search/scope.cpp
-  matching/search/substitute.cpp
-  matching/search/survey.cpp
+  matching/teams/role_assigner.cpp
+  matching/teams/team_order.cpp
+  matching/teams/team_sheet.cpp
+  matching/tick/anchor_queue.cpp
+  matching/tick/delivery.cpp
+  matching/tick/enforce_caps.cpp
+  matching/tick/match_driver.cpp
+  matching/tick/match_views.cpp
+  matching/tick/matcher.cpp
+  matching/tick/offers.cpp
+  matching/tick/pool_worker.cpp
+  matching/tick/reconfiguration.cpp
+  matching/tick/recovery.cpp
+  matching/tick/running_match.cpp
+  matching/tick/wake_scheduler.cpp
   matching/tick/within_band.cpp
-  plugins/self_test.cpp
+  matching/ticket/encoded_ticket.cpp
   matching/ticket/ticket.cpp
   matching/ticket/ticket_record.cpp
-  matching/intake/ticket_store.cpp
   parties/parties.cpp
   parties/registry.cpp
+  plugins/self_test.cpp
   ratings/profiles.cpp
   ratings/ratings.cpp)
 add_library(Muster::engine ALIAS muster_engine)

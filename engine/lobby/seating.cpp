@@ -57,7 +57,7 @@ Game game_for(const Match& match, const ModeRules& rules, std::string_view datac
     players += players_of(team);
     if (team.tickets.empty()) continue;
     game.least_teams = std::min<std::size_t>(game.least_teams + 1, 2);
-    const std::string_view build = team.tickets.front().attribute("build");
+    const std::string_view build = team.tickets.front().attribute("build", 0);
     if (!build.empty() && std::ranges::count(rules.same, "build") > 0) game.spec.build = build;
   }
   if (rules.factions.empty()) {

@@ -21,7 +21,7 @@ Engine::Engine(Rules rules, const Options& options)
       admission_{store_, options},
       matcher_{tasks_, store_},
       offers_{store_, active_rules_, tasks_, options.max_offers},
-      explainer_{store_, active_rules_},
+      explainer_{store_},
       delivery_{store_, active_rules_, explainer_},
       gatekeeper_{options.gatekeeper},
       on_phase_{options.on_phase} {
@@ -55,7 +55,7 @@ void Engine::run(Step step, Time now, Listener& listener) {
   Reporter reporter{listener};
 
   if (step == Step::tick) begin(Phase::admission);
-  review(reporter);
+  reconfiguration_.apply(now_, reporter);
   offers_.keep_time(now_, reporter);
   admission_.forget_last_accepted();
   store_.expect(ingress_.frontier(), ingress_.next_stamp());
@@ -127,8 +127,7 @@ bool Engine::passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter) {
 }
 
 void Engine::reject(const TicketRecord& ticket, Code objection, Reporter& reporter) {
-  const std::string reason = admission_.explain(objection, ticket);
-  reporter.report(&Listener::on_rejected, {now_, ticket.view(), objection, reason});
+  reporter.report(&Listener::on_rejected, {now_, ticket.view(), objection, admission_.reason()});
 }
 
 void Engine::apply(const Request& request, Reporter& reporter) {
@@ -161,16 +160,16 @@ void Engine::match(Reporter& reporter) {
   const Outcome& outcome =
       matcher_.run(now_, std::move(faults), [this](Phase phase) { begin(phase); });
   begin(Phase::release);
-  store_.settle(outcome);
+  for (const auto& [pool, left, alarm] : outcome.pools) store_.sleep(*pool, left, alarm);
+  store_.release(outcome.ended);
   begin(Phase::delivery);
-  waits_.observe(outcome, store_, now_);
+  waits_.observe(outcome.ended, store_, now_);
   delivery_.deliver(backfills, now_, reporter);
   delivery_.deliver(outcome, now_, reporter);
 }
 
 std::optional<Time> Engine::next_due() const {
-  if (offers_.has_work() || active_rules_.has_proposal() || has_closure_ || has_opening_)
-    return now_;
+  if (offers_.has_work() || reconfiguration_.is_pending()) return now_;
   const auto alarm_ns = store_.pools().next_alarm_ns();
   if (!alarm_ns) return std::nullopt;
   return std::max(from_ns(*alarm_ns), now_);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 
+#include "matching/answers/explainer.hpp"
 #include "matching/answers/rating_counts.hpp"
 #include "matching/answers/wait_estimator.hpp"
 #include "matching/intake/admission.hpp"
@@ -11,6 +12,7 @@
 #include "matching/intake/ticket_store.hpp"
 #include "matching/tick/delivery.hpp"
 #include "matching/tick/matcher.hpp"
+#include "matching/tick/recovery.hpp"
 #include "matching/tick/reporter.hpp"
 #include "muster/matchmaker.hpp"
 
@@ -35,8 +37,10 @@ class Engine {
   [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules) {
     return active_rules_.propose(std::move(rules));
   }
-  void set_availability(ModeId mode, const Availability& availability);
-  void set_availability(DatacenterId datacenter, const Availability& availability);
+  template <class Id>
+  void set_availability(Id id, const Availability& availability) {
+    reconfiguration_.set_availability(id, availability);
+  }
 
   [[nodiscard]] std::optional<Time> next_due() const;
   [[nodiscard]] Explanation explain(Slot slot) { return explainer_.explain(slot, now_); }
@@ -50,8 +54,8 @@ class Engine {
   /// From now on, `journal` gets every change. An empty one stops that.
   void set_journal(Journal journal) { store_.set_journal(std::move(journal)); }
   /// Reports the changes that lead from nothing to the present state.
-  void snapshot(const Journal& journal) const;
-  [[nodiscard]] Progress progress() const;
+  void snapshot(const Journal& journal) const { recovery_.snapshot(journal); }
+  [[nodiscard]] Progress progress() const { return recovery_.progress(); }
   /// Whether the journal has heard of all that was submitted. Only while no other thread submits.
   [[nodiscard]] bool is_settled() const {
     return ingress_.frontier() == ingress_.next_stamp() && !active_rules_.has_proposal() &&
@@ -60,7 +64,9 @@ class Engine {
   /// Repeats a change that another engine reported, before anything is submitted to this one. That
   /// started with the same rules, or else the first change is from its snapshot. Throws
   /// `std::invalid_argument` if it does not fit the state.
-  void restore(const Change& change);
+  void restore(const Change& change) {
+    std::visit([this](const auto& one) { recovery_.restore(one); }, change);
+  }
 
  private:
   void apply(std::span<std::byte* const> commands, Reporter& reporter);
@@ -76,23 +82,6 @@ class Engine {
     if (on_phase_) on_phase_(phase);
   }
 
-  // In changes.cpp: what follows new rules or a closure.
-  template <class Id>
-  void change_availability(Id id, const Availability& availability);
-  void review(Reporter& reporter);
-  void enact_rules(Reporter& reporter);
-  void withdraw_stranded(Reporter& reporter);
-
-  // In recovery.cpp.
-  void restore_one(const TicketAdded& added);
-  void restore_one(const TicketRemoved& removed);
-  void restore_one(const RulesReplaced& replaced);
-  void restore_one(const AvailabilitySet& set);
-  void restore_one(const OfferChanged& changed) { offers_.restore(changed); }
-  void restore_one(const OfferForgotten& forgotten) { offers_.restore(forgotten); }
-  void report_rules(const Journal& journal) const;
-  void restore_one(const Progress& progress);
-
   ActiveRules active_rules_;
   Ingress ingress_;
   const Tasks tasks_;
@@ -100,6 +89,7 @@ class Engine {
   Admission admission_;
   Matcher matcher_;
   Offers offers_;
+  Reconfiguration reconfiguration_{active_rules_, store_, admission_, offers_};
   Explainer explainer_;
   WaitEstimator waits_;
   Delivery delivery_;
@@ -107,9 +97,8 @@ class Engine {
   const decltype(Options::on_phase) on_phase_;
   Time now_{-max_time_offset};
   bool running_ = false;
-  // Since the last review.
-  bool has_closure_ = false;
-  bool has_opening_ = false;
+  const Recovery recovery_{active_rules_, ingress_,         store_,    admission_,
+                           offers_,       reconfiguration_, delivery_, now_};
 };
 
 }  // namespace muster::matching

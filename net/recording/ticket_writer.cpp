@@ -65,9 +65,8 @@ std::string_view value_of(const TicketRequest& ticket, std::string_view name,
 }
 
 /// Whose value the mode reads for a player. A party's rows must agree where it reads one for all.
-std::optional<std::size_t> owner_of(const std::string& name, std::size_t player,
-                                    const ModeRules& mode) {
-  if (std::ranges::count(mode.same, name) > 0) return std::nullopt;
+std::size_t owner_of(const std::string& name, std::size_t player, const ModeRules& mode) {
+  if (std::ranges::count(mode.same, name) > 0) return 0;
   const auto asks_for_equal = [&name](const DimensionRule& rule) {
     return rule.kind == DimensionRule::Kind::equal && rule.attribute == name;
   };

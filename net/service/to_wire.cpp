@@ -67,7 +67,7 @@ void describe(const Match& match, const Matchmaker& names, wire::Match& describe
     describe(match.teams[at], match.time, names, described.teams[at]);
   described.attributes.clear();
   for (const std::string& name : rules.same) {
-    const std::string_view value = match.tickets.front().attribute(name);
+    const std::string_view value = match.tickets.front().attribute(name, 0);
     if (!value.empty()) described.attributes.push_back({name, std::string{value}});
   }
   for (const Attribute& item : match.shared_items)

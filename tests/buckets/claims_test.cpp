@@ -12,7 +12,7 @@ TEST(Claims, GoToTheFirstCandidateInOrderWhicheverThreadBidsFirst) {
   constexpr Claims::Candidate tickets = 50'000;
   constexpr Claims::Candidate width = 4;
   Claims claims;
-  claims.reset(tickets + width);
+  claims.grow(tickets + width);
   // Candidate n wants tickets n to n + 3, so neighbours are on different threads.
   std::vector<std::jthread> threads;
   for (Claims::Candidate first = 0; first < width; ++first) {

@@ -20,12 +20,6 @@ void expect_same(buckets::Queue& queue, const std::map<Seniority, Entry>& model)
     RC_ASSERT(entry.slot == (expected++)->second.slot);
     RC_ASSERT(queue.lowest_rating() <= entry.rating && entry.rating <= queue.highest_rating());
   }
-
-  const Seniority probe{between(0, 20), between<std::uint64_t>(0, 80)};
-  const Entry* const next = queue.first_after(probe);
-  const auto expected = model.upper_bound(probe);
-  RC_ASSERT((next == nullptr) == (expected == model.end()));
-  if (next != nullptr) RC_ASSERT(next->slot == expected->second.slot);
 }
 
 RC_GTEST_PROP(Queue, BehavesLikeASortedMap, ()) {

@@ -16,14 +16,14 @@ using BandKey = std::uint32_t;
 
 /// A queue of tickets that have more in common than their size. The caller says what.
 struct KeyedQueue {
-  using Kind = std::uint32_t;
+  using Key = std::uint32_t;
 
-  Kind kind;
+  Key key;
   Queue queue;
 };
 
 /// Tickets of nearly one rating, in a queue for each party size. Those that cannot be told apart by
-/// their size alone are on shelves instead, and `queue` and `count` know nothing of them.
+/// their size alone are in keyed queues instead, and `queue` and `count` know nothing of them.
 class Band {
  public:
   explicit Band(BandKey key) : key_{key} {}
@@ -38,10 +38,10 @@ class Band {
     has_arrivals_ = true;
   }
 
-  void push_keyed(KeyedQueue::Kind kind, const Entry& entry, BlockCache& memory);
-  /// The shelf must exist.
-  [[nodiscard]] Queue& keyed_queue(KeyedQueue::Kind kind) { return first_keyed_from(kind)->queue; }
-  /// In the order of their kinds. Some may be empty.
+  void push_keyed(KeyedQueue::Key key, const Entry& entry, BlockCache& memory);
+  /// The queue must exist.
+  [[nodiscard]] Queue& keyed_queue(KeyedQueue::Key key) { return first_keyed_from(key)->queue; }
+  /// In the order of their keys. Some may be empty.
   [[nodiscard]] std::span<KeyedQueue> keyed_queues() { return keyed_; }
   [[nodiscard]] bool has_keyed() const {
     return std::ranges::any_of(keyed_, [](const KeyedQueue& each) { return !each.queue.empty(); });
@@ -60,11 +60,11 @@ class Band {
     return std::ranges::all_of(queues_, &Queue::empty) && !has_keyed();
   }
 
-  /// Those on shelves too.
+  /// The keyed ones too.
   template <class Visit>
   void for_each_queue(const Visit& visit) {
     for (Queue& queue : queues_) visit(queue);
-    for (KeyedQueue& keyed_queue : keyed_) visit(keyed_queue.queue);
+    for (KeyedQueue& keyed : keyed_) visit(keyed.queue);
   }
 
   /// The tickets that it has ever had. Unlike a count, it reads no queue.
@@ -75,15 +75,15 @@ class Band {
  private:
   void add_queues(std::size_t party_size, BlockCache& memory);
   /// Counted, since a search among a few dozen would mispredict at each step.
-  [[nodiscard]] std::vector<KeyedQueue>::iterator first_keyed_from(KeyedQueue::Kind kind) {
+  [[nodiscard]] std::vector<KeyedQueue>::iterator first_keyed_from(KeyedQueue::Key key) {
     std::uint32_t before = 0;
-    for (const KeyedQueue::Kind other : kinds_) before += other < kind ? 1 : 0;
+    for (const KeyedQueue::Key other : keys_) before += other < key ? 1 : 0;
     return keyed_.begin() + before;
   }
 
   std::vector<Queue> queues_;
   std::vector<KeyedQueue> keyed_;
-  std::vector<KeyedQueue::Kind> kinds_;  // Of those.
+  std::vector<KeyedQueue::Key> keys_;  // Of those.
   std::size_t largest_party_ = 0;
   std::size_t pushes_ = 0;
   BandKey key_;

@@ -25,12 +25,9 @@ class Claims {
  public:
   using Candidate = std::uint32_t;
 
-  /// Starts a round. One thread only.
-  void reset(std::size_t tickets) { words_.assign(tickets, unclaimed); }
-
-  /// For rounds that touch few of the words: makes room, and keeps the words that there are.
+  /// Makes room, and keeps the words that there are.
   void grow(std::size_t tickets) { words_.resize(std::max(tickets, words_.size()), unclaimed); }
-  /// Then this ends the round, for each word that was bid on. One thread only.
+  /// Ends a round, for a word that was bid on. One thread only.
   void release(std::size_t ticket) { words_[ticket] = unclaimed; }
 
   /// An atomic minimum under `precedes`. Any thread. A retry means that another bid got through.

@@ -29,6 +29,21 @@ struct PoolKey {
   auto operator<=>(const PoolKey&) const = default;
 };
 
+/// The tickets of a pool that are worth another search, and when. Before `expires_ns`, and as long
+/// as `conditions` hold, every match has a ticket that is due here or that has arrived since.
+struct SearchMemory {
+  struct Recheck {
+    std::int64_t due_ns = 0;
+    std::uint64_t id = 0;
+    Slot slot = no_slot;
+  };
+
+  std::vector<Recheck> due;
+  std::vector<Recheck> later;  ///< A heap, with the earliest on top.
+  std::int64_t expires_ns = 0;
+  std::uint64_t conditions = 0;  ///< Their meaning is the caller's.
+};
+
 /// Tickets that may meet each other.
 struct Pool {
   PoolId id = 0;
@@ -36,17 +51,14 @@ struct Pool {
   std::size_t tickets = 0;
   std::size_t players = 0;
 
+  /// Whether it has been through a tick.
+  bool has_slept = false;
   /// Whether a ticket came or left since the pool last went to sleep.
   bool changed = false;
   /// When a pool that has not changed wakes up.
   std::int64_t alarm_ns = 0;
-  /// What searches keep from tick to tick. Its meaning is theirs.
-  struct Notes {
-    std::size_t bookmark = 0;   // The anchor at which counting resumes.
-    std::size_t resume_at = 0;  // How far into a long queue drafting resumes, modulo its length.
-    std::int64_t searched_ns = std::numeric_limits<std::int64_t>::min();  // Its last tick.
-    std::int64_t stirred_ns = 0;  // The last tick in which it had changed, or made a match.
-  } notes;
+  /// What its searches remember from tick to tick. Null while they remember nothing.
+  std::unique_ptr<SearchMemory> memory;
 
   /// Apart from the rest, as one thread may fill the bands while another counts tickets in.
   alignas(cache_line_bytes) Bands bands;

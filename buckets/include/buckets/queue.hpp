@@ -51,6 +51,7 @@ class Queue {
   [[gnu::always_inline]] void push(Entry entry) {
     if (late_ > 0 || entry.seniority < youngest_) [[unlikely]] {
       ++late_;
+      first_arrival_ = std::min(first_arrival_, entry.seniority);
     } else {
       youngest_ = {entry.seniority.queued_at_ns, entry.seniority.id};
     }
@@ -79,9 +80,6 @@ class Queue {
   /// Removes the oldest `count` tickets, which must be present.
   void pop(std::size_t count);
 
-  /// The oldest ticket that is younger than `seniority`, or null. Valid until the next call.
-  [[nodiscard]] const Entry* first_after(Seniority seniority);
-
   /// Every entry, oldest first, with erased ones among them. It stays valid through `strike`.
   [[nodiscard]] std::span<const Entry> all();
   /// Erases an entry of `all`, and moves no other. `tidy` must follow the last one.
@@ -90,6 +88,10 @@ class Queue {
     --size_;
   }
   void tidy() { forget(0); }
+
+  /// Every ticket pushed since `forget_arrivals` has at least this seniority.
+  [[nodiscard]] Seniority first_arrival() const { return first_arrival_; }
+  void forget_arrivals();
 
   /// The queue must not be empty.
   [[nodiscard]] const Entry& front() { return oldest(1).front(); }
@@ -108,6 +110,7 @@ class Queue {
 
   std::pmr::vector<Entry> entries_;
   Seniority youngest_{.queued_at_ns = std::numeric_limits<std::int64_t>::min()};
+  Seniority first_arrival_ = youngest_;
   std::size_t head_ = 0;
   std::size_t late_ = 0;
   std::size_t size_ = 0;

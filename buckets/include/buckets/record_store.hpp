@@ -27,7 +27,7 @@ inline constexpr Slot no_slot = std::numeric_limits<Slot>::max();
 /// size. The store grows by blocks, so no record ever moves. It never shrinks.
 class RecordStore {
  public:
-  static constexpr std::size_t max_record_bytes = 32768;
+  static constexpr std::size_t max_record_bytes = 65536;
 
   /// Makes room for `lines` cache lines now, so that filling them takes no page fault.
   void reserve(std::size_t lines);

@@ -15,19 +15,20 @@ constexpr double points_per_ring = 100;
 
 }  // namespace
 
-void WaitEstimator::observe(const Outcome& outcome, const TicketStore& store, Time now) {
+void WaitEstimator::observe(std::span<const std::span<const Slot>> lists, const TicketStore& store,
+                            Time now) {
   std::size_t ended = 0;
-  outcome.for_each_list([&](std::span<const Slot> slots) { ended += slots.size(); });
+  for (const std::span<const Slot> slots : lists) ended += slots.size();
   const std::size_t stride = 1 + ended / most_samples_of_a_tick;
   std::size_t skip = 0;
-  outcome.for_each_list([&](std::span<const Slot> slots) {
+  for (const std::span<const Slot> slots : lists) {
     // Steps of uneven length, so that they do not always meet the same seat of a match.
     for (; skip < slots.size(); skip += 1 + buckets::hash_key(skip) % (2 * stride - 1)) {
       const TicketRecord& ticket = store[slots[skip]];
       add(ticket, store.mode_of(ticket), now);
     }
     skip -= slots.size();
-  });
+  }
 }
 
 void WaitEstimator::add(const TicketRecord& ticket, const Mode& mode, Time now) {

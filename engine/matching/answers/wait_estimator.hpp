@@ -15,8 +15,8 @@ namespace muster::matching {
 /// query. A tick gives it at most a few hundred, however many end.
 class WaitEstimator {
  public:
-  /// The outcome's records must still be readable.
-  void observe(const Outcome& outcome, const TicketStore& store, Time now);
+  /// For tickets that have just been matched or timed out. Their records must still be readable.
+  void observe(std::span<const std::span<const Slot>> lists, const TicketStore& store, Time now);
   [[nodiscard]] std::optional<WaitEstimate> estimate(const WaitQuery& query) const;
 
  private:

@@ -1,15 +1,32 @@
 #include "matching/answers/wording.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <array>
 
-#include "matching/draft/criteria.hpp"
+namespace muster {
 
-namespace muster::matching {
+std::string_view name_of(Explanation::Cause cause) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"none", "paused", "cap", "alone", "players", "party_sizes", "roles", "rule", "wait"});
+  return names.at(static_cast<std::size_t>(cause));
+}
+
+namespace matching {
 namespace {
 
-void append(std::string& list, const std::string& item) {
-  list += (list.empty() ? "" : ", ") + item;
+void append(std::string& list, std::string_view item, std::string_view separator = ", ") {
+  list.append(list.empty() ? "" : separator).append(item);
+}
+
+}  // namespace
+
+std::string pool_name(const Mode& mode, const TicketRecord& ticket) {
+  std::string name = mode.rules().name;
+  append(name, ticket.ranked ? "ranked" : "casual");
+  if (mode.is_kept_apart(ticket)) append(name, "full parties");
+  if (const std::string values = mode.same().describe(ticket); !values.empty())
+    append(name, values);
+  return name;
 }
 
 std::string in_seconds(Duration duration) {
@@ -20,114 +37,41 @@ std::string in_seconds(Duration duration) {
   return std::to_string(thousandths / 1000) + fraction + " s";
 }
 
-std::string what_relaxes(const Mode& mode, const Formation& formation,
-                         std::span<const Card* const> members) {
-  if (std::ranges::max(members, {}, &Card::wait)->wait < formation.after) {
-    if (formation.is_complete()) return "when its shape opens";
-    return formation.fill == Formation::Fill::bots ? "when bots may fill in"
-                                                   : "when it may start short-handed";
-  }
-  DatacenterSet common = all_datacenters;
-  bool has_met = false;
-  for (const Card* one : members) {
-    common &= one->datacenters;
-    for (const Card* other : members) {
-      if (one == other) continue;
-      if (!windows_allow(*one, *other)) return "as the window widens";
-      if (const DimensionRule* rule = objecting_dimension(mode, *one, *other)) {
-        return "as the rule on " + (rule->attribute.empty() ? "solos" : rule->attribute) +
-               " relaxes";
-      }
-      has_met = has_met || met_recently(*one, *other);
+std::string in_words(std::span<const Explanation::Need> needs, const Mode& mode) {
+  std::string list;
+  for (const auto& [players, any_of] : needs) {
+    std::string names;
+    for (const std::string& name : any_of) append(names, name, " or ");
+    std::string need = std::to_string(players);
+    const std::string_view noun = players == 1 ? "player" : "players";
+    if (any_of.empty()) {
+      need.append(" more ").append(noun);
+    } else if (mode.roles().empty()) {
+      need.append(" for ").append(names);
+    } else if (any_of.size() == 1) {
+      need.append(" ").append(names);
+    } else {
+      need.append(" more ").append(names).append(" ").append(noun);
     }
+    append(list, need);
   }
-  if (common == 0) return "as the ping limit widens";
-  return has_met ? "when recent opponents may meet again" : "as the rules relax";
+  return list.empty() ? "needs others" : "needs " + list;
 }
 
-}  // namespace
-
-std::string shared_values(const Mode& mode, const TicketRecord& ticket) {
-  std::string values;
-  for (const std::string& name : mode.rules().same) {
-    const std::string_view value = ticket.attribute(name);
-    if (!value.empty()) append(values, name + "=" + std::string{value});
-  }
-  return values;
+std::size_t removed_by(const Explanation& why, std::string_view rule) {
+  const auto removal = std::ranges::find(why.removed, rule, &Explanation::Removal::rule);
+  return removal == why.removed.end() ? 0 : removal->tickets;
 }
 
-std::string pool_name(const Mode& mode, const TicketRecord& ticket) {
-  std::string name = mode.rules().name;
-  append(name, ticket.ranked ? "ranked" : "casual");
-  if (mode.rules().full_party_only_vs_full_party && ticket.party_size == mode.team_size())
-    append(name, "full parties");
-  if (const std::string values = shared_values(mode, ticket); !values.empty()) append(name, values);
-  return name;
+std::string removal_in_words(const Explanation& why) {
+  const std::size_t tickets = removed_by(why, why.rule);
+  if (tickets == 0) return why.rule + " keeps the others apart";
+  std::string words = why.rule + " removes " + std::to_string(tickets);
+  if (why.unexamined == 0) return words;
+  std::size_t examined = why.candidates - removed_by(why, SameAttributes::name());
+  for (const Explanation::Removal& removal : why.removed) examined += removal.tickets;
+  return words + " (of " + std::to_string(examined) + " examined)";
 }
 
-std::string shortage(const Mode& mode, std::span<const Card* const> cards) {
-  Supply supply;
-  supply.start(mode);
-  for (const Card* card : cards) supply.add(*card);
-
-  std::string needs;
-  std::size_t named = 0;
-  const auto need = [&](std::size_t seats, const auto& seats_of, const std::string& what) {
-    for (const Card* card : cards) seats -= std::min<std::size_t>(seats, seats_of(*card));
-    if (seats > 0) append(needs, std::to_string(seats) + " " + what);
-    named += seats;
-  };
-  for (std::size_t role = 0; role < mode.roles().size(); ++role) {
-    const auto bit = static_cast<RoleSet>(1U << role);
-    const auto players_for_it = [bit](const Card& card) {
-      const auto accept =
-          std::ranges::count_if(card.roles, [bit](RoleSet roles) { return (roles & bit) != 0; });
-      return static_cast<std::size_t>(accept) + card.kind.seats - card.kind.players;
-    };
-    need(mode.roles().seats(bit) * mode.team_count(), players_for_it,
-         mode.rules().roles[role].name);
-  }
-  for (std::size_t faction = 0; faction < mode.rules().factions.size() && named == 0; ++faction) {
-    const auto bit = static_cast<FactionSet>(1U << faction);
-    const auto players_for_it = [bit](const Card& card) {
-      return (card.kind.factions & bit) != 0 ? card.kind.seats : 0U;
-    };
-    need(mode.layout().seats(bit), players_for_it, "for " + mode.rules().factions[faction].name);
-  }
-  if (const std::size_t missing = mode.seats() - supply.most_seats(); missing > named) {
-    append(needs, std::to_string(missing - named) +
-                      (missing - named == 1 ? " more player" : " more players"));
-  }
-  if (!needs.empty()) return "needs " + needs;
-
-  const auto has_parties = [&](const Formation& formation) {
-    return supply.has_parties_for(formation) && supply.most_packed() == mode.seats();
-  };
-  return std::ranges::any_of(mode.complete_formations(), has_parties)
-             ? "needs others: those that it could meet do not make a match together"
-             : "needs parties of other sizes to fill the teams";
-}
-
-std::string prospect(const Mode& mode, Duration in, const Formation& formation,
-                     std::span<const Card* const> members) {
-  return "matches in " + in_seconds(in) + " " + what_relaxes(mode, formation, members);
-}
-
-std::string_view rule_between(const Mode& mode, const Card& one, const Card& other) {
-  const bool is_mutual = mode.rules().window_rule == WindowRule::mutual;
-  // Under `oldest`, a third ticket could bring a wider window. This judges the two by themselves.
-  const bool is_near = is_mutual ? windows_allow(one, other)
-                                 : one.ignores_window || other.ignores_window ||
-                                       std::abs(one.rating - other.rating) <=
-                                           mode.window(std::max(one.wait, other.wait));
-  if (!is_near) return "window";
-  if ((one.datacenters & other.datacenters) == 0) return "ping";
-  if (either_blocks(one, other)) return "block";
-  if (must_face_again(mode, one, other)) return "recent";
-  const DimensionRule* const rule = objecting_dimension(mode, one, other);
-  if (rule == nullptr) return {};
-  return rule->kind == DimensionRule::Kind::solos_apart ? std::string_view{"solos_apart"}
-                                                        : rule->attribute;
-}
-
-}  // namespace muster::matching
+}  // namespace matching
+}  // namespace muster

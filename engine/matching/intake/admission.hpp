@@ -13,8 +13,8 @@
 
 namespace muster::matching {
 
-/// A `distance` dimension for which the ticket lacks a number, or null.
-[[nodiscard]] const DimensionRule* lacking_number(const Mode& mode, const TicketRecord& ticket);
+/// Why a ticket is turned away or withdrawn for `mode_closed` or `datacenter_closed`.
+[[nodiscard]] std::string_view reason_for_closure(Code code);
 
 /// Decides whether a ticket may wait, under the rules and beside those who already do.
 class Admission {
@@ -37,23 +37,26 @@ class Admission {
   /// Begins to fetch the pools that the tickets among `commands` would join, if there are many.
   void prefetch_pools(std::span<std::byte* const> commands);
 
-  /// Adds a prepared ticket to the room, and returns `accepted`. After an objection, the room is as
-  /// it was.
+  /// Adds a prepared ticket to the store, and returns `accepted`. After an objection, the store is
+  /// as it was.
   [[nodiscard]] [[gnu::always_inline]] Code admit(TicketRecord& ticket) {
     if (!is_like_last_accepted(ticket) || store_.size() >= max_tickets_)
       return judge_and_admit(ticket);
-    return store_.add(ticket, *last_accepted_.pool) ? accepted : Code::already_queued;
+    return store_.add(ticket, *last_accepted_.pool) ? accepted : refuse_as_queued();
   }
   static constexpr Code accepted{};
 
-  /// Call it whenever a pool may have gone, or a rule or a gate has changed.
+  /// Call it whenever a pool may have gone, or a rule or an availability has changed.
   void forget_last_accepted() { last_accepted_.most_players = 0; }
 
   /// Both halves, for a ticket that has waited before, and so is above the capacity limits.
-  [[nodiscard]] std::optional<Code> readmit(TicketRecord& ticket, Time now);
+  [[nodiscard]] Code readmit(TicketRecord& ticket, Time now);
+  /// The same for a stored ticket. An earlier release may have accepted it though its players
+  /// disagree on `same`, and then it keeps its place.
+  [[nodiscard]] Code restore(TicketRecord& ticket, Time now);
 
-  /// An objection of `admit`, in words.
-  [[nodiscard]] std::string explain(Code objection, const TicketRecord& ticket) const;
+  /// The last objection, in words.
+  [[nodiscard]] const std::string& reason() const { return reason_; }
 
  private:
   /// A ticket that was judged in full and accepted. One with the same traits and strings, and at
@@ -70,12 +73,13 @@ class Admission {
            ticket.traits() == last_accepted_.traits &&
            (!last_accepted_.strings || ticket.plain_strings() == *last_accepted_.strings);
   }
-  [[nodiscard]] Code judge_and_admit(TicketRecord& ticket);
+  [[nodiscard]] Code judge_and_admit(TicketRecord& ticket, bool is_stored = false);
   void remember_accepted(const Mode& mode, const TicketRecord& ticket, buckets::Pool& pool);
   [[nodiscard]] bool has_known_mode(const TicketRecord& ticket) const {
     return store_.availability().is_in_rules(ticket.mode);
   }
-  [[nodiscard]] Code objection_to_draft(const Mode& mode, const TicketRecord& ticket) const;
+  [[nodiscard]] Code refuse(Objection objection);
+  [[nodiscard]] Code refuse_as_queued();
 
   TicketStore& store_;
   const std::size_t max_tickets_;
@@ -83,6 +87,7 @@ class Admission {
   buckets::PoolKey pool_key_;
   std::vector<buckets::HashIndex::Hash> pool_hashes_;
   LastAccepted last_accepted_;
+  std::string reason_;
 };
 
 }  // namespace muster::matching

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "matching/rules/active_rules.hpp"
 #include "muster/availability.hpp"
 #include "muster/backfill.hpp"
 #include "muster/rules.hpp"
@@ -64,5 +65,11 @@ using Change = std::variant<TicketAdded, TicketRemoved, RulesReplaced, Availabil
 
 /// Called on the owner's thread. It must not throw.
 using Journal = std::function<void(const Change&)>;
+
+inline void report_rules(const ActiveRules& rules, const Journal& journal) {
+  const Catalog& names = rules.catalog();
+  journal(
+      RulesReplaced{&rules.rules(), names.modes.all(), names.roles.all(), names.datacenters.all()});
+}
 
 }  // namespace muster::matching

@@ -20,7 +20,7 @@ struct Placement {
       : entry{ticket.seniority(), ticket.rating, slot},
         bands{&pool},
         band{mode.band_of(ticket.rating, ticket.ignores_window)},
-        size_or_kind{mode.drafts(ticket) ? mode.kind_of(ticket).key() : ticket.party_size} {}
+        size_or_kind{mode.is_plain(ticket) ? ticket.party_size : mode.kind_of(ticket).key()} {}
 
   [[gnu::always_inline]] void push(buckets::BlockCache& memory) const {
     if (is_keyed()) return (*bands)[band].push_keyed(size_or_kind, entry, memory);
@@ -43,21 +43,21 @@ struct Placement {
 /// Puts admitted tickets into their queues, and takes withdrawn ones out. In a rush, another thread
 /// does one batch while the owner admits the next.
 ///
-/// Between `file` or `unfile` and `finish`, the bands of every pool and the queues' memory are the
-/// filer's.
+/// Between `add` or `remove` and `finish`, the bands of every pool and the queues' memory are the
+/// writer's.
 class QueueWriter {
  public:
   QueueWriter(const Tasks& tasks, buckets::BlockCache& queue_memory)
       : queue_memory_{queue_memory}, helper_{tasks} {}
 
-  /// The tickets that are filed next have ids from `first` up to `end`.
+  /// The tickets that are added next have ids from `first` up to `end`.
   void expect(std::uint64_t first, std::uint64_t end) {
     first_id_ = first;
     end_id_ = end;
   }
 
-  [[gnu::always_inline]] void file(const Mode& mode, const TicketRecord& ticket, buckets::Slot slot,
-                                   buckets::Bands& bands) {
+  [[gnu::always_inline]] void add(const Mode& mode, const TicketRecord& ticket, buckets::Slot slot,
+                                  buckets::Bands& bands) {
     // The other thread has these lines, and may be far away.
     buckets::prefetch_ahead_of<16>(&open_.arrivals.emplace_back(mode, ticket, slot, bands));
     if (open_.arrivals.size() == batch_items) hand_over();

@@ -1,6 +1,7 @@
 #include "matching/intake/ticket_store.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 namespace muster::matching {
 
@@ -49,24 +50,31 @@ void TicketStore::put_back(Slot slot) {
   Placement{mode_of(ticket), ticket, slot, pools_[ticket.pool].bands}.push(queue_memory_);
 }
 
-void TicketStore::settle(const Outcome& outcome) {
-  for (const auto& [pool, left, alarm] : outcome.pools) {
-    if (left.tickets > 0) pools_.sleep(*pool, to_ns(alarm));
-    if (left.tickets == pool->tickets) continue;
-    count_out(*pool, {pool->tickets - left.tickets, pool->players - left.players});
-  }
+void TicketStore::sleep(buckets::Pool& pool, QueueCounts left, Time alarm) {
+  assert(left.tickets <= pool.tickets && left.players <= pool.players);
+  if (left.tickets > 0) pools_.sleep(pool, to_ns(alarm));
+  if (left.tickets < pool.tickets)
+    count_out(pool, {pool.tickets - left.tickets, pool.players - left.players});
+}
 
+void TicketStore::release(std::span<const std::span<const Slot>> lists) {
   std::size_t gone = 0;
-  outcome.for_each_list([&](std::span<const Slot> slots) {
+  for (const std::span<const Slot> slots : lists) {
     gone += slots.size();
     report_removed(slots);
-  });
+  }
+  assert(gone <= size());
   // Each erasure misses the cache twice. If most have left, starting afresh is cheaper.
   if (gone > 8 * (size() - gone) + by_player_.capacity() / 16) return rebuild_indexes();
-  outcome.for_each_list([this](std::span<const Slot> slots) {
+  for (const std::span<const Slot> slots : lists) {
     erase_players(slots);
     for (const Slot slot : slots) records_.release(slot);
-  });
+  }
+}
+
+std::size_t TicketStore::compile(const Mode& mode, const TicketRecord& ticket) {
+  mode.compile(ticket, values_);
+  return ticket.values_offset() + std::span{values_}.size_bytes();
 }
 
 void TicketStore::tidy() {

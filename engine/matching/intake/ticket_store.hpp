@@ -15,7 +15,6 @@
 #include "matching/intake/queue_counter.hpp"
 #include "matching/intake/queue_writer.hpp"
 #include "matching/rules/active_rules.hpp"
-#include "matching/tick/outcome.hpp"
 #include "matching/ticket/ticket_record.hpp"
 #include "muster/options.hpp"
 
@@ -29,7 +28,7 @@ using buckets::Slot;
 /// Invariants:
 /// 1. A ticket has one record, an entry in the id index, and one in the player index per player.
 /// 2. It is in one queue of one pool, except from `add` to `flush_queues`, and from a search
-///    to `settle`. Once withdrawn, it stays there until `flush_queues`.
+///    to `release`. Once withdrawn, it stays there until `flush_queues`.
 /// 3. A pool exists only while it has a ticket.
 class TicketStore {
  public:
@@ -57,8 +56,11 @@ class TicketStore {
   void withdraw(Slot slot);
   /// Returns a ticket to the queue that this tick's search took it out of.
   void put_back(Slot slot);
-  /// Releases the tickets that a tick took out of their queues, and puts its pools to sleep.
-  void settle(const Outcome& outcome);
+  /// Puts a pool that was awake to sleep, with what a tick has left in its queues. An empty one is
+  /// freed.
+  void sleep(buckets::Pool& pool, QueueCounts left, Time alarm);
+  /// Releases the tickets that a tick took out of their queues. Their pools must sleep first.
+  void release(std::span<const std::span<const Slot>> lists);
   /// Drops stale entries of the id index, once they outnumber the tickets.
   void tidy();
 
@@ -126,6 +128,8 @@ class TicketStore {
   [[nodiscard]] bool index_players(std::span<const PlayerId> players, Slot slot);
   void erase_players(std::span<const PlayerId> players, Slot slot);
   void erase_players(std::span<const Slot> slots);
+  /// Returns the bytes that the ticket takes with its values.
+  [[nodiscard]] std::size_t compile(const Mode& mode, const TicketRecord& ticket);
   void rebuild_indexes();
   void report_removed(std::span<const Slot> slots) const;
   void count_out(buckets::Pool& pool, QueueCounts counts);
@@ -141,6 +145,7 @@ class TicketStore {
   buckets::PoolTable pools_;
   QueueWriter queue_writer_;
   QueueCounter counter_;
+  CompiledValues values_;
   Journal journal_;
   mutable RequestViews views_;
 };
@@ -148,7 +153,9 @@ class TicketStore {
 // Every ticket passes through the next two, so they are inline.
 
 [[gnu::always_inline]] inline bool TicketStore::add(TicketRecord& ticket, buckets::Pool& pool) {
-  const Slot slot = records_.allocate(ticket.bytes);
+  const Mode& mode = mode_of(ticket);
+  const bool has_values = mode.group_rules().has_dimensions;
+  const Slot slot = records_.allocate(has_values ? compile(mode, ticket) : ticket.bytes);
   if (!index_players(ticket.players(), slot)) [[unlikely]] {
     records_.release(slot);
     return false;
@@ -156,10 +163,10 @@ class TicketStore {
   ticket.pool = pool.id;
   std::byte* const place = records_.at(slot);
   buckets::prefetch_ahead_of<12>(place);
-  ticket.copy_to(place);
+  has_values ? ticket.copy_to(place, values_) : ticket.copy_to(place);
   by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
   pools_.count_in(pool, ticket.party_size);
-  queue_writer_.file(mode_of(ticket), ticket, slot, pool.bands);
+  queue_writer_.add(mode, ticket, slot, pool.bands);
   counter_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
   if (journal_) report_added(ticket, journal_);
   return true;

@@ -43,16 +43,16 @@ void AvailabilityTable::sum_up() {
 }
 
 bool AvailabilityTable::strands(const Mode& mode, const TicketRecord& ticket) const {
-  if (closed_ == 0 || !mode.uses_ping()) return false;
-  const DatacenterSet ever = mode.reach_of(ticket, limits::duration) & known_;
+  if (closed_ == 0 || !mode.ping()) return false;
+  const DatacenterSet ever = mode.ping()->reach_of(ticket, limits::duration) & known_;
   return ever != 0 && (ever & ~closed_) == 0;
 }
 
 Allowance AvailabilityTable::allowance(ModeId id, const Mode& mode, std::size_t players) const {
   Allowance allowance{.matches = cap_of(of(id)),
-                      .datacenters = mode.uses_ping() ? open_ : all_datacenters};
+                      .datacenters = mode.ping() ? open_ : all_datacenters};
   std::size_t least_cap = allowance.matches;
-  if (has_datacenter_caps_ && mode.uses_ping()) {
+  if (has_datacenter_caps_ && mode.ping()) {
     for (const Availability& datacenter : datacenters_) {
       const std::size_t cap = allowance.by_datacenter.emplace_back(cap_of(datacenter));
       if (cap > 0) least_cap = std::min(least_cap, cap);

@@ -1,55 +1,65 @@
 #include "matching/rules/formations.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "muster/limits.hpp"
 
 namespace muster::matching {
 namespace {
 
-std::vector<ShapeRule> usual_table(const Layout& layout) {
-  if (!layout.has_equal_teams() || layout.seats() > most_seats_with_a_table) return {};
-  std::vector<ShapeRule> table;
-  for (const std::vector<Lineup>& teams :
-       shape_table(layout.largest_team(), layout.teams().size())) {
-    ShapeRule& shape = table.emplace_back();
-    for (const Lineup& team : teams) shape.teams.emplace_back(team.begin(), team.end());
-  }
-  return table;
-}
+struct Shape {
+  std::vector<Lineup> teams;
+  Duration after{};
+  std::size_t tier = 0;
+};
 
-Formation formation_of(const ShapeRule& shape, const Layout& layout) {
-  Formation formation = open_formation(layout);
-  std::ranges::fill(formation.most, 0);
-  for (const std::vector<int>& team : shape.teams) {
-    PartyCounts& quota = formation.quotas.emplace_back(formation.most.size());
-    for (const int party : team) {
-      const auto size = static_cast<std::size_t>(party);
-      ++quota[size];
-      ++formation.most[size];
-      formation.lead_size = std::max(formation.lead_size, size);
+std::vector<Shape> shapes_of(const ModeRules& rules, const Layout& layout) {
+  std::vector<Shape> shapes;
+  for (const ShapeRule& rule : rules.shapes) {
+    Shape& shape = shapes.emplace_back(Shape{{}, rule.after, shapes.size()});
+    for (const std::vector<int>& team : rule.teams)
+      std::ranges::sort(shape.teams.emplace_back(team.begin(), team.end()), std::greater{});
+  }
+  if (shapes.empty() && layout.has_equal_teams() && layout.seats() <= most_seats_with_a_table) {
+    for (std::vector<Lineup>& teams : shape_table(layout.largest_team(), layout.teams().size())) {
+      const auto [fewest, most] = std::ranges::minmax(teams, {}, &Lineup::size);
+      const std::size_t tier = teams.front() == teams.back() ? 0 : 1 + most.size() - fewest.size();
+      shapes.push_back({std::move(teams), {}, tier});
     }
   }
+  return shapes;
+}
+
+Formation open_formation(const Layout& layout) {
+  PartyCounts most(std::min(layout.largest_team(), limits::party_size) + 1);
+  for (std::size_t size = 1; size < most.size(); ++size) {
+    for (const Layout::Team& team : layout.teams()) most[size] += team.size / size;
+  }
+  return {.most = std::move(most),
+          .least_seats = layout.seats(),
+          .most_seats = layout.seats(),
+          .within_band = true};
+}
+
+Formation with_shape(Formation formation, const Shape& shape, bool within_band) {
+  std::ranges::fill(formation.most, 0);
+  for (const Lineup& team : shape.teams)
+    formation.lineup.insert(formation.lineup.end(), team.begin(), team.end());
+  for (const std::size_t size : formation.lineup) ++formation.most[size];
+  formation.largest_party = std::ranges::max(formation.lineup);
   formation.after = shape.after;
-  formation.within_band = std::ranges::count(formation.quotas, formation.quotas.front()) ==
-                          std::ssize(formation.quotas);
+  formation.tier = shape.tier;
+  formation.within_band = within_band;
   return formation;
 }
 
-// Tickets can ask for a named faction, so it matters which team gets which parties.
-void add_permutations(Formation formation, std::vector<Formation>& formations) {
-  std::ranges::sort(formation.quotas);
-  do {
-    formations.push_back(formation);
-  } while (std::ranges::next_permutation(formation.quotas).found);
-}
-
-Formation partial(Formation::Fill fill, const ModeRules& rules, const Layout& layout) {
+Formation partial_formation(Formation::Fill fill, const ModeRules& rules, const Layout& layout) {
   Formation formation = open_formation(layout);
   formation.fill = fill;
   formation.within_band = false;
-  // Humans in every seat would be a shape that the mode's own table does not have.
-  if (!rules.shapes.empty()) --formation.most_seats;
+  // Humans in every seat would be a complete match, or a shape that the mode does not have.
+  --formation.most_seats;
   if (fill == Formation::Fill::bots) {
     formation.after = rules.bot_fill_after.value();
     formation.least_factions = rules.bot_fill_require_human_each_side ? layout.factions() : 1;
@@ -66,35 +76,58 @@ Formation partial(Formation::Fill fill, const ModeRules& rules, const Layout& la
 
 }  // namespace
 
-Formation open_formation(const Layout& layout) {
-  PartyCounts most(std::min(layout.largest_team(), limits::party_size) + 1);
-  for (std::size_t size = 1; size < most.size(); ++size) {
-    for (const Layout::Team& team : layout.teams()) most[size] += team.size / size;
-  }
-  return {.most = std::move(most),
-          .least_seats = layout.seats(),
-          .most_seats = layout.seats(),
-          .within_band = true};
+std::string Formation::relaxation() const {
+  if (is_complete()) return "when its shape opens";
+  return fill == Fill::bots ? "when bots may fill in" : "when it may start short-handed";
 }
 
-std::vector<Formation> formations_for(const ModeRules& rules, const Layout& layout) {
-  std::vector<Formation> formations;
-  bool all_within_band = true;
-  for (const ShapeRule& shape : rules.shapes.empty() ? usual_table(layout) : rules.shapes) {
-    Formation formation = formation_of(shape, layout);
+Formations::Formations(const ModeRules& rules, const Layout& layout)
+    : open_{open_formation(layout)},
+      allows_any_shape_{rules.shapes.empty()},
+      is_selective_{!allows_any_shape_ || layout.has_named_factions()} {
+  // Tickets can ask for a named faction, so there it matters which team gets which parties.
+  const bool permutes = layout.has_named_factions() && layout.has_equal_teams();
+  bool within_band = true;
+  for (Shape& shape : shapes_of(rules, layout)) {
     // A band may not overtake a shape that is preferred, but that it cannot make.
-    formation.within_band = all_within_band = all_within_band && formation.within_band;
-    if (layout.has_named_factions() && layout.has_equal_teams()) {
-      add_permutations(std::move(formation), formations);
-    } else {
-      formations.push_back(std::move(formation));
-    }
+    within_band = within_band &&
+                  std::ranges::count(shape.teams, shape.teams.front()) == std::ssize(shape.teams);
+    const auto precedes = [](const Lineup& one, const Lineup& other) {
+      return std::ranges::lexicographical_compare(one, other);
+    };
+    if (permutes) std::ranges::sort(shape.teams, precedes);
+    do {
+      all_.push_back(with_shape(open_, shape, within_band));
+    } while (permutes && std::ranges::next_permutation(shape.teams, precedes).found);
   }
-  if (formations.empty()) formations.push_back(open_formation(layout));
-  if (rules.bot_fill_after) formations.push_back(partial(Formation::Fill::bots, rules, layout));
-  if (rules.min_players)
-    formations.push_back(partial(Formation::Fill::short_handed, rules, layout));
-  return formations;
+  if (all_.empty()) all_.push_back(open_);
+  complete_ = all_.size();
+
+  for (std::size_t role = 0; role < rules.roles.size(); ++role) {
+    Formation& part = for_role_.emplace_back(open_);
+    part.only_role = static_cast<RoleSet>(1U << role);
+    part.least_seats = 0;
+  }
+
+  using enum Formation::Fill;
+  if (rules.bot_fill_after) all_.push_back(partial_formation(bots, rules, layout));
+  if (rules.min_players) all_.push_back(partial_formation(short_handed, rules, layout));
+}
+
+std::optional<Objection> Formations::objection_to(Kind kind, const Layout& layout) const {
+  const auto fits = [kind](const Layout::Team& team) {
+    return (kind.factions & team.bit) != 0 && kind.seats <= team.size;
+  };
+  for (const Formation& formation : all_) {
+    bool has_place = formation.is_open() && std::ranges::any_of(layout.teams(), fits);
+    for_each_party(formation.lineup, layout, [&](std::size_t team, std::size_t size) {
+      has_place = has_place || (size == kind.seats && fits(layout.teams()[team]));
+    });
+    if (has_place) return std::nullopt;
+  }
+  return Objection{Code::party_does_not_fit,
+                   "no shape, in a faction that the ticket accepts, takes a party of " +
+                       std::to_string(kind.players)};
 }
 
 }  // namespace muster::matching

@@ -2,43 +2,95 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "matching/rules/layout.hpp"
-#include "matching/rules/shapes.hpp"
-#include "muster/rules.hpp"
+#include "matching/rules/shape_table.hpp"
 
 namespace muster::matching {
 
-/// One way for a draft to make a match: a shape team by team, or a number of seats to fill.
+/// A number of parties for each size, indexed by the size. Element 0 is unused.
+using PartyCounts = std::vector<std::size_t>;
+
+/// One way to make a match: a shape team by team, or a number of seats to fill.
 struct Formation {
   enum class Fill : std::uint8_t { complete, bots, short_handed, backfill };
 
   Fill fill = Fill::complete;
-  /// By team, the parties that it takes. Empty if any will do.
-  std::vector<PartyCounts> quotas{};
-  /// The most parties of each size that one match can use. With quotas it needs exactly these.
+  /// The parties that it takes. Empty in an open formation, where any will do.
+  Lineup lineup{};
+  /// The most parties of each size that one match can use. A lineup needs exactly these.
   PartyCounts most{};
-  /// With quotas, the size of its largest party.
-  std::size_t lead_size = 0;
+  /// The size of the lineup's largest party, or 0.
+  std::size_t largest_party = 0;
+
   /// The seats that humans take.
   std::size_t least_seats = 0;
   std::size_t most_seats = 0;
   /// The factions that need a human.
   std::size_t least_factions = 0;
+
+  /// If set, this is no match but a part of any: just enough tickets to fill this role's seats.
+  RoleSet only_role = 0;
+
   /// How long its oldest ticket must have waited.
   Duration after{};
+  /// Neighbours in the usual table have the same one if they are equally near to mirrored.
+  std::size_t tier = 0;
   /// Whether a band may use it by itself.
   bool within_band = false;
 
-  [[nodiscard]] bool is_open() const { return quotas.empty(); }
+  [[nodiscard]] bool is_open() const { return lineup.empty(); }
   [[nodiscard]] bool is_complete() const { return fill == Fill::complete; }
+  /// The end of "matches in 12 s ...", if `after` is what the match waits for.
+  [[nodiscard]] std::string relaxation() const;
 };
 
-/// Any parties that fill all teams.
-[[nodiscard]] Formation open_formation(const Layout& layout);
+/// A mode's formations, in order of preference: the complete ones, with bots, and short-handed.
+class Formations {
+ public:
+  Formations(const ModeRules& rules, const Layout& layout);
 
-/// A mode's formations in order of preference: the complete ones, with bots, and short-handed.
-[[nodiscard]] std::vector<Formation> formations_for(const ModeRules& rules, const Layout& layout);
+  [[nodiscard]] std::span<const Formation> all() const { return all_; }
+  [[nodiscard]] std::span<const Formation> complete() const { return all().first(complete_); }
+  [[nodiscard]] std::span<const Formation> partial() const { return all().subspan(complete_); }
+
+  /// Any parties that fill all teams. Every complete match is one of these too.
+  [[nodiscard]] const Formation& open() const { return open_; }
+  /// Whether the reverse holds as well, as it does unless the mode has its own shapes.
+  [[nodiscard]] bool allows_any_shape() const { return allows_any_shape_; }
+  /// By role: see `Formation::only_role`.
+  [[nodiscard]] const Formation& for_role(std::size_t role) const { return for_role_[role]; }
+
+  /// Whether some party that is no larger than a team might still have no place.
+  [[nodiscard]] bool is_selective() const { return is_selective_; }
+  [[nodiscard]] std::optional<Objection> objection_to(Kind kind, const Layout& layout) const;
+
+ private:
+  Formation open_;
+  std::vector<Formation> all_;
+  std::vector<Formation> for_role_;
+  std::size_t complete_ = 0;
+  bool allows_any_shape_;
+  bool is_selective_;
+};
+
+/// Calls `visit(team, size)` for each party of a lineup that fills the teams of `layout`.
+template <class Visit>
+void for_each_party(std::span<const std::uint8_t> lineup, const Layout& layout,
+                    const Visit& visit) {
+  std::size_t team = 0;
+  std::size_t seated = 0;
+  for (const std::size_t size : lineup) {
+    visit(team, size);
+    seated += size;
+    if (seated < layout.teams()[team].size) continue;
+    ++team;
+    seated = 0;
+  }
+}
 
 }  // namespace muster::matching

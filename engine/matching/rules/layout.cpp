@@ -28,8 +28,16 @@ Layout::Layout(const ModeRules& rules) {
   }
 }
 
+FactionSet Layout::accepted_by_all(const TicketRecord& ticket) const {
+  FactionSet factions = any();
+  for (std::size_t player = 0; has_named_factions() && heeds_choices_ && player < ticket.party_size;
+       ++player)
+    factions &= accepted(ticket.attribute(attribute, player));
+  return factions;
+}
+
 FactionSet Layout::accepted(std::string_view listed) const {
-  if (listed.empty() || names_.empty()) return any();
+  if (listed.empty()) return any();
   FactionSet factions = 0;
   for_each_item(listed, [&](std::string_view item) {
     const auto name = std::ranges::find(names_, item);

@@ -7,12 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "matching/rules/rule.hpp"
 #include "muster/rules.hpp"
 
 namespace muster::matching {
-
-/// A bit for each named faction of a mode. Where there are none, the first stands for every team.
-using FactionSet = std::uint8_t;
 
 /// The teams of a mode's matches, and their factions.
 class Layout {
@@ -37,14 +35,22 @@ class Layout {
   [[nodiscard]] std::size_t factions() const { return teams_.back().faction + 1; }
   [[nodiscard]] bool has_named_factions() const { return !names_.empty(); }
   [[nodiscard]] FactionSet any() const { return static_cast<FactionSet>(seats_.size() - 1); }
+  /// The factions that every player of the ticket accepts.
+  [[nodiscard]] FactionSet accepted_by_all(const TicketRecord& ticket) const;
+
+  /// Lets every ticket play for any faction.
+  void waive_choices() { heeds_choices_ = false; }
+  [[nodiscard]] bool heeds_choices() const { return heeds_choices_; }
+
+ private:
   /// The factions in a list such as "red|blue", or all if it is empty.
   [[nodiscard]] FactionSet accepted(std::string_view listed) const;
 
- private:
   std::vector<Team> teams_;
   std::vector<std::string> names_;
   std::vector<std::size_t> seats_;  // By set.
   std::size_t largest_team_ = 0;
+  bool heeds_choices_ = true;
 };
 
 }  // namespace muster::matching

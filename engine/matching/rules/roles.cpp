@@ -15,18 +15,47 @@ Roles::Roles(std::span<const Role> roles, const NameTable& names) {
   const std::size_t words = (sets + 7) / 8;
   any_ = static_cast<RoleSet>(sets - 1);
   seats_.resize(sets);
-  empty_room_.assign(words, all_guards);
+  all_vacant_.assign(words, all_guards);
   demands_.resize(sets * words);
 
   for (std::size_t set = 1; set < sets; ++set) {
     const Role& lowest = roles[static_cast<std::size_t>(std::countr_zero(set))];
     seats_[set] = seats_[set & (set - 1)] + static_cast<std::size_t>(lowest.seats);
     const std::uint64_t one = std::uint64_t{1} << set % 8 * 8;
-    empty_room_[set / 8] += seats_[set] * one;
+    all_vacant_[set / 8] += seats_[set] * one;
     for (std::size_t accepted = 0; accepted < sets; ++accepted) {
       if ((accepted & ~set) == 0) demands_[accepted * words + set / 8] += one;
     }
   }
+}
+
+std::optional<Objection> Roles::objection_to(const TicketRecord& ticket) const {
+  if (empty() || (ticket.party_size == 1 && accepted(ticket.roles_of(0)) != 0)) return std::nullopt;
+  std::array<std::uint64_t, most_vacancy_words> words;
+  const Vacancies team{words.begin(), std::ranges::copy(all_vacant_, words.begin()).out};
+  for (std::size_t player = 0; player < ticket.party_size; ++player) {
+    const RoleSet roles = accepted(ticket.roles_of(player));
+    if (roles != 0 && take(team, std::array{roles})) continue;
+    return Objection{Code::invalid_roles,
+                     "a team has no seats for the roles that the ticket's players accept"};
+  }
+  return std::nullopt;
+}
+
+RoleSet Roles::accepted_by_any(const TicketRecord& ticket) const {
+  if (empty() || ticket.no_fill) return any_;
+  RoleSet roles = 0;
+  for (std::size_t player = 0; player < ticket.party_size; ++player)
+    roles |= accepted(ticket.roles_of(player));
+  return roles;
+}
+
+void Roles::read(TicketTerms& ticket, std::pmr::memory_resource& memory) const {
+  if (empty() || ticket.kind.seats == 1) return;
+  auto* const roles = static_cast<RoleSet*>(memory.allocate(ticket.kind.players, 1));
+  for (std::size_t player = 0; player < ticket.kind.players; ++player)
+    roles[player] = accepted(ticket.record->roles_of(player));
+  ticket.party_roles = roles;
 }
 
 }  // namespace muster::matching

@@ -1,35 +1,31 @@
 #include "matching/teams/packer.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <numeric>
 
-#include "matching/search/scope.hpp"
-
 namespace muster::matching {
 
-std::span<const std::uint8_t> Packer::fill(const Mode& mode, const Shape& shape,
-                                           const PartyCounts& available,
+std::span<const std::uint8_t> Packer::fill(const Mode& mode, const Formation& formation,
+                                           const PartyCounts& available, std::int64_t retreats,
                                            std::size_t required_size) {
-  if (required_size != 0 && (shape.most[required_size] == 0 || available[required_size] == 0)) {
+  assert(mode.layout().has_equal_teams() && formation.is_complete());
+  retreats_left_ = retreats;
+  gave_up_ = false;
+  if (required_size != 0 && (formation.most[required_size] == 0 || available[required_size] == 0))
     return {};
+  if (!formation.is_open()) {
+    if (!std::ranges::equal(available, formation.most, std::greater_equal{})) return {};
+    return formation.lineup;
   }
-  if (!shape.is_open()) {
-    if (!std::ranges::equal(available, shape.most, std::greater_equal{})) return {};
-    return shape.lineup;
-  }
+
   team_size_ = mode.team_size();
   left_ = available;
   while (left_.size() > 1 && left_.back() == 0) left_.pop_back();
   lineup_.clear();
   if (!pack(mode.team_count(), required_size)) return {};
   return lineup_;
-}
-
-bool Packer::may_fill(const Mode& mode, const Shape& shape, const PartyCounts& available,
-                      std::size_t required_size) {
-  allow(Scope::quick_retreats);
-  return !fill(mode, shape, available, required_size).empty() || gave_up_;
 }
 
 bool Packer::pack(std::size_t team_count, std::size_t required_size) {

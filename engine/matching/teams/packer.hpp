@@ -6,34 +6,27 @@
 #include <vector>
 
 #include "matching/rules/mode.hpp"
-#include "matching/rules/shapes.hpp"
 
 namespace muster::matching {
 
-/// Decides, from the number of parties of each size alone, whether they make a match.
+/// Decides, from the number of parties of each size alone, whether they fill teams of one size.
 ///
-/// For a fixed shape that is a comparison. For the open shape it is bin packing: the largest
-/// parties first, and a retreat from the latest choice when the rest does not fit. Retreats are
-/// rationed. Until they run out, the search is exhaustive.
+/// For a shape that is a comparison. For an open formation it is bin packing: the largest parties
+/// first, and a retreat from the latest choice when the rest does not fit. Retreats are limited.
+/// Until they run out, the search is exhaustive.
 class Packer {
  public:
-  /// Sets the ration for the calls that follow.
-  void allow(std::int64_t retreats) {
-    retreats_left_ = retreats;
-    gave_up_ = false;
-  }
+  /// Enough for all but an awkward mix of large parties with hardly any small ones.
+  static constexpr std::int64_t few_retreats = 64;
 
-  /// A lineup of `shape` out of `available`, or an empty one. Unless `required_size` is 0, it has a
-  /// party of that size. Valid until the next call.
-  [[nodiscard]] std::span<const std::uint8_t> fill(const Mode& mode, const Shape& shape,
+  /// A lineup of `formation` out of `available`, or an empty one. Unless `required_size` is 0, it
+  /// has a party of that size. Valid until the next call.
+  [[nodiscard]] std::span<const std::uint8_t> fill(const Mode& mode, const Formation& formation,
                                                    const PartyCounts& available,
+                                                   std::int64_t retreats = few_retreats,
                                                    std::size_t required_size = 0);
 
-  /// Like `fill` on a small ration of its own, but false only if there is certainly no lineup.
-  [[nodiscard]] bool may_fill(const Mode& mode, const Shape& shape, const PartyCounts& available,
-                              std::size_t required_size = 0);
-
-  /// Whether, since `allow`, an empty answer came from the ration and was no proof.
+  /// Whether the last answer was empty because the retreats ran out, and so is no proof.
   [[nodiscard]] bool gave_up() const { return gave_up_; }
   [[nodiscard]] std::int64_t retreats_left() const { return retreats_left_; }
 

@@ -15,7 +15,7 @@ constexpr int refused = 100'000'000;
 
 void RoleAssigner::start(const Roles& roles) {
   roles_ = &roles;
-  cast_.clear();
+  players_.clear();
   costed_ = 0;
   for (std::size_t role = 0; role < roles.size(); ++role) {
     free_seats_[role] = roles.seats(static_cast<RoleSet>(1U << role));
@@ -28,11 +28,12 @@ void RoleAssigner::add(std::span<const RoleId> listed) {
     const auto role = static_cast<std::size_t>(std::countr_zero(left));
     if (free_seats_[role] == 0) continue;
     --free_seats_[role];
-    return cast_.push_back({listed, role});
+    return players_.push_back({listed, role});
   }
-  for (; costed_ < cast_.size(); ++costed_) cast_[costed_].costs = costs_of(cast_[costed_].listed);
+  for (; costed_ < players_.size(); ++costed_)
+    players_[costed_].costs = costs_of(players_[costed_].listed);
   const std::size_t role = make_room(costs_of(listed));
-  cast_.push_back({listed, role});
+  players_.push_back({listed, role});
 }
 
 RoleAssigner::Costs RoleAssigner::costs_of(std::span<const RoleId> listed) const {
@@ -52,16 +53,17 @@ RoleAssigner::Costs RoleAssigner::costs_of(std::span<const RoleId> listed) const
 // Bellman-Ford over the roles. Returns the one in which the newcomer now has a seat.
 std::size_t RoleAssigner::make_room(const Costs& costs) {
   Costs distances = costs;
-  std::array<Part*, limits::roles> movers{};  // By role: who moves into it on the cheapest path.
+  std::array<Player*, limits::roles> movers{};  // By role: who moves into it on the cheapest path.
   for (bool is_shorter = true; std::exchange(is_shorter, false);) {
-    for (std::size_t later = cast_.size(); later-- > 0;) {
-      Part* const part = &cast_[later];
+    for (std::size_t later = players_.size(); later-- > 0;) {
+      Player* const player = &players_[later];
       for (std::size_t role = 0; role < roles_->size(); ++role) {
-        if (distances[part->role] == refused || part->costs[role] == refused) continue;
-        const int distance = distances[part->role] - part->costs[part->role] + part->costs[role];
+        if (distances[player->role] == refused || player->costs[role] == refused) continue;
+        const int distance =
+            distances[player->role] - player->costs[player->role] + player->costs[role];
         if (distance >= distances[role]) continue;
         distances[role] = distance;
-        movers[role] = part;
+        movers[role] = player;
         is_shorter = true;
       }
     }

@@ -20,12 +20,14 @@ class RoleAssigner {
   void start(const Roles& roles);
   /// The team must be able to seat this player too.
   void add(std::span<const RoleId> listed);
-  [[nodiscard]] RoleId role_of(std::size_t player) const { return roles_->id(cast_[player].role); }
+  [[nodiscard]] RoleId role_of(std::size_t player) const {
+    return roles_->id(players_[player].role);
+  }
 
  private:
   using Costs = std::array<int, limits::roles>;
 
-  struct Part {
+  struct Player {
     std::span<const RoleId> listed;
     std::size_t role = 0;
     Costs costs{};
@@ -36,7 +38,7 @@ class RoleAssigner {
 
   const Roles* roles_ = nullptr;
   std::array<std::size_t, limits::roles> free_seats_{};
-  std::vector<Part> cast_;
+  std::vector<Player> players_;
   std::size_t costed_ = 0;  // Most teams never need their costs.
 };
 

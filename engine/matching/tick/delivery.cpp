@@ -31,23 +31,27 @@ void Delivery::deliver(std::span<const Offers::Filled> backfills, Time now, Repo
 }
 
 void Delivery::deliver(const Outcome& outcome, Time now, Reporter& reporter) {
-  for (const MatchList* matches : outcome.counted) deliver(*matches, now, reporter);
-  for (const DraftList* matches : outcome.drafted) {
-    Reader records{store_, matches->slots()};
-    for (std::size_t match = 0; match < matches->size(); ++match) {
-      const DraftList::View draft = (*matches)[match];
-      // Only to keep the prefetching ahead: `describe` reads the records itself.
-      for (std::size_t ticket = 0; ticket < draft.slots.size(); ++ticket) records.next();
-      reporter.report(&Listener::on_match_found, describe(draft, MatchId{next_match_++}, now));
-    }
+  for (const Outcome::Matches* matches : outcome.matches) {
+    deliver(matches->plain, now, reporter);
+    deliver(matches->searched, now, reporter);
   }
   for (const std::span<const Slot> slots : outcome.expired) time_out(slots, now, reporter);
   for (const auto& [mode, reason] : outcome.faults)
     reporter.report(&Listener::on_plugin_failed, {now, mode, reason});
 }
 
-Match Delivery::describe(const DraftList::View& draft, MatchId id, Time now) {
-  Match match = drafted_.describe(draft);
+void Delivery::deliver(const MatchList& matches, Time now, Reporter& reporter) {
+  Reader records{store_, matches.slots()};
+  for (std::size_t match = 0; match < matches.size(); ++match) {
+    const MatchList::View made = matches[match];
+    // Only to keep the prefetching ahead: `describe` reads the records itself.
+    for (std::size_t ticket = 0; ticket < made.slots.size(); ++ticket) records.next();
+    reporter.report(&Listener::on_match_found, describe(made, MatchId{next_match_++}, now));
+  }
+}
+
+Match Delivery::describe(const MatchList::View& made, MatchId id, Time now) {
+  Match match = views_.describe(made);
   match.time = now;
   match.id = id;
   match.rules_version = active_rules_.rules().version;
@@ -67,8 +71,8 @@ void Delivery::time_out(std::span<const Slot> slots, Time now, Reporter& reporte
   }
 }
 
-void Delivery::deliver(const MatchList& matches, Time now, Reporter& reporter) {
-  Reader records{store_, matches.slots()};
+void Delivery::deliver(const PlainMatchList& matches, Time now, Reporter& reporter) {
+  Reader records{store_, matches};
   if (!records.empty() && tickets_.empty()) {
     tickets_.resize(limits::seats, records.peek().view());
     while (teams_.size() < limits::seats) teams_.push_back({.faction = teams_.size()});

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "matching/draft/datacenters.hpp"
+#include "matching/rules/ping_limit.hpp"
 
 namespace muster::matching {
 namespace {
@@ -12,26 +12,27 @@ struct Made {
   std::span<const Slot> slots;
   buckets::Seniority oldest{};
   // Its place: a first slot in the one list, or a match in the other.
-  MatchList* counted = nullptr;
-  DraftList* drafted = nullptr;
+  PlainMatchList* plain = nullptr;
+  MatchList* searched = nullptr;
   std::size_t position = 0;
 };
 
 std::vector<Made> all_made(Outcome& outcome, const TicketStore& store) {
   std::vector<Made> all;
-  for (MatchList* list : outcome.counted) {
-    const std::span<const Slot> slots = list->slots();
+  for (Outcome::Matches* matches : outcome.matches) {
+    PlainMatchList* const list = &matches->plain;
+    const std::span<const Slot> slots = *list;
     for (std::size_t begin = 0, end = 0; begin < slots.size(); begin = end) {
       for (std::size_t seats = store.mode_of(store[slots[begin]]).seats(); seats > 0;) {
         seats -= store[slots[end++]].party_size;
       }
-      all.push_back(
-          {.slots = slots.subspan(begin, end - begin), .counted = list, .position = begin});
+      all.push_back({.slots = slots.subspan(begin, end - begin), .plain = list, .position = begin});
     }
   }
-  for (DraftList* list : outcome.drafted) {
+  for (Outcome::Matches* matches : outcome.matches) {
+    MatchList* const list = &matches->searched;
     for (std::size_t match = 0; match < list->size(); ++match) {
-      all.push_back({.slots = (*list)[match].slots, .drafted = list, .position = match});
+      all.push_back({.slots = (*list)[match].slots, .searched = list, .position = match});
     }
   }
   for (Made& made : all) {
@@ -59,20 +60,20 @@ class Caps {
 
   [[nodiscard]] bool admit(const Made& made) {
     std::size_t& of_mode = by_mode_[static_cast<std::size_t>(store_[made.slots.front()].mode)];
-    if (of_mode == 0 || (made.drafted != nullptr && !house(made))) return false;
+    if (of_mode == 0 || (made.searched != nullptr && !place(made))) return false;
     --of_mode;
     return true;
   }
 
  private:
-  bool house(const Made& made) {
-    const DraftList::View match = (*made.drafted)[made.position];
+  bool place(const Made& made) {
+    const MatchList::View match = (*made.searched)[made.position];
     if (!match.datacenter) return true;
     if ((match.reached & open_) == 0) return false;
     records_.clear();
     for (const Slot slot : made.slots) records_.push_back(&store_[slot]);
     const DatacenterId home = best_datacenter(records_, match.reached & open_);
-    made.drafted->set_datacenter(made.position, home);
+    made.searched->set_datacenter(made.position, home);
     if (--by_datacenter_[static_cast<std::size_t>(home)] == 0) open_ &= ~set_of(home);
     return true;
   }
@@ -91,14 +92,16 @@ void enforce_caps(Outcome& outcome, TicketStore& store) {
   for (const Made& made : all_made(outcome, store)) {
     if (caps.admit(made)) continue;
     for (const Slot slot : made.slots) store.put_back(slot);
-    if (made.drafted != nullptr) {
-      made.drafted->drop(made.position);
+    if (made.searched != nullptr) {
+      made.searched->drop(made.position);
     } else {
-      made.counted->drop(made.position, made.slots.size());
+      std::ranges::fill(std::span{*made.plain}.subspan(made.position, made.slots.size()), no_slot);
     }
   }
-  for (MatchList* list : outcome.counted) list->sweep();
-  for (DraftList* list : outcome.drafted) list->sweep();
+  for (Outcome::Matches* matches : outcome.matches) {
+    std::erase(matches->plain, no_slot);
+    matches->searched.sweep();
+  }
 }
 
 }  // namespace muster::matching

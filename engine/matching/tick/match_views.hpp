@@ -2,19 +2,19 @@
 
 #include <vector>
 
-#include "matching/draft/draft_list.hpp"
 #include "matching/intake/ticket_store.hpp"
+#include "matching/teams/match_list.hpp"
 #include "muster/events.hpp"
 
 namespace muster::matching {
 
-/// Turns a drafted match into the views of a `Match`, which live until the next one.
+/// Turns a match that a search made into the views of a `Match`, which live until the next one.
 class MatchViews {
  public:
   explicit MatchViews(const TicketStore& store) : store_{store} {}
 
   /// Its time, id and version are left to the caller.
-  [[nodiscard]] Match describe(const DraftList::View& draft);
+  [[nodiscard]] Match describe(const MatchList::View& made);
 
  private:
   struct Strength {

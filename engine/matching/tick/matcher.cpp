@@ -17,15 +17,17 @@ constexpr std::size_t weight_of_a_visit = 16;
 const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
                             const std::function<void(Phase)>& begin) {
   begin(Phase::overdue);
-  now_ = now;
-  venue_ = {&store_.records(), store_.availability().open_datacenters()};
-  outcome_.counted.clear();
-  outcome_.drafted.clear();
+  outcome_.matches.clear();
   outcome_.expired.clear();
   outcome_.faults.clear();
   take_faults(faults);
-  store_.pools().wake(to_ns(now), awake_);
-  states_.assign(awake_.size(), {});
+  store_.pools().wake(to_ns(now), pools_);
+  awake_.clear();
+  for (buckets::Pool* pool : pools_) {
+    const Mode& mode = store_.modes()[static_cast<std::size_t>(Mode::id_of(*pool))];
+    awake_.push_back(
+        {pool, {&mode, &store_.records(), {}, now, store_.availability().open_datacenters()}});
+  }
 
   serve_overdue();
   begin(Phase::within_bands);
@@ -34,35 +36,35 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   match_across_bands();
   if (store_.availability().has_caps()) enforce_caps(outcome_, store_);
   begin(Phase::timeouts);
-  schedule_wake();
+  end_tick();
   return outcome_;
 }
 
 void Matcher::serve_overdue() {
   for_each_pool(&PoolWorker::overdue, [this](PoolWorker& worker, std::size_t index) {
-    buckets::Pool& pool = *awake_[index];
+    AwakePool& awake = awake_[index];
+    buckets::Pool& pool = *awake.pool;
     pool.bands.tidy();
-    const Scope scope = scope_of(pool);
-    Allowance allowance =
-        store_.availability().allowance(Mode::id_of(pool), *scope.mode, pool.players);
-    states_[index] = {.is_rationed = allowance.binds, .is_stopped = allowance.is_spent()};
-    worker.serve_overdue(scope, std::move(allowance));
+    awake.scope.bands = pool.bands.all();
+    worker.serve_overdue(
+        awake, store_.availability().allowance(Mode::id_of(pool), *awake.scope.mode, pool.players));
   });
 }
 
 void Matcher::match_within_bands() {
   // A band without arrivals has already made every match that it can, and each team needs a ticket.
   bands_.clear();
-  for (std::size_t index = 0; index < awake_.size(); ++index) {
-    if (states_[index].is_rationed) continue;
-    const Scope scope = scope_of(*awake_[index]);
-    for (buckets::Band& band : scope.bands) {
-      if (band.has_arrivals() && band.pushes() >= scope.mode->team_count())
-        bands_.push_back(scope.only(band));
+  for (const AwakePool& awake : awake_) {
+    if (awake.is_done) continue;
+    for (buckets::Band& band : awake.scope.bands) {
+      if (band.has_arrivals() && band.pushes() >= awake.scope.mode->team_count())
+        bands_.push_back(awake.scope.only(band));
       band.forget_arrivals();
     }
   }
-  const auto weigh = [this](std::size_t index) { return bands_[index].total().tickets; };
+  const auto weigh = [this](std::size_t index) {
+    return count_tickets(bands_[index].bands).tickets;
+  };
   in_runs(bands_.size(), &PoolWorker::within_bands, weigh,
           [this](PoolWorker& worker, std::size_t index) {
             worker.match_within(bands_[index]);
@@ -72,25 +74,25 @@ void Matcher::match_within_bands() {
 
 void Matcher::match_across_bands() {
   for_each_pool(&PoolWorker::across_bands, [this](PoolWorker& worker, std::size_t index) {
-    if (states_[index].is_rationed) return;
-    states_[index].is_in_doubt = worker.match_across(scope_of(*awake_[index]));
+    if (!awake_[index].is_done) worker.match_across(awake_[index]);
   });
 }
 
-void Matcher::schedule_wake() {
+void Matcher::end_tick() {
   outcome_.pools.resize(awake_.size());
   for (const auto& worker : workers_) worker->expired.clear();
   for_each_pool(nullptr, [this](PoolWorker& worker, std::size_t index) {
-    buckets::Pool& pool = *awake_[index];
-    const PoolState state = states_[index];
-    outcome_.pools[index] =
-        worker.schedule_wake(pool, scope_of(pool), state.is_stopped, state.is_in_doubt);
+    outcome_.pools[index] = worker.end_tick(awake_[index]);
   });
 
   for (const auto& worker : workers_) {
     outcome_.expired.emplace_back(worker->expired);
     take_faults(worker->faults);
   }
+  outcome_.ended.clear();
+  for (const Outcome::Matches* matches : outcome_.matches)
+    outcome_.ended.insert(outcome_.ended.end(), {matches->plain, matches->searched.slots()});
+  outcome_.ended.insert(outcome_.ended.end(), outcome_.expired.begin(), outcome_.expired.end());
 }
 
 void Matcher::take_faults(std::vector<Outcome::Fault>& faults) {
@@ -103,10 +105,10 @@ void Matcher::take_faults(std::vector<Outcome::Fault>& faults) {
 
 template <class Work>
 void Matcher::for_each_pool(PoolWorker::Matches PoolWorker::*output, const Work& work) {
-  const auto weigh = [this](std::size_t index) { return awake_[index]->tickets; };
+  const auto weigh = [this](std::size_t index) { return pools_[index]->tickets; };
   in_runs(awake_.size(), output, weigh, [&](PoolWorker& worker, std::size_t index) {
     work(worker, index);
-    worker.note_fault(Mode::id_of(*awake_[index]));
+    worker.note_fault(Mode::id_of(*pools_[index]));
   });
 }
 
@@ -130,19 +132,15 @@ void Matcher::in_runs(std::size_t count, PoolWorker::Matches PoolWorker::*output
     workers_.push_back(std::make_unique<PoolWorker>(tasks_));
 
   for (std::size_t run = 0; run < run_ends_.size() && output != nullptr; ++run) {
-    PoolWorker::Matches& matches = *workers_[run].*output;
-    outcome_.counted.emplace_back(&matches.counted)->clear();
-    outcome_.drafted.emplace_back(&matches.drafted)->clear();
+    Outcome::Matches& matches = *outcome_.matches.emplace_back(&(*workers_[run].*output));
+    matches.plain.clear();
+    matches.searched.clear();
   }
   tasks_.for_each(run_ends_.size(), [&](std::size_t run) {
     for (std::size_t index = run == 0 ? 0 : run_ends_[run - 1]; index < run_ends_[run]; ++index) {
       work(*workers_[run], index);
     }
   });
-}
-
-Scope Matcher::scope_of(buckets::Pool& pool) const {
-  return {pool, store_.modes()[static_cast<std::size_t>(Mode::id_of(pool))], venue_, now_};
 }
 
 }  // namespace muster::matching

@@ -26,17 +26,10 @@ class Matcher {
                                    const std::function<void(Phase)>& begin);
 
  private:
-  /// What one step tells the next about an awake pool.
-  struct PoolState {
-    bool is_rationed = false;
-    bool is_stopped = false;
-    bool is_in_doubt = false;
-  };
-
   void serve_overdue();
   void match_within_bands();
   void match_across_bands();
-  void schedule_wake();
+  void end_tick();
   void take_faults(std::vector<Outcome::Fault>& faults);
 
   template <class Weigh, class Work>
@@ -44,7 +37,6 @@ class Matcher {
                const Work& work);
   template <class Work>
   void for_each_pool(PoolWorker::Matches PoolWorker::*output, const Work& work);
-  [[nodiscard]] Scope scope_of(buckets::Pool& pool) const;
 
   const Tasks& tasks_;
   TicketStore& store_;
@@ -52,11 +44,9 @@ class Matcher {
   std::vector<std::size_t> run_ends_;
 
   // Of the present tick.
-  Time now_;
-  Venue venue_;
-  std::vector<buckets::Pool*> awake_;
-  std::vector<PoolState> states_;  // By awake pool.
-  std::vector<Scope> bands_;       // Those with arrivals.
+  std::vector<buckets::Pool*> pools_;
+  std::vector<AwakePool> awake_;  // One for each of those.
+  std::vector<Scope> bands_;      // Those with arrivals.
   Outcome outcome_;
 };
 

@@ -3,26 +3,24 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "matching/search/match_search.hpp"
+
 namespace muster::matching {
 namespace {
 
-/// A search that gives up has read at least this far into a lane, so the next resumes there.
-constexpr std::size_t tickets_read_for_sure = 256;
-
 DatacenterSet place_of(const RunningMatch& match, const Mode& mode) {
-  return mode.uses_ping() ? set_of(*match.datacenter()) : all_datacenters;
+  return mode.ping() ? set_of(*match.datacenter()) : all_datacenters;
 }
 
 }  // namespace
 
 struct Offers::Worker {
-  Venue venue;
-  Table table;
+  PoolView view;
   Formation formation;
-  std::vector<const Card*> cards;
+  std::vector<const TicketTerms*> playing;
   std::vector<std::size_t> teams;
-  Scout scout;
-  DraftList newcomers;
+  MatchSearch search;
+  MatchList newcomers;
   std::vector<MatchId> matches;  // One for each of those.
   std::vector<Outcome::Fault> faults;
 };
@@ -142,64 +140,54 @@ std::vector<Offers::PoolOffers> Offers::by_pool() {
 // A task. It leaves the tickets in their queues, and writes only to the entries of its pitch.
 void Offers::serve(const PoolOffers& offers, Time now, Worker& worker) {
   load(offers, now, worker);
-  const Mode& mode = worker.table.mode();
+  const Mode& mode = worker.view.mode();
   std::vector<Entry*> unfilled;
-  bool is_in_doubt = false;
   for (const MatchId id : offers.matches) {
     Entry& entry = entries_.at(id);
     if (!search(*entry.match, worker)) {
       unfilled.push_back(&entry);
-      is_in_doubt = is_in_doubt || worker.scout.is_in_doubt();
       continue;
     }
-    worker.newcomers.add(mode, worker.scout.proposal(), place_of(*entry.match, mode));
+    worker.newcomers.add(mode, worker.search.proposal(), place_of(*entry.match, mode));
     worker.matches.push_back(id);
-    for (const Seat& seat : std::span{worker.scout.proposal().seats}.subspan(worker.cards.size()))
-      worker.table.set_aside(*seat.card);
+    for (const Seat& seat :
+         std::span{worker.search.proposal().seats}.subspan(worker.playing.size()))
+      worker.view.set_aside(ViewTicket::of(*seat.ticket));
   }
-  if (std::string reason = worker.scout.fault().take(); !reason.empty()) {
+  if (std::string reason = worker.search.fault().take(); !reason.empty()) {
     worker.faults.push_back({Mode::id_of(*offers.pool), std::move(reason)});
   }
-  if (is_in_doubt) offers.pool->notes.resume_at += tickets_read_for_sure;
   if (unfilled.empty() || offers.pool->changed || mode.has_plugins()) return;
 
   // Rules only relax, so an offer that nobody fits at its deadline can sleep.
   load(offers, std::ranges::max(unfilled, {}, &Entry::deadline)->deadline, worker);
   for (Entry* entry : unfilled)
-    entry->is_asleep = !search(*entry->match, worker) && !worker.scout.is_in_doubt();
+    entry->is_asleep = !search(*entry->match, worker) && !worker.search.is_in_doubt();
 }
 
 void Offers::load(const PoolOffers& offers, Time time, Worker& worker) const {
   const Mode& mode = store_.modes()[static_cast<std::size_t>(Mode::id_of(*offers.pool))];
-  worker.venue = {.records = &store_.records()};
-  worker.formation = mode.open_formation();
+  worker.formation = mode.formations().open();
   worker.formation.fill = Formation::Fill::backfill;
-  worker.scout.start_afresh();
   offers.pool->bands.tidy();
-  worker.table.load({*offers.pool, mode, worker.venue, time},
-                    time - *entries_.at(offers.matches.front()).since);
+  worker.view.load({&mode, &store_.records(), offers.pool->bands.all(), time});
 }
 
 bool Offers::search(const RunningMatch& match, Worker& worker) {
-  worker.cards.clear();
+  worker.playing.clear();
   worker.teams.clear();
   std::size_t taken = 0;
   for (const RunningMatch::Party& party : match.parties()) {
-    taken +=
-        worker.cards.emplace_back(&worker.table.dealer().deal_playing(*party.record))->kind.seats;
+    taken += worker.playing.emplace_back(&worker.view.playing(*party.record))->kind.seats;
     worker.teams.push_back(party.team);
   }
   worker.formation.least_seats = taken + 1;
   worker.formation.most_seats = taken + match.all_open_seats();
-  return worker.scout.backfill(worker.table, {.formation = worker.formation,
-                                              .cards = worker.cards,
-                                              .required = worker.cards.size(),
-                                              .datacenters = place_of(match, worker.table.mode()),
-                                              .teams = worker.teams,
-                                              .open_seats = match.open_seats()});
+  return worker.search.backfill(worker.view, worker.formation, worker.playing, worker.teams,
+                                match.open_seats(), place_of(match, worker.view.mode()));
 }
 
-void Offers::seat(MatchId id, const DraftList::View& newcomers, Time now) {
+void Offers::seat(MatchId id, const MatchList::View& newcomers, Time now) {
   Entry& entry = entries_.at(id);
   std::span<const RoleId> roles = newcomers.roles;
   for (std::size_t at = 0; const Slot slot : newcomers.slots) {

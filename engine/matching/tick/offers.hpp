@@ -10,8 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "matching/draft/draft_list.hpp"
 #include "matching/intake/ticket_store.hpp"
+#include "matching/teams/match_list.hpp"
+#include "matching/tick/outcome.hpp"
 #include "matching/tick/reporter.hpp"
 #include "matching/tick/running_match.hpp"
 
@@ -31,7 +32,7 @@ class Offers {
     MatchId match{};
     std::uint64_t revision = 0;
     std::size_t open_seats = 0;
-    DraftList::View newcomers;
+    MatchList::View newcomers;
   };
 
   Offers(TicketStore& store, const ActiveRules& active_rules, const Tasks& tasks,
@@ -79,7 +80,7 @@ class Offers {
   void serve(const PoolOffers& offers, Time now, Worker& worker);
   void load(const PoolOffers& offers, Time time, Worker& worker) const;
   [[nodiscard]] static bool search(const RunningMatch& match, Worker& worker);
-  void seat(MatchId id, const DraftList::View& newcomers, Time now);
+  void seat(MatchId id, const MatchList::View& newcomers, Time now);
   static void report(MatchId id, const Entry& entry, const Journal& journal);
 
   TicketStore& store_;

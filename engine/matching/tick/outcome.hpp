@@ -5,8 +5,7 @@
 #include <vector>
 
 #include "buckets/pool_table.hpp"
-#include "matching/draft/draft_list.hpp"
-#include "matching/search/match_list.hpp"
+#include "matching/teams/match_list.hpp"
 #include "muster/types.hpp"
 
 namespace muster::matching {
@@ -25,20 +24,20 @@ struct Outcome {
     std::string reason;
   };
 
-  std::vector<MatchList*> counted;
-  std::vector<DraftList*> drafted;
+  /// Those that one task made in one phase.
+  struct Matches {
+    PlainMatchList plain;
+    MatchList searched;
+  };
+
+  std::vector<Matches*> matches;  ///< Phase by phase.
   /// The tickets of one pool stand together, oldest first.
   std::vector<std::span<const buckets::Slot>> expired;
   std::vector<Remainder> pools;
   std::vector<Fault> faults;  ///< Of plug-ins: the first of each mode.
 
-  /// Calls `visit(slots)` for each list of tickets, matched or expired.
-  template <class Visit>
-  void for_each_list(const Visit& visit) const {
-    for (const MatchList* list : counted) visit(list->slots());
-    for (const DraftList* list : drafted) visit(list->slots());
-    for (const std::span<const buckets::Slot> slots : expired) visit(slots);
-  }
+  /// All the lists of tickets above, matched or expired.
+  std::vector<std::span<const buckets::Slot>> ended;
 };
 
 }  // namespace muster::matching

@@ -1,54 +1,134 @@
 #include "matching/tick/pool_worker.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace muster::matching {
+namespace {
 
-void PoolWorker::serve_overdue(const Scope& pool, Allowance allowance) {
-  if (allowance.is_spent()) return;
-  const Mode& mode = *pool.mode;
-  const Duration least_wait = allowance.binds ? Duration{} : mode.rules().priority_after;
-  if (pool.has_keyed())
-    return drafts_.serve(pool, mode.formations(), least_wait, allowance, overdue.drafted);
+Allowance without_caps(const Scope& scope) {
+  return {.datacenters = scope.mode->ping() ? scope.open_datacenters : all_datacenters};
+}
 
-  const auto add_bots = [this](const Scope& nearby, buckets::Seniority ticket) {
-    return drafts_.serve_partly(nearby, ticket, overdue.drafted);
+bool has_waited(const Scope& pool, Duration wait) {
+  bool has_one = false;
+  for (buckets::Band& band : pool.bands) {
+    band.for_each_queue([&](buckets::Queue& queue) {
+      has_one = has_one || (!queue.empty() &&
+                            from_ns(queue.front().seniority.queued_at_ns) <= pool.now - wait);
+    });
+  }
+  return has_one;
+}
+
+}  // namespace
+
+QueueCounts count_tickets(std::span<buckets::Band> bands) {
+  QueueCounts counts;
+  const auto add = [&](std::size_t tickets, std::size_t size) {
+    counts.tickets += tickets;
+    counts.players += tickets * size;
   };
-  overdue_.run(pool, {least_wait, allowance, add_bots}, overdue.counted);
-  if (mode.partial_formations().empty()) return;
-  drafts_.serve(pool, mode.partial_formations(), least_wait, allowance, overdue.drafted);
+  for (buckets::Band& band : bands) {
+    for (const buckets::KeyedQueue& keyed : band.keyed_queues())
+      add(keyed.queue.size(), Kind::of(keyed).players);
+    for (std::size_t size = 1; size <= band.largest_party(); ++size) add(band.count(size), size);
+  }
+  return counts;
+}
+
+// A pool with more players than its caps let it seat is served oldest first only.
+void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
+  const Mode& mode = *awake.scope.mode;
+  WakeScheduler::wake(*awake.pool, awake.scope);
+  awake.is_stopped = allowance.is_spent();
+  awake.is_done = allowance.binds;
+  const Duration least_wait = allowance.binds ? Duration{} : mode.rules().priority_after;
+  if (awake.is_stopped || (!awake.pool->has_slept && !has_waited(awake.scope, least_wait))) return;
+
+  driver_.open(awake.scope, awake.pool->memory.get(), std::move(allowance), overdue.searched);
+  const bool may_match = driver_.may_match();
+  if (may_match) driver_.serve_oldest_first(mode.formations().all(), least_wait);
+  awake.is_done = awake.is_done || !may_match || !driver_.may_match();
+  awake.doubts = driver_.doubts();
+  driver_.close();
 }
 
 void PoolWorker::match_within(const Scope& band) {
-  if (band.has_keyed()) return drafts_.match_within(band, within_bands.drafted);
-  within_band_.run(band, within_bands.counted);
-}
-
-bool PoolWorker::match_across(const Scope& pool) {
-  bool is_in_doubt = pool.has_keyed() && drafts_.match_across(pool, across_bands.drafted);
-  // Even after a draft, so that no match among the plain tickets is left.
-  across_bands_.run(pool, across_bands.counted);
-  if (!pool.mode->partial_formations().empty()) {
-    is_in_doubt = drafts_.match_partly(pool, across_bands.drafted) || is_in_doubt;
+  // A policy is owed the whole window to choose from.
+  if (band.mode->rules().plugins.policy) return;
+  if (!band.bands.front().has_keyed())
+    return plain_band_.match(*band.mode, band.bands.front(), within_bands.plain);
+  driver_.open(band, nullptr, without_caps(band), within_bands.searched);
+  for (const Formation& formation : band.mode->formations().complete()) {
+    if (formation.within_band) driver_.make_all(formation);
   }
-  return is_in_doubt;
+  driver_.close();
 }
 
-Outcome::Remainder PoolWorker::schedule_wake(buckets::Pool& pool, const Scope& scope,
-                                             bool is_stopped, bool is_in_doubt) {
-  const std::size_t expired_before = expired.size();
-  const std::optional<Time> next_timeout = wake_scheduler_.expire(scope, expired);
+void PoolWorker::match_across(AwakePool& awake) {
+  const Mode& mode = *awake.scope.mode;
+  const Formations& formations = mode.formations();
+  driver_.open(awake.scope, awake.pool->memory.get(), without_caps(awake.scope),
+               across_bands.searched);
+  if (mode.rules().plugins.policy) {
+    driver_.serve_oldest_first(formations.all(), {});
+  } else {
+    // Asking whether any match is left sets aside those who have none. That pays before the first
+    // shape, and before the many uneven ones.
+    bool may_match = driver_.may_match();
+    for (bool was_mirrored = false; const Formation& formation : formations.complete()) {
+      if (std::exchange(was_mirrored, formation.within_band) && !formation.within_band)
+        may_match = may_match && driver_.may_match();
+      if (may_match) driver_.make_all(formation);
+    }
+    if (may_match && !formations.partial().empty()) {
+      const Duration least_wait =
+          std::ranges::min(formations.partial(), {}, &Formation::after).after;
+      driver_.serve_oldest_first(formations.partial(), least_wait);
+    }
+  }
+  awake.doubts += driver_.doubts();
+  driver_.close();
+}
+
+Outcome::Remainder PoolWorker::end_tick(const AwakePool& awake) {
+  buckets::Pool& pool = *awake.pool;
+  const std::optional<Time> next_timeout = expire(awake.scope);
   if (!next_timeout) return {.pool = &pool};
 
-  const QueueCounts left = scope.total();
-  const bool has_matched = left.tickets + (expired.size() - expired_before) < pool.tickets;
-  if (pool.changed || has_matched) pool.notes.stirred_ns = to_ns(scope.now);
-  pool.notes.searched_ns = to_ns(scope.now);
-  if (is_stopped) return {&pool, left, *next_timeout};
-  return {&pool, left,
-          wake_scheduler_.alarm(scope, *next_timeout, {pool.changed, is_in_doubt}, drafts_)};
+  Time alarm = *next_timeout;
+  if (awake.is_stopped) {
+    pool.memory.reset();
+  } else {
+    alarm = std::min(alarm, wake_scheduler_.schedule(pool, awake.scope, awake.doubts));
+  }
+  for (buckets::Band& band : awake.scope.bands)
+    band.for_each_queue([](buckets::Queue& queue) { queue.forget_arrivals(); });
+  return {&pool, count_tickets(awake.scope.bands), alarm};
+}
+
+std::optional<Time> PoolWorker::expire(const Scope& pool) {
+  const auto timeout_of = [&](const buckets::Entry& entry) {
+    return from_ns(entry.seniority.queued_at_ns) + pool.mode->rules().max_wait;
+  };
+  std::optional<Time> next_timeout;
+  entries_.clear();
+  const auto expire_in = [&](buckets::Queue& queue) {
+    for (; !queue.empty() && timeout_of(queue.front()) <= pool.now; queue.pop(1))
+      entries_.push_back(queue.front());
+    if (!queue.empty())
+      next_timeout = std::min(next_timeout.value_or(Time::max()), timeout_of(queue.front()));
+  };
+  for (buckets::Band& band : pool.bands) band.for_each_queue(expire_in);
+
+  std::ranges::sort(entries_, {}, &buckets::Entry::seniority);
+  for (const buckets::Entry& entry : entries_) expired.push_back(entry.slot);
+  return next_timeout;
 }
 
 void PoolWorker::note_fault(ModeId mode) {
-  std::string reason = drafts_.fault().take();
+  std::string reason = driver_.fault().take();
   if (reason.empty() || (!faults.empty() && faults.back().mode == mode)) return;
   faults.push_back({mode, std::move(reason)});
 }

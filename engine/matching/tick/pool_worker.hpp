@@ -1,36 +1,37 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "matching/draft/draft_phases.hpp"
-#include "matching/search/across_bands.hpp"
-#include "matching/search/overdue.hpp"
+#include "matching/tick/match_driver.hpp"
 #include "matching/tick/outcome.hpp"
 #include "matching/tick/wake_scheduler.hpp"
 #include "matching/tick/within_band.hpp"
 
 namespace muster::matching {
 
-/// Runs the phases of a tick on whatever pools and bands its task is given, by counting where it
-/// can and by drafting where it must. It holds the results, and scratch memory from tick to tick.
+/// A pool that is awake, and what one phase of its tick tells the next.
+struct AwakePool {
+  buckets::Pool* pool = nullptr;
+  Scope scope{};
+  bool is_stopped = false;  ///< It is allowed no match.
+  bool is_done = false;     ///< No later phase could make one.
+  std::size_t doubts = 0;
+};
+
+/// Runs the phases of a tick on whatever pools and bands its task is given. It holds the results,
+/// and scratch memory from tick to tick.
 class alignas(buckets::cache_line_bytes) PoolWorker {
  public:
-  struct Matches {
-    MatchList counted;
-    DraftList drafted;
-  };
+  using Matches = Outcome::Matches;
 
-  explicit PoolWorker(const Tasks& tasks)
-      : within_band_{tasks}, across_bands_{tasks}, drafts_{tasks} {}
+  explicit PoolWorker(const Tasks& tasks) : plain_band_{tasks}, driver_{tasks} {}
 
-  void serve_overdue(const Scope& pool, Allowance allowance);
+  void serve_overdue(AwakePool& awake, Allowance allowance);
   void match_within(const Scope& band);
-  /// True if it may have missed a match.
-  [[nodiscard]] bool match_across(const Scope& pool);
-  /// Times tickets out, and says what is left and when it should wake. A pool `is_stopped` if the
-  /// gates allow it no match, and then only a timeout sets its alarm.
-  [[nodiscard]] Outcome::Remainder schedule_wake(buckets::Pool& pool, const Scope& scope,
-                                                 bool is_stopped, bool is_in_doubt);
+  void match_across(AwakePool& awake);
+  /// Times tickets out, and says what is left and when it should wake.
+  [[nodiscard]] Outcome::Remainder end_tick(const AwakePool& awake);
 
   /// Keeps what its plug-ins did wrong since the last call, if that is the mode's first fault.
   void note_fault(ModeId mode);
@@ -42,11 +43,16 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
   std::vector<Outcome::Fault> faults;
 
  private:
-  OverduePhase overdue_;
-  WithinBandPhase within_band_;
-  AcrossBandsPhase across_bands_;
-  DraftPhases drafts_;
+  /// Returns when the next ticket will time out, if any is left.
+  [[nodiscard]] std::optional<Time> expire(const Scope& pool);
+
+  PlainBandMatcher plain_band_;
+  MatchDriver driver_;
   WakeScheduler wake_scheduler_;
+  std::vector<buckets::Entry> entries_;
 };
+
+/// What waits in these bands.
+[[nodiscard]] QueueCounts count_tickets(std::span<buckets::Band> bands);
 
 }  // namespace muster::matching

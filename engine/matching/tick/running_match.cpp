@@ -4,7 +4,6 @@
 #include <array>
 #include <numeric>
 
-#include "matching/intake/admission.hpp"
 #include "matching/ticket/encoded_ticket.hpp"
 
 namespace muster::matching {
@@ -20,8 +19,8 @@ std::span<const RoleId> role_played(const Player& player) {
 
 std::optional<Refusal> check_team(const OfferedTeam& team, std::size_t size, const Mode& mode,
                                   ModeId id) {
-  std::vector<std::uint64_t> room(mode.roles().empty_room().begin(),
-                                  mode.roles().empty_room().end());
+  std::vector<std::uint64_t> vacancies(mode.roles().all_vacant().begin(),
+                                       mode.roles().all_vacant().end());
   std::size_t seats = std::min(team.open_seats, size + 1);
   for (const TicketRequest& party : team.parties) {
     if (const auto refusal = check_request(party)) return refusal;
@@ -30,11 +29,13 @@ std::optional<Refusal> check_team(const OfferedTeam& team, std::size_t size, con
     if (seats > size) break;
     if (party.no_fill && !mode.rules().allow_no_fill)
       return invalid("no_fill needs allow_no_fill in the mode's rules");
-    if (lacking_number(mode, EncodedTicket{party, CommandKind::enqueue}.record()) != nullptr) {
-      return invalid("a player lacks the number for a distance dimension");
+    EncodedTicket ticket{party, CommandKind::enqueue};
+    for (const Distance& rule : mode.group_rules().distances) {
+      if (rule.objection_to(ticket.record()))
+        return invalid("a player lacks the number for a distance dimension");
     }
     for (const Player& player : party.players) {
-      if (!mode.roles().take(room, std::array{mode.roles().accepted(role_played(player))})) {
+      if (!mode.roles().take(vacancies, std::array{mode.roles().accepted(role_played(player))})) {
         return invalid("a team has no seats for the roles that its players play");
       }
     }
@@ -61,11 +62,11 @@ std::optional<Refusal> RunningMatch::check(const Offer& offer, const ActiveRules
   const Mode& mode = active_rules.modes()[static_cast<std::size_t>(id)];
   if (offer.teams.size() != mode.team_count())
     return invalid("an offer must list every team of its mode");
-  if (mode.uses_ping() && (!offer.datacenter || static_cast<std::size_t>(*offer.datacenter) >=
-                                                    active_rules.catalog().datacenters.size())) {
+  if (mode.ping() && (!offer.datacenter || static_cast<std::size_t>(*offer.datacenter) >=
+                                               active_rules.catalog().datacenters.size())) {
     return invalid("in a mode with base_ping, an offer must name its data centre");
   }
-  if (mode.uses_ping() &&
+  if (mode.ping() &&
       (set_of(*offer.datacenter) & active_rules.availability().unclosed_datacenters()) == 0) {
     return Refusal{Code::datacenter_closed,
                    "the match's data centre is closed, or not in the rules in force"};
@@ -108,7 +109,10 @@ void RunningMatch::prepare(const Mode& mode, Time since) {
     strength += Points{mode.rating_of(*party.record)} * (*party.record).party_size;
     players += (*party.record).party_size;
   }
+  CompiledValues values;
   for (Party& party : parties_) {
+    mode.compile(*party.record, values);
+    party.record = RecordCopy{*party.record, values};
     (*party.record).rating = static_cast<Rating>(strength / std::max<Points>(players, 1));
     (*party.record).queued_at = since;
   }

@@ -19,7 +19,7 @@ class RunningMatch {
   struct Party {
     SavedTicket ticket;
     std::size_t team;
-    /// For its card: at the match's mean rating, and waiting since the offer.
+    /// As the rules see it: at the match's mean rating, and waiting since the offer.
     RecordCopy record;
   };
 

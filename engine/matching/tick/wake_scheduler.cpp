@@ -1,64 +1,163 @@
 #include "matching/tick/wake_scheduler.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 
 namespace muster::matching {
+namespace {
 
-std::optional<Time> WakeScheduler::expire(const Scope& pool, std::vector<buckets::Slot>& expired) {
-  const auto timeout_of = [&](const buckets::Entry& entry) {
-    return from_ns(entry.seniority.queued_at_ns) + pool.mode->rules().max_wait;
-  };
-  std::optional<Time> next_timeout;
-  entries_.clear();
-  const auto expire_in = [&](buckets::Queue& queue) {
-    for (; !queue.empty() && timeout_of(queue.front()) <= pool.now; queue.pop(1)) {
-      entries_.push_back(queue.front());
+using Recheck = buckets::SearchMemory::Recheck;
+
+// How many times larger than the arrivals the scarce side must be, to begin remembering and to go
+// on.
+constexpr std::size_t ratio_to_begin = 32;
+constexpr std::size_t ratio_to_go_on = 4;
+
+/// Each look ahead is a quarter as far as the last, down to this.
+constexpr std::chrono::milliseconds least_look_ahead{250};
+
+// With fewer, a search that is in doubt is simply made again in the next tick.
+constexpr std::size_t least_doubts_to_back_off = 64;
+constexpr std::size_t least_tickets_to_back_off_plugins = 1024;
+
+constexpr std::int64_t undecided = std::numeric_limits<std::int64_t>::min();
+
+}  // namespace
+
+void WakeScheduler::wake(buckets::Pool& pool, const Scope& scope) {
+  if (!pool.memory) return;
+  buckets::SearchMemory& memory = *pool.memory;
+  if (to_ns(scope.now) >= memory.expires_ns || (scope.open_datacenters & ~memory.conditions) != 0)
+    return pool.memory.reset();
+  while (!memory.later.empty() && memory.later.front().due_ns <= to_ns(scope.now)) {
+    std::ranges::pop_heap(memory.later, std::greater{}, &Recheck::due_ns);
+    memory.due.push_back(memory.later.back());
+    memory.later.pop_back();
+  }
+}
+
+Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_t doubts) {
+  const bool backs_off = doubts >= least_doubts_to_back_off;
+  const Time next_tick = scope.now + Duration{1};
+  const Mode& mode = *scope.mode;
+  look_at(scope, pool.memory.get());
+  const bool is_hopeless = seeds_.scarce_side() == 0;
+  if (!is_hopeless && !is_worth_remembering(pool, backs_off)) {
+    pool.memory.reset();
+    return next_tick;
+  }
+  const bool starts_afresh = seeds_.are_scarce_side();
+  const Time expiry = starts_afresh ? next_opening() : from_ns(pool.memory->expires_ns);
+  if (is_hopeless) {
+    pool.memory.reset();
+    return expiry;
+  }
+
+  rechecks_.clear();
+  seeds_.for_each([this](const ViewTicket& seed) {
+    rechecks_.push_back({undecided, seed.seniority.id, seed.slot});
+    return true;
+  });
+  undecided_ = rechecks_.size();
+  // A plug-in's answers can change with the wait in any way.
+  if (mode.has_plugins() || backs_off) {
+    decide([&](ViewTicket& seed) -> std::optional<Time> {
+      if (!mode.has_plugins() && (seeds_.has_match(seed, search_) || seed.gave_up == 0))
+        return std::nullopt;
+      return retry_time(seed);
+    });
+  }
+  for (Duration ahead = std::min(mode.rules().max_wait,
+                                 std::min(expiry, scope.now + limits::duration) - next_tick);
+       undecided_ > 0 && ahead >= least_look_ahead; ahead /= 4) {
+    look_at(scope.at(scope.now + ahead), pool.memory.get());
+    decide([&](ViewTicket& seed) -> std::optional<Time> {
+      if (seeds_.has_match(seed, search_) || seed.gave_up != 0) return std::nullopt;
+      return scope.now + ahead + Duration{1};
+    });
+  }
+  view_.finish();
+
+  if (starts_afresh) pool.memory = std::make_unique<buckets::SearchMemory>();
+  buckets::SearchMemory& memory = *pool.memory;
+  memory.expires_ns = to_ns(expiry);
+  memory.conditions = scope.open_datacenters;
+  memory.due.clear();
+  for (Recheck& recheck : rechecks_) {
+    recheck.due_ns = std::max(recheck.due_ns, to_ns(next_tick));
+    memory.later.push_back(recheck);
+    std::ranges::push_heap(memory.later, std::greater{}, &Recheck::due_ns);
+  }
+  const Time alarm =
+      memory.later.empty() ? expiry : std::min(expiry, from_ns(memory.later.front().due_ns));
+  // Tickets that have left are dropped as they fall due, or else here.
+  if (memory.later.size() > 4 * pool.tickets) pool.memory.reset();
+  return alarm;
+}
+
+bool WakeScheduler::is_worth_remembering(const buckets::Pool& pool, bool backs_off) {
+  const Mode& mode = view_.mode();
+  if (mode.has_plugins()) {
+    return view_.tickets() >= least_tickets_to_back_off_plugins &&
+           !(mode.rules().plugins.policy && pool.changed);
+  }
+  return backs_off || seeds_.arrivals() * (pool.memory ? ratio_to_go_on : ratio_to_begin) <=
+                          seeds_.scarce_side();
+}
+
+// When the next ticket will have waited long enough for a partial match, and so joins the scarce
+// side.
+Time WakeScheduler::next_opening() {
+  Time opening = Time::max();
+  for (const Formation& formation : view_.mode().formations().partial()) {
+    if (!view_.supply().may_fill(formation)) continue;
+    const auto is_old = [&](const buckets::Entry& entry) {
+      return view_.wait_of(entry) >= formation.after;
+    };
+    view_.for_each_queue([&](const QueueView& queue) {
+      const auto next = std::ranges::partition_point(queue.entries, is_old);
+      if (next != queue.entries.end())
+        opening = std::min(opening, from_ns(next->seniority.queued_at_ns) + formation.after);
+    });
+  }
+  return opening;
+}
+
+// Before the next opening, the seeds are the same at any time, and come in the same order.
+void WakeScheduler::look_at(const Scope& scope, const buckets::SearchMemory* memory) {
+  view_.load(scope);
+  seeds_.bind(view_, memory);
+  seeds_.start(scope.mode->formations().all());
+}
+
+template <class Decide>
+void WakeScheduler::decide(const Decide& due_time_of) {
+  auto recheck = rechecks_.begin();
+  seeds_.start_round();
+  seeds_.for_each([&](ViewTicket& seed) {
+    assert(recheck != rechecks_.end() && recheck->slot == seed.slot);
+    if (recheck->due_ns == undecided) {
+      const std::optional<Time> due = due_time_of(seed);
+      recheck->due_ns = due ? to_ns(*due) : undecided;
+      undecided_ -= due ? 1U : 0U;
     }
-    if (queue.empty()) return;
-    next_timeout = std::min(next_timeout.value_or(Time::max()), timeout_of(queue.front()));
-  };
-  for (buckets::Band& band : pool.bands) band.for_each_queue(expire_in);
-  std::ranges::sort(entries_, {}, &buckets::Entry::seniority);
-  for (const buckets::Entry& entry : entries_) expired.push_back(entry.slot);
-  return next_timeout;
+    ++recheck;
+    return undecided_ > 0;
+  });
 }
 
-Time WakeScheduler::alarm(const Scope& pool, Time next_timeout, Tick tick, DraftPhases& drafts) {
-  pool.count(counts_);
-  const auto may_fill = [&](const Shape& shape) {
-    return packer_.may_fill(*pool.mode, shape, counts_);
-  };
-  const bool may_draft =
-      (pool.has_keyed() || !pool.mode->partial_formations().empty()) && drafts.may_ever_match(pool);
-  if (!may_draft && std::ranges::none_of(pool.mode->shapes(), may_fill)) return next_timeout;
-
-  // A pool that has just changed is likely to change again, which would waste the forecast.
-  const Time next_tick = pool.now + Duration{1};
-  if (tick.changed) return next_tick;
-
-  const Duration still =
-      std::min<Duration>(pool.now - from_ns(pool.notes->stirred_ns), limits::duration);
-  const Time retry = std::min(next_tick + 3 * still, next_timeout);
-  if (pool.mode->has_plugins()) {  // Their answers can change with the wait in any way.
-    constexpr std::size_t crowd = 1024;
-    return pool.total().tickets < crowd ? next_tick : retry;
-  }
-  const Time alarm = forecast(pool, next_timeout, may_draft ? &drafts : nullptr);
-  return tick.is_in_doubt ? std::min(alarm, retry) : alarm;
-}
-
-// Rules only relax, so a pool with no match at some later time has none before it. A forecast that
-// finds a match ends early, so only the last one is a whole search.
-Time WakeScheduler::forecast(const Scope& pool, Time next_timeout, DraftPhases* drafts) {
-  constexpr int most_forecasts = 32;
-  Scope later = pool;
-  later.now = std::min(next_timeout, Time{max_time_offset});
-  for (int forecast = 0; forecast < most_forecasts && later.now > pool.now; ++forecast) {
-    if (!survey_.may_match(later) && (drafts == nullptr || !drafts->would_match(later)))
-      return later.now;
-    later.now = pool.now + (later.now - pool.now) / 2;
-  }
-  return pool.now + Duration{1};
+// After a quarter to all of its wait so far, so that a crowd does not fall due in one tick. A
+// plug-in's searches grow with the wait, so they are three times as far apart.
+Time WakeScheduler::retry_time(const ViewTicket& seed) const {
+  constexpr std::int64_t parts = 64;
+  const std::int64_t share = parts / 4 + buckets::hash_key(seed.seniority.id) % (3 * parts / 4);
+  Duration delay =
+      std::clamp<Duration>(seed.wait, std::chrono::seconds{4}, limits::duration) / parts * share;
+  if (view_.mode().has_plugins()) delay *= 3;
+  if (seed.avoids_recent)
+    delay = std::min(delay, view_.mode().avoid_lists().recent_time() - seed.wait);
+  return view_.scope().now + delay;
 }
 
 }  // namespace muster::matching

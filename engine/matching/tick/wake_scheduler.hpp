@@ -1,37 +1,42 @@
 #pragma once
 
-#include <optional>
+#include <cstdint>
 #include <vector>
 
-#include "matching/draft/draft_phases.hpp"
-#include "matching/search/survey.hpp"
+#include "buckets/pool_table.hpp"
+#include "matching/search/seeds.hpp"
 
 namespace muster::matching {
 
-/// The end of a pool's tick: who has waited too long, and how long the rest can be left alone.
+/// Remembers a "no". At the end of a pool's tick, it works out for how long each seed is sure to
+/// have no match among those who wait, and so how long the pool can sleep.
+///
+/// Rules only relax, so a seed without a match at some later time has none before it. Any other
+/// match needs a ticket that has yet to come, and that is a seed when it does. This is worth its
+/// cost only while arrivals are few beside the scarce side. Otherwise nothing is remembered, and
+/// the next tick asks the scarce side again.
 class WakeScheduler {
  public:
-  /// Takes the tickets that have waited `max_wait` out of their queues, and appends them to
-  /// `expired`, oldest first. Returns when the next one will have, if any ticket is left.
-  [[nodiscard]] std::optional<Time> expire(const Scope& pool, std::vector<buckets::Slot>& expired);
+  /// At the start of the pool's tick: forgets what no longer holds, and lists what is due.
+  static void wake(buckets::Pool& pool, const Scope& scope);
 
-  /// What the tick did in a pool.
-  struct Tick {
-    bool changed = false;
-    bool is_in_doubt = false;  ///< A draft may have missed a match.
-  };
-
-  /// A time before which the pool, if it does not change, has no match and no timeout. Where that
-  /// is in doubt, a sleep is at most three times as long as the pool has been still.
-  [[nodiscard]] Time alarm(const Scope& pool, Time next_timeout, Tick tick, DraftPhases& drafts);
+  /// A time before which the pool, if it does not change, has no match. `doubts` are the searches
+  /// of this tick that ran out of their budgets.
+  [[nodiscard]] Time schedule(buckets::Pool& pool, const Scope& scope, std::size_t doubts);
 
  private:
-  [[nodiscard]] Time forecast(const Scope& pool, Time next_timeout, DraftPhases* drafts);
+  [[nodiscard]] bool is_worth_remembering(const buckets::Pool& pool, bool backs_off);
+  [[nodiscard]] Time next_opening();
+  void look_at(const Scope& scope, const buckets::SearchMemory* memory);
+  template <class Decide>
+  void decide(const Decide& due_time_of);
+  [[nodiscard]] Time retry_time(const ViewTicket& seed) const;
 
-  Survey survey_;
-  Packer packer_;
-  PartyCounts counts_;
-  std::vector<buckets::Entry> entries_;
+  PoolView view_;
+  Seeds seeds_;
+  MatchSearch search_;
+  std::vector<buckets::SearchMemory::Recheck> rechecks_;  // One for each seed, in their order.
+  std::size_t undecided_ = 0;
 };
 
 }  // namespace muster::matching

@@ -9,10 +9,14 @@
 namespace muster::matching {
 namespace {
 
+/// So many stay in the cache, and are enough to be dense in every rating.
+constexpr std::size_t tickets_in_a_chunk = 4096;
+constexpr std::size_t least_chunks_in_a_task = 8;
+
 // A counting sort into 64 slices of the entries' ratings. It costs a few nanoseconds a ticket, and
 // in a 10-point band is right to a quarter of a point.
-void sort_by_rating(std::span<const buckets::Entry> entries, std::uint8_t party_size,
-                    std::span<Party> sorted) {
+void sort_by_rating(std::span<const buckets::Entry> entries,
+                    std::span<PlainBandMatcher::Ticket> sorted) {
   constexpr std::uint32_t slices = 64;
   Rating lowest = entries.front().rating;
   Rating highest = lowest;
@@ -27,58 +31,67 @@ void sort_by_rating(std::span<const buckets::Entry> entries, std::uint8_t party_
   for (const buckets::Entry& entry : entries) ++places[offset_of(entry.rating) >> shift];
   std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
   for (const buckets::Entry& entry : entries) {
-    sorted[places[offset_of(entry.rating) >> shift]++] = {entry.rating, entry.slot, party_size};
+    sorted[places[offset_of(entry.rating) >> shift]++] = {
+        entry.rating, entry.slot, static_cast<std::uint32_t>(entry.seniority.id)};
   }
 }
 
 }  // namespace
 
-void WithinBandPhase::run(const Scope& scope, MatchList& matches) {
-  scope.count(waiting_);
-  for (const Shape& shape : scope.mode->shapes()) {
-    if (!shape.within_band) break;
+void PlainBandMatcher::match(const Mode& mode, buckets::Band& band, PlainMatchList& matches) {
+  waiting_.assign(mode.formations().open().most.size(), 0);
+  for (std::size_t size = 1; size <= band.largest_party(); ++size)
+    waiting_[size] = band.count(size);
+
+  for (const Formation& formation : mode.formations().complete()) {
+    if (!formation.within_band) break;
     // Each turn leaves too few of some size for its lineup, which therefore never comes again.
     while (true) {
-      packer_.allow(scope.retreats);
-      const auto lineup = packer_.fill(*scope.mode, shape, waiting_);
+      const std::span<const std::uint8_t> lineup = packer_.fill(mode, formation, waiting_);
       if (lineup.empty()) break;
-      make_all(scope, lineup, matches);
+      lineup_.clear();
+      needed_.assign(waiting_.size(), 0);
+      parties_by_team_.assign(mode.team_count(), 0);
+      for_each_party(lineup, mode.layout(), [this](std::size_t team, std::size_t size) {
+        lineup_.push_back(
+            {.team = static_cast<std::uint16_t>(team), .seats = static_cast<std::uint8_t>(size)});
+        ++needed_[size];
+        ++parties_by_team_[team];
+      });
+      make_all(mode, band, matches);
     }
   }
 }
 
-// Makes as many matches of `lineup` as the band has parties for.
-void WithinBandPhase::make_all(const Scope& scope, std::span<const std::uint8_t> lineup,
-                               MatchList& matches) {
-  needed_.assign(waiting_.size(), 0);
-  for (const std::size_t size : lineup) ++needed_[size];
+// Makes as many matches of the lineup as the band has parties for.
+void PlainBandMatcher::make_all(const Mode& mode, buckets::Band& band, PlainMatchList& matches) {
   std::size_t count = std::numeric_limits<std::size_t>::max();
-  for (const std::size_t size : lineup) count = std::min(count, waiting_[size] / needed_[size]);
-
-  buckets::Band& band = scope.bands.front();
+  for (const Party& party : lineup_)
+    count = std::min(count, waiting_[party.seats] / needed_[party.seats]);
   playing_.resize(needed_.size());
-  for (const std::size_t size : lineup)
-    playing_[size] = band.queue(size).oldest(count * needed_[size]);
+  for (const Party& party : lineup_)
+    playing_[party.seats] = band.queue(party.seats).oldest(count * needed_[party.seats]);
 
-  // In helpings that stay in the cache. They are large enough to be dense in every rating.
-  constexpr std::size_t tickets_in_a_helping = 4096;
-  constexpr std::size_t least_helpings_in_a_task = 8;
-  const std::size_t helping = tickets_in_a_helping / lineup.size();
-  const std::size_t helpings = (count + helping - 1) / helping;
-  const std::size_t tasks = std::clamp<std::size_t>(helpings / least_helpings_in_a_task, 1, 64);
-  if (desks_.size() < tasks) desks_.resize(tasks);
-  const std::span<buckets::Slot> slots = matches.extend(count * lineup.size());
+  const std::size_t parties = lineup_.size();
+  const std::size_t total = matches.size() + count * parties;
+  if (total > matches.capacity()) matches.reserve(std::max(matches.size() * 5 / 4, total));
+  matches.resize(total);
+  const std::span<buckets::Slot> slots = std::span{matches}.last(count * parties);
+
+  const std::size_t chunk = tickets_in_a_chunk / parties;
+  const std::size_t chunks = (count + chunk - 1) / chunk;
+  const std::size_t tasks = std::clamp<std::size_t>(chunks / least_chunks_in_a_task, 1, 64);
+  if (scratch_.size() < tasks) scratch_.resize(tasks);
   tasks_.for_each(tasks, [&](std::size_t task) {
-    for (std::size_t at = helpings * task / tasks; at < helpings * (task + 1) / tasks; ++at) {
-      const std::size_t first = at * helping;
-      make_some(
-          *scope.mode, lineup, first,
-          slots.subspan(first * lineup.size(), std::min(helping, count - first) * lineup.size()),
-          desks_[task]);
+    for (std::size_t at = chunks * task / tasks; at < chunks * (task + 1) / tasks; ++at) {
+      const std::size_t first = at * chunk;
+      make_some(mode, first,
+                slots.subspan(first * parties, std::min(chunk, count - first) * parties),
+                scratch_[task]);
     }
     // Kept by every worker, that of a rush would add up to megabytes.
-    if (desks_[task].taken.capacity() > tickets_in_a_helping / 4)
-      desks_[task].taken = std::vector<Party>{};
+    if (scratch_[task].tickets.capacity() > tickets_in_a_chunk / 4)
+      scratch_[task].tickets = std::vector<Ticket>{};
   });
 
   for (std::size_t size = 1; size < needed_.size(); ++size) {
@@ -88,25 +101,47 @@ void WithinBandPhase::make_all(const Scope& scope, std::span<const std::uint8_t>
 }
 
 // Makes the matches from number `first` on that fill `slots`.
-void WithinBandPhase::make_some(const Mode& mode, std::span<const std::uint8_t> lineup,
-                                std::size_t first, std::span<buckets::Slot> slots,
-                                Desk& desk) const {
-  const std::size_t count = slots.size() / lineup.size();
-  desk.taken.resize(slots.size());
-  desk.next.resize(needed_.size());
+void PlainBandMatcher::make_some(const Mode& mode, std::size_t first,
+                                 std::span<buckets::Slot> slots, Scratch& scratch) const {
+  const std::size_t count = slots.size() / lineup_.size();
+  scratch.tickets.resize(slots.size());
+  scratch.next.resize(needed_.size());
   for (std::size_t size = 1, begin = 0; size < needed_.size(); begin += count * needed_[size++]) {
     if (needed_[size] == 0) continue;
-    desk.next[size] = begin;
+    scratch.next[size] = begin;
     sort_by_rating(playing_[size].subspan(first * needed_[size], count * needed_[size]),
-                   static_cast<std::uint8_t>(size), std::span{desk.taken}.subspan(begin));
+                   std::span{scratch.tickets}.subspan(begin));
   }
-  if (lineup.size() == mode.team_count()) {
-    std::ranges::transform(desk.taken, slots.begin(), &Party::slot);  // They are in order already.
+
+  const std::size_t teams = mode.team_count();
+  if (lineup_.size() > teams) {
+    for (; !slots.empty(); slots = slots.subspan(lineup_.size())) seat(mode, slots, scratch);
     return;
   }
-  const auto party_at = [&](std::size_t at) { return desk.taken[desk.next[lineup[at]]++]; };
-  for (; !slots.empty(); slots = slots.subspan(lineup.size()))
-    desk.seater.seat(mode, party_at, slots.first(lineup.size()));
+  // With a party to a team, there is nothing to even out.
+  std::ranges::transform(scratch.tickets, slots.begin(), &Ticket::slot);
+  for (std::size_t at = 0; at < slots.size(); at += teams)
+    TeamOrder::shuffle(slots.subspan(at, teams), scratch.tickets[at].id);
+}
+
+// Writes the next match to the front of `slots`.
+void PlainBandMatcher::seat(const Mode& mode, std::span<buckets::Slot> slots,
+                            Scratch& scratch) const {
+  const std::uint32_t seed = scratch.tickets[scratch.next[lineup_.front().seats]].id;
+  scratch.parties = lineup_;
+  for (Party& party : scratch.parties) {
+    const Ticket& ticket = scratch.tickets[scratch.next[party.seats]++];
+    party.strength = Points{ticket.rating} * party.seats;
+    party.slot = ticket.slot;
+  }
+  scratch.balancer.balance(mode, mode.formations().open(), scratch.parties);
+
+  // A shuffle is as good read one way as the other: here, as the team for each place.
+  scratch.team_ends.resize(mode.team_count());
+  for (std::size_t begin = 0;
+       const std::size_t team : scratch.team_order.shuffle(mode.layout(), seed))
+    scratch.team_ends[team] = std::exchange(begin, begin + parties_by_team_[team]);
+  for (const Party& party : scratch.parties) slots[scratch.team_ends[party.team]++] = party.slot;
 }
 
 }  // namespace muster::matching

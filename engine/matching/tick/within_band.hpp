@@ -6,42 +6,52 @@
 #include <vector>
 
 #include "machine/tasks.hpp"
-#include "matching/search/match_list.hpp"
-#include "matching/search/scope.hpp"
+#include "matching/teams/match_list.hpp"
 #include "matching/teams/packer.hpp"
 
 namespace muster::matching {
 
-/// Phase 2. Makes the mirrored matches that one band can make by itself: in a dense pool, nearly
-/// all. Its tickets accept each other and no other task touches it, so this takes no window test
-/// and no claim.
+/// Makes the mirrored matches of a band that has only plain tickets: in a dense pool, nearly all.
+/// They all accept each other, so one count makes thousands of matches, with no search or claim.
 ///
 /// The oldest tickets play. Among those, neighbours in rating play together.
-class WithinBandPhase {
+class PlainBandMatcher {
  public:
-  explicit WithinBandPhase(const Tasks& tasks) : tasks_{tasks} {}
+  explicit PlainBandMatcher(const Tasks& tasks) : tasks_{tasks} {}
 
-  /// `scope` is a single band.
-  void run(const Scope& scope, MatchList& matches);
+  void match(const Mode& mode, buckets::Band& band, PlainMatchList& matches);
+
+  struct Ticket {
+    Rating rating;
+    buckets::Slot slot;
+    std::uint32_t id;  ///< Its low bits.
+  };
 
  private:
   /// The scratch memory of one task.
-  struct alignas(buckets::cache_line_bytes) Desk {
-    std::vector<Party> taken;       // Size by size, and within a size by rating.
-    std::vector<std::size_t> next;  // By size: its first party in `taken` that has no seat yet.
-    Seater seater;
+  struct alignas(buckets::cache_line_bytes) Scratch {
+    std::vector<Ticket> tickets;    // Size by size, and within a size by rating.
+    std::vector<std::size_t> next;  // By size: its first ticket that has no seat yet.
+    std::vector<Party> parties;
+    std::vector<std::size_t> team_ends;
+    Balancer balancer;
+    TeamOrder team_order;
   };
 
-  void make_all(const Scope& scope, std::span<const std::uint8_t> lineup, MatchList& matches);
-  void make_some(const Mode& mode, std::span<const std::uint8_t> lineup, std::size_t first,
-                 std::span<buckets::Slot> slots, Desk& desk) const;
+  void make_all(const Mode& mode, buckets::Band& band, PlainMatchList& matches);
+  void make_some(const Mode& mode, std::size_t first, std::span<buckets::Slot> slots,
+                 Scratch& scratch) const;
+  void seat(const Mode& mode, std::span<buckets::Slot> slots, Scratch& scratch) const;
 
   const Tasks& tasks_;
   Packer packer_;
   PartyCounts waiting_;
-  PartyCounts needed_;                                    // By one match.
+  // Of one match.
+  std::vector<Party> lineup_;
+  std::vector<std::size_t> parties_by_team_;
+  PartyCounts needed_;
   std::vector<std::span<const buckets::Entry>> playing_;  // By size.
-  std::vector<Desk> desks_;
+  std::vector<Scratch> scratch_;
 };
 
 }  // namespace muster::matching

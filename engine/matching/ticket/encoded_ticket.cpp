@@ -176,12 +176,16 @@ bool has_sound_players(std::span<const Player> players) {
 struct Parts {
   bool payloads = false;
   bool details = false;
+  bool player_attributes = false;
 };
 
 [[gnu::noinline]] Parts write_optional_parts(const TicketRequest& request, Writer& tail) {
   const auto has_payload = [](const Player& player) { return !player.payload.empty(); };
   const Parts parts{!request.payload.empty() || std::ranges::any_of(request.players, has_payload),
-                    has_avoid_lists(request) || std::ranges::any_of(request.players, has_details)};
+                    has_avoid_lists(request) || std::ranges::any_of(request.players, has_details),
+                    std::ranges::any_of(request.attributes, [](const Attribute& attribute) {
+                      return attribute.player.has_value();
+                    })};
   if (parts.details) write_details(request, tail);
   if (parts.payloads) {
     tail.string(request.payload);
@@ -242,6 +246,7 @@ EncodedTicket::EncodedTicket(const TicketRequest& request, CommandKind kind) {
       .has_details = parts.details,
       .has_avoid_lists = has_avoid_lists(request),
       .no_fill = request.no_fill,
+      .has_player_attributes = parts.player_attributes,
       .rating = 0,
       .pool = 0,
       .queued_at = request.queued_at.value_or(TicketRecord::on_admission),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -30,6 +31,11 @@ inline constexpr Points unlimited = 2 * highest_rating;
 
 [[nodiscard]] inline double from_points(Points points) {
   return static_cast<double>(points) / one_point;
+}
+
+/// For a distance between ratings, which may be any number from 0.
+[[nodiscard]] inline Points to_capped_points(double distance) {
+  return to_points(std::min(distance, from_points(unlimited)));
 }
 
 [[nodiscard]] inline std::int64_t to_ns(Time time) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -30,6 +31,9 @@ struct PlayerDetails {
   [[nodiscard]] std::span<const RoleId> roles() const { return {role_ids.data(), role_count}; }
 };
 
+/// What a mode's rules have worked out of a ticket's text, so that no search has to parse it.
+using CompiledValues = std::vector<std::uint64_t>;
+
 /// The head of a ticket's bytes, which are the same in the ingress and in the store:
 ///
 ///     TicketRecord | player ids | player ratings | details | pings | avoid lists | strings
@@ -56,6 +60,7 @@ struct TicketRecord {
   bool has_details : 1;
   bool has_avoid_lists : 1;  ///< Only with details, which bring the ids into alignment.
   bool no_fill : 1;
+  bool has_player_attributes : 1;
   Rating rating;         ///< Set by admission.
   buckets::PoolId pool;  ///< Set by admission.
   Time queued_at;
@@ -76,13 +81,24 @@ struct TicketRecord {
                   buckets::cache_line_bytes);
   }
 
+  /// In the store, its compiled values follow it, from this offset on.
+  [[nodiscard]] std::size_t values_offset() const { return (bytes + 7U) / 8 * 8; }
+  [[nodiscard]] const std::uint64_t* compiled_values() const {
+    return reinterpret_cast<const std::uint64_t*>(this) + values_offset() / 8;
+  }
+  /// Copies it with its values, which take up to `values_offset()` plus their own size.
+  void copy_to(std::byte* place, std::span<const std::uint64_t> values) const {
+    std::memcpy(place, this, bytes);
+    std::ranges::copy(std::as_bytes(values), place + values_offset());
+  }
+
   /// Its kind, its mode and its flags, as one word. The mask drops `party_size`, `bytes` and the
   /// padding, and has one bit for each flag: a new flag must widen it.
   [[nodiscard]] std::uint64_t traits() const {
     static_assert(std::endian::native == std::endian::little);
     std::uint64_t word = 0;
     std::memcpy(&word, reinterpret_cast<const std::byte*>(this) + sizeof id, sizeof word);
-    return word & 0x007F'0000'FFFF'00FFU;
+    return word & 0x00FF'0000'FFFF'00FFU;
   }
   /// All its strings as they lie. It must have no details.
   [[nodiscard]] std::string_view plain_strings() const {
@@ -144,9 +160,9 @@ class RequestViews {
 /// A record outside the store.
 class RecordCopy {
  public:
-  explicit RecordCopy(const TicketRecord& record)
-      : lines_((record.bytes + sizeof(Line) - 1) / sizeof(Line)) {
-    std::memcpy(lines_.data(), &record, record.bytes);
+  explicit RecordCopy(const TicketRecord& record, std::span<const std::uint64_t> values = {})
+      : lines_((record.values_offset() + values.size_bytes() + sizeof(Line) - 1) / sizeof(Line)) {
+    record.copy_to(lines_.front().data(), values);
   }
 
   [[nodiscard]] TicketRecord& operator*() { return TicketRecord::at(lines_.front().data()); }

@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
 
 #include "simulation/distribution.hpp"
 #include "system/clocks.hpp"
@@ -16,23 +13,22 @@ namespace {
 
 constexpr double most_rating_steps = 30;
 
-/// The summary without its numbers: "needs 2 tank; ping removes 7" is
-/// "needs tank; kept apart by ping".
+/// Such as "needs tank" or "kept apart by ping": one for all tickets that timed out for one reason.
 std::string cause_of(const Explanation& why) {
-  if (why.summary.starts_with("nobody else")) return "nobody else in its pool";
-  std::vector<std::string> words =
-      absl::StrSplit(why.summary.substr(0, why.summary.find(" (of ")), ' ');
-  std::erase_if(words, [](const std::string& word) {
-    return std::ranges::all_of(word, absl::ascii_isdigit);
-  });
-  std::string cause = absl::StrJoin(words, " ");
-  if (constexpr std::string_view verb = " removes"; cause.ends_with(verb)) {
-    cause.resize(cause.size() - verb.size());
-    cause = absl::StrReplaceAll(cause, {{"; ", "; kept apart by "}});
+  switch (why.cause) {
+    case Explanation::Cause::alone:
+      return "nobody else in its pool";
+    case Explanation::Cause::players:
+      return "needs more players";
+    case Explanation::Cause::rule:
+      return why.needs.empty() ? why.summary : "kept apart by " + why.rule;
+    case Explanation::Cause::roles: {
+      if (why.needs.empty() || why.needs.front().any_of.empty()) return "needs other roles";
+      return "needs " + absl::StrJoin(why.needs.front().any_of, " or ");
+    }
+    default:
+      return why.summary;
   }
-  // The longer pattern wins, so this adds an s only where there is none.
-  return absl::StrReplaceAll(cause,
-                             {{"more players", "more players"}, {"more player", "more players"}});
 }
 
 std::optional<RoleId> first_choice(const Ticket& ticket, std::size_t player) {

@@ -116,7 +116,23 @@ void EventWriter::failed(const Arrival& arrival, const MatchFailed& event,
 
 void EventWriter::diagnosis(const Explanation& explanation) {
   string(explanation.summary);
-  raw(R"(,"pool":)");
+  raw(R"(,"cause":)");
+  string(name_of(explanation.cause));
+  if (!explanation.rule.empty()) {
+    raw(R"(,"rule":)");
+    string(explanation.rule);
+  }
+  raw(R"(,"needs":[)");
+  for (std::string_view before; const auto& [players, any_of] : explanation.needs) {
+    fmt::format_to(std::back_inserter(buffer_), R"({}{{"players":{},"any_of":[)",
+                   std::exchange(before, ","), players);
+    for (std::string_view comma; const std::string& name : any_of) {
+      raw(std::exchange(comma, ","));
+      string(name);
+    }
+    raw("]}");
+  }
+  raw(R"(],"pool":)");
   string(explanation.pool);
   fmt::format_to(std::back_inserter(buffer_), R"(,"candidates":{},"removed":{{)",
                  explanation.candidates);

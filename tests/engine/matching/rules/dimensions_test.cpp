@@ -112,7 +112,7 @@ TEST(Streaks, ShiftTheRatingUpToTheCap) {
   host.join({{.rating = 1400, .streak = 100'000}});
   host.join({{.rating = 1600, .streak = -2}});
   host.tick(0s);
-  EXPECT_THAT(host.games.at(0).ratings, ElementsAre(1460, 1550));
+  EXPECT_THAT(host.games.at(0).ratings, testing::UnorderedElementsAre(1460, 1550));
 }
 
 }  // namespace

@@ -19,9 +19,9 @@ Points least_gap(std::span<const Party> solos, std::vector<Points>& sums,
     if (free_seats[team] == 0) continue;
     const bool was_empty = sums[team] == 0;
     --free_seats[team];
-    sums[team] += solos.front().rating;
+    sums[team] += solos.front().strength;
     least = std::min(least, least_gap(solos.subspan(1), sums, free_seats));
-    sums[team] -= solos.front().rating;
+    sums[team] -= solos.front().strength;
     ++free_seats[team];
     if (was_empty) break;  // Empty teams are all alike.
   }
@@ -30,7 +30,7 @@ Points least_gap(std::span<const Party> solos, std::vector<Points>& sums,
 
 Points gap_of(std::span<const Party> solos, std::size_t team_size) {
   std::vector<Points> sums(solos.size() / team_size);
-  for (std::size_t at = 0; at < solos.size(); ++at) sums[at / team_size] += solos[at].rating;
+  for (std::size_t at = 0; at < solos.size(); ++at) sums[solos[at].team] += solos[at].strength;
   return std::ranges::max(sums) - std::ranges::min(sums);
 }
 
@@ -45,17 +45,24 @@ TEST(Balance, TheHeuristicStaysCloseToTheOptimum) {
   constexpr int matches = 200;
   for (const auto [team_size, team_count, most_mean_excess] :
        {Case{2, 3, 0.1}, Case{3, 3, 1}, Case{3, 4, 1.5}, Case{4, 3, 1.5}, Case{8, 2, 1}}) {
+    const Mode mode{
+        {.team_size = static_cast<int>(team_size), .team_count = static_cast<int>(team_count)},
+        Catalog{}};
     std::mt19937 random{1};
     Points achieved = 0;
     Points optimal = 0;
     for (int match = 0; match < matches; ++match) {
       std::vector<Party> solos(team_size * team_count);
-      for (Party& solo : solos) solo = {static_cast<Rating>(1'500'000 + random() % 100'000), 0, 1};
-      std::ranges::sort(solos, {}, &Party::rating);  // As a search hands them over: at their worst.
+      for (Party& solo : solos)
+        solo = {.strength = static_cast<Points>(1'500'000 + random() % 100'000), .seats = 1};
+      std::ranges::sort(solos, {},
+                        &Party::strength);  // As a search hands them over: at their worst.
+      for (std::size_t at = 0; at < solos.size(); ++at)
+        solos[at].team = static_cast<std::uint16_t>(at / team_size);
       std::vector<Points> sums(team_count);
       std::vector free_seats(team_count, team_size);
       optimal += least_gap(solos, sums, free_seats);
-      Balancer{}.balance(solos, team_size);
+      Balancer{}.balance(mode, mode.formations().open(), solos);
       achieved += gap_of(solos, team_size);
     }
     const double scale = matches * static_cast<double>(team_size);

@@ -60,8 +60,7 @@ RC_GTEST_PROP(Packer, IsExactWithEnoughRetreatsAndSaysSoWhenItGivesUp, ()) {
 
   matching::Packer packer;
   for (const std::int64_t retreats : {std::int64_t{2}, std::numeric_limits<std::int64_t>::max()}) {
-    packer.allow(retreats);
-    const auto lineup = packer.fill(rules, rules.shapes().front(), counts, required);
+    const auto lineup = packer.fill(rules, rules.formations().open(), counts, retreats, required);
     RC_ASSERT(lineup.empty() != possible || (retreats == 2 && lineup.empty() && packer.gave_up()));
     if (lineup.empty()) continue;
     check_lineup(lineup, rules, counts);

@@ -1,0 +1,52 @@
+#include "matching/rules/avoid_lists.hpp"
+
+#include <bit>
+#include <cassert>
+
+namespace muster::matching {
+namespace {
+
+/// So that most look-ups find an empty bucket.
+constexpr std::size_t buckets_per_name = 8;
+
+}  // namespace
+
+void AvoidIndex::clear(std::size_t members) {
+  while (members_ > 0) pop();
+  if (buckets_.size() < 4 * buckets_per_name * members) rehash(4 * buckets_per_name * members);
+}
+
+void AvoidIndex::push(const TicketTerms& ticket) {
+  for_each_listed(ticket, [this](PlayerId player, List list) {
+    insert(player, list);
+    return true;
+  });
+  push_players(ticket);
+}
+
+void AvoidIndex::push_players(const TicketTerms& ticket) {
+  for (const PlayerId player : ticket.record->players()) insert(player, std::nullopt);
+  ++members_;
+}
+
+void AvoidIndex::pop() {
+  assert(members_ > 0);
+  for (--members_; !names_.empty() && names_.back().member == members_; names_.pop_back())
+    buckets_[bucket_of(names_.back().player)] = names_.back().next;
+}
+
+void AvoidIndex::insert(PlayerId player, std::optional<List> list) {
+  if (buckets_per_name * names_.size() >= buckets_.size()) rehash(2 * buckets_.size());
+  const auto position = static_cast<std::uint32_t>(names_.size());
+  names_.push_back({player, std::exchange(buckets_[bucket_of(player)], position), members_, list});
+}
+
+void AvoidIndex::rehash(std::size_t buckets) {
+  assert(buckets > 1);
+  buckets_.assign(std::bit_ceil(buckets), none);
+  shift_ = 64U - static_cast<unsigned>(std::countr_zero(buckets_.size()));
+  for (std::uint32_t position = 0; Name & name : names_)
+    name.next = std::exchange(buckets_[bucket_of(name.player)], position++);
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "matching/rules/layout.hpp"
+#include "matching/rules/rule.hpp"
+#include "muster/rules.hpp"
+
+namespace muster::matching {
+
+/// A ticket never shares a match with a player whom it blocks, and for a while does not face its
+/// recent opponents. Either side's list is enough. This is a rule about pairs, which counting
+/// cannot settle: a search tests it on the group that counting proposes.
+class AvoidLists {
+ public:
+  enum class List : std::uint8_t { blocked, recent };
+
+  explicit AvoidLists(const ModeRules& rules) : recent_time_{rules.recent_opponent_time} {}
+
+  [[nodiscard]] static std::string_view name(List list) {
+    return list == List::blocked ? "block" : "recent";
+  }
+  [[nodiscard]] static std::string relaxation() { return "when recent opponents may meet again"; }
+
+  /// Whether `ticket` could be the ally of one that `list` keeps it from, who has so many free
+  /// seats in their team.
+  [[nodiscard]] static bool allows_allies(List list, const Layout& layout,
+                                          const TicketTerms& ticket, std::size_t free_seats) {
+    return list == List::recent &&
+           (ticket.kind.seats <= free_seats || layout.factions() < layout.teams().size());
+  }
+
+  /// How long a ticket keeps to its `recent` list.
+  [[nodiscard]] Duration recent_time() const { return recent_time_; }
+
+  void read(TicketTerms& ticket) const {
+    // A player of a running match blocks their own waiting ticket.
+    ticket.blocks = ticket.is_playing;
+    if (!ticket.record->has_avoid_lists) return;
+    ticket.blocks = ticket.blocks || (heeds_blocks_ && !ticket.record->blocked().empty());
+    ticket.avoids_recent = ticket.wait < recent_time_ && !ticket.record->recent().empty();
+  }
+
+  void waive(List list) {
+    if (list == List::blocked) heeds_blocks_ = false;
+    if (list == List::recent) recent_time_ = Duration::min();
+  }
+
+ private:
+  Duration recent_time_;
+  bool heeds_blocks_ = true;
+};
+
+/// The players and the lists of some tickets, its members, in a hash table. Testing one more ticket
+/// takes a look-up for each of its players and listed names, however many members there are. It
+/// grows and shrinks like a stack.
+class AvoidIndex {
+ public:
+  using List = AvoidLists::List;
+
+  [[nodiscard]] static bool matters_to(const TicketTerms& ticket) {
+    return ticket.blocks || ticket.avoids_recent;
+  }
+
+  /// It is fastest if it will hold at most `members`.
+  void clear(std::size_t members);
+  void push(const TicketTerms& ticket);
+  /// For members who have not yet been held against each other: see `for_each_named`.
+  void push_players(const TicketTerms& ticket);
+  void pop();
+
+  /// Calls `visit(member, list)` for each member that a list keeps from `ticket`, while that
+  /// returns true. Members are numbered from 0.
+  template <class Visit>
+  bool for_each_conflict(const TicketTerms& ticket, const Visit& visit) const {
+    for (const PlayerId player : ticket.record->players()) {
+      const auto names_it = [&](const Name& name) {
+        return !name.list || visit(name.member, *name.list);
+      };
+      if (!for_each_equal(player, names_it)) return false;
+    }
+    return for_each_named(ticket, visit);
+  }
+
+  /// The same for the ticket's own lists alone.
+  template <class Visit>
+  bool for_each_named(const TicketTerms& ticket, const Visit& visit) const {
+    return for_each_listed(ticket, [&](PlayerId player, List list) {
+      return for_each_equal(
+          player, [&](const Name& name) { return name.list || visit(name.member, list); });
+    });
+  }
+
+ private:
+  static constexpr std::uint32_t none = UINT32_MAX;
+
+  struct Name {
+    PlayerId player;
+    std::uint32_t next;  // In its bucket.
+    std::uint16_t member;
+    std::optional<List> list;  // Empty if it is the member's own player.
+  };
+
+  template <class Visit>
+  static bool for_each_listed(const TicketTerms& ticket, const Visit& visit) {
+    const auto all_of = [&](std::span<const PlayerId> players, List list) {
+      return std::ranges::all_of(players, [&](PlayerId player) { return visit(player, list); });
+    };
+    return (!ticket.blocks || all_of(ticket.record->blocked(), List::blocked)) &&
+           (!ticket.is_playing || all_of(ticket.record->players(), List::blocked)) &&
+           (!ticket.avoids_recent || all_of(ticket.record->recent(), List::recent));
+  }
+
+  template <class Visit>
+  bool for_each_equal(PlayerId player, const Visit& visit) const {
+    for (std::uint32_t at = buckets_[bucket_of(player)]; at != none; at = names_[at].next) {
+      if (names_[at].player == player && !visit(names_[at])) return false;
+    }
+    return true;
+  }
+
+  [[nodiscard]] std::size_t bucket_of(PlayerId player) const {
+    return static_cast<std::uint64_t>(player) * 0x9E37'79B9'7F4A'7C15U >> shift_;
+  }
+  void insert(PlayerId player, std::optional<List> list);
+  void rehash(std::size_t buckets);
+
+  std::vector<std::uint32_t> buckets_;  // The last name of each.
+  std::vector<Name> names_;
+  unsigned shift_ = 0;
+  std::uint16_t members_ = 0;
+};
+
+}  // namespace muster::matching

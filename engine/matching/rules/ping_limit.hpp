@@ -1,0 +1,60 @@
+#pragma once
+
+#include <bit>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "matching/rules/rule.hpp"
+#include "muster/rules.hpp"
+
+namespace muster::matching {
+
+/// The one of `choices` with the lowest worst ping over the tickets' players, and among those with
+/// the lowest sum. There must be a choice, and every player must have a ping to each.
+[[nodiscard]] DatacenterId best_datacenter(std::span<const TicketRecord* const> tickets,
+                                           DatacenterSet choices);
+
+/// A match is in one data centre, to which every player's ping is within their ticket's limit.
+class PingLimit {
+ public:
+  static constexpr bool splits_by_range = false;
+  /// Where the group can still play.
+  using State = DatacenterSet;
+
+  /// The rules must have `base_ping`.
+  explicit PingLimit(const ModeRules& rules);
+
+  [[nodiscard]] static std::string_view name() { return "ping"; }
+  [[nodiscard]] static std::string relaxation() { return "as the ping limit widens"; }
+
+  [[nodiscard]] Latency after(Duration wait) const;
+  /// The data centres that are within the limit for every player, after `wait`.
+  [[nodiscard]] DatacenterSet reach_of(const TicketRecord& ticket, Duration wait) const;
+
+  /// The pings of a running match no longer matter.
+  void read(TicketTerms& ticket) const {
+    if (!ticket.is_playing) ticket.datacenters = reach_of(*ticket.record, ticket.wait);
+  }
+
+  [[nodiscard]] static bool admits(State state, const TicketTerms& ticket) {
+    return (state & ticket.datacenters) != 0;
+  }
+  static void add(State& state, const TicketTerms& ticket) { state &= ticket.datacenters; }
+
+  /// The anchor's best data centre, and then the rest.
+  template <class Emit>
+  static void split(State state, Group /*group*/, const TicketTerms& anchor, const Emit& emit) {
+    assert(std::popcount(state) > 1);
+    const DatacenterSet best = set_of(best_datacenter({&anchor.record, 1}, state));
+    emit(best);
+    emit(state & ~best);
+  }
+
+ private:
+  double base_ms_;
+  double growth_ms_per_second_;
+  double max_ms_;
+};
+
+}  // namespace muster::matching

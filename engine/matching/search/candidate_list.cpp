@@ -1,0 +1,309 @@
+#include "matching/search/candidate_list.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <limits>
+
+namespace muster::matching {
+namespace {
+
+/// Enough tickets for the order of arrival to mean something, in a mode with roles.
+constexpr std::size_t fair_choice = 24;
+/// There, those who have waited less count as having come together.
+constexpr std::chrono::seconds newcomers_wait{1};
+
+constexpr Points no_band = std::numeric_limits<Points>::max();
+
+std::size_t position_of(unsigned bit) {
+  return static_cast<std::size_t>(std::countr_zero(bit));
+}
+
+}  // namespace
+
+void CandidateList::start(PoolView& view, const Query& query) {
+  const Mode& mode = view.mode();
+  view_ = &view;
+  query_ = query;
+  scarce_ = {};
+  home_floor_ = mode.floor_of(mode.band_of(query.required.front()->rating, false));
+  cursors_.clear();
+  radius_ = least_radius_ = -1;
+  found_.clear();
+  combinations_.clear();
+  tickets_.clear();
+  by_size_.assign(query.formation->most.size(), 0);
+  for_role_ = {};
+  for_faction_ = {};
+  seats_ = 0;
+  steps_ = 0;
+  is_trimmed_ = may_lack_combinations_ = false;
+  for (const TicketTerms* ticket : query.required) count(*ticket);
+  if (!query.heeds_lists) return;
+  required_lists_.clear(query.required.size());
+  for (const TicketTerms* ticket : query.required) required_lists_.push(*ticket);
+}
+
+bool CandidateList::grow(std::size_t least_seats) {
+  const Formation& formation = *query_.formation;
+  const bool is_first = tickets_.empty();
+  if (is_first && !find_scarce()) return false;
+
+  const std::size_t had = is_first ? 0 : found_.size();
+  std::size_t wanted = is_first ? 0 : had + had / 4 + 1;
+  const bool is_whole = formation.only_role == 0;
+  if (is_whole && !view_->mode().roles().empty()) wanted = std::max(wanted, fair_choice);
+  while (radius_ < least_radius_ || found_.size() < wanted ||
+         (is_whole && !may_suffice(formation.most_seats))) {
+    if (widen()) continue;
+    if ((!is_first && found_.size() == had) || !may_suffice(least_seats)) return false;
+    break;
+  }
+  sort(Order::largest_parties_first);
+  return true;
+}
+
+void CandidateList::complete(Order order) {
+  assert(tickets_.empty());
+  open(false);
+  while (widen()) {
+  }
+  sort(order);
+}
+
+// Most searches fail for lack of what is scarce, so the plentiful kinds are not read until that is
+// found. They then catch up, and the list is as if all had been read together.
+bool CandidateList::find_scarce() {
+  if (query_.formation->is_complete()) scarce_ = view_->supply().scarcest(*query_.formation);
+  if (scarce_.amount > 0) {
+    const std::size_t& found = scarce_.role != 0      ? for_role_[position_of(scarce_.role)]
+                               : scarce_.faction != 0 ? for_faction_[position_of(scarce_.faction)]
+                                                      : by_size_[scarce_.party_size];
+    open(true);
+    while (found < scarce_.amount) {
+      if (!widen()) return false;
+    }
+    if (query_.formation->only_role != 0) return true;
+    least_radius_ = std::exchange(radius_, -1);
+  }
+  open(false);
+  return true;
+}
+
+void CandidateList::open(bool scarce_kinds) {
+  for (KindView& kind : view_->kinds()) {
+    if (scarce_.is_served_by(kind.kind) == scarce_kinds) open(kind);
+  }
+}
+
+void CandidateList::open(KindView& kind) {
+  const Mode& mode = view_->mode();
+  const Formation& formation = *query_.formation;
+  const std::size_t size = kind.kind.seats;
+  std::size_t usable = formation.most[size];
+  if (formation.is_complete()) {
+    for (const TicketTerms* ticket : query_.required)
+      usable -= usable > 0 && ticket->kind.seats == size ? 1 : 0;
+  }
+  if (usable == 0) return;
+
+  const bool has_roles = !mode.roles().empty();
+  if (has_roles && size == 1)
+    usable = std::min(usable, mode.roles().seats(kind.kind.roles) * mode.team_count());
+  const bool is_uniform = !has_roles || size == 1 || size == mode.team_size();
+  std::size_t wanted = std::max(has_roles && size == 1 ? fair_choice : 0, usable);
+  if (!is_uniform && query_.takes_every_combination)
+    wanted = std::numeric_limits<std::size_t>::max();
+  if (query_.least_of_a_kind > 0) wanted = usable = std::max(usable, query_.least_of_a_kind);
+
+  const RatingWindow::State& state = query_.constraints->window();
+  const MutualRange range = kind.ignores_window ? MutualRange{} : state.ratings;
+  const double window = std::min<double>(kind.window, state.max_spread);
+  QueueView* const home = std::to_address(
+      std::ranges::lower_bound(kind.queues, home_floor_, {}, &QueueView::band_floor));
+  Cursor cursor{.kind = &kind,
+                .below = home,
+                .above = home,
+                .least_floor = std::max(range.floor, range.highest - window) -
+                               static_cast<double>(mode.band_width()),
+                .most_floor = std::min(range.ceiling, range.lowest + window),
+                .distance = 0,
+                .usable = usable,
+                .wanted = wanted,
+                .is_uniform = is_uniform};
+  aim(cursor);
+  if (cursor.distance != no_band) cursors_.push_back(cursor);
+}
+
+// Finds the distance to the cursor's next band.
+void CandidateList::aim(Cursor& cursor) const {
+  const std::span<const QueueView> queues = cursor.kind->queues;
+  cursor.distance = no_band;
+  if (cursor.below != queues.data() &&
+      static_cast<double>(cursor.below[-1].band_floor) > cursor.least_floor)
+    cursor.distance = home_floor_ - cursor.below[-1].band_floor;
+  if (cursor.above != std::to_address(queues.end()) &&
+      static_cast<double>(cursor.above->band_floor) <= cursor.most_floor)
+    cursor.distance = std::min(cursor.distance, cursor.above->band_floor - home_floor_);
+}
+
+// Reads the next ring of bands. The radii are a fixed series, so tickets that the anchor cannot
+// meet have no effect on whom it gets.
+bool CandidateList::widen() {
+  if (cursors_.empty()) return false;
+  const Points nearest = std::ranges::min(cursors_, {}, &Cursor::distance).distance;
+  radius_ = std::max<Points>(radius_, 0);
+  while (radius_ < nearest) radius_ += std::max(view_->mode().band_width(), radius_ / 4);
+
+  std::erase_if(cursors_, [this](Cursor& cursor) {
+    while (cursor.distance <= radius_) {
+      const Points distance = cursor.distance;
+      read_next_bands(cursor);
+      if (cursor.wanted > 0) continue;
+      // On the other side, a band that is one further can hold a nearer rating.
+      if (distance > 0 && view_->mode().roles().empty() &&
+          cursor.distance == distance + view_->mode().band_width())
+        read_next_bands(cursor);
+      is_trimmed_ = true;
+      may_lack_combinations_ = may_lack_combinations_ || !cursor.is_uniform;
+      return true;
+    }
+    return cursor.distance == no_band;
+  });
+  return true;
+}
+
+void CandidateList::read_next_bands(Cursor& cursor) {
+  const std::span<const QueueView> queues = cursor.kind->queues;
+  while (cursor.above != std::to_address(queues.end()) &&
+         cursor.above->band_floor == home_floor_ + cursor.distance)
+    read(cursor, *cursor.above++);
+  while (cursor.below != queues.data() &&
+         cursor.below[-1].band_floor == home_floor_ - cursor.distance)
+    read(cursor, *--cursor.below);
+  aim(cursor);
+}
+
+void CandidateList::read(Cursor& cursor, QueueView& queue) {
+  const Constraints& constraints = *query_.constraints;
+  const auto may_reach = [&](Rating window) {
+    return constraints.window().admits(queue.lowest, queue.highest, window) || queue.ignores_window;
+  };
+  ++steps_;
+  if (queue.tickets == 0 || !may_reach(queue.window)) return;
+
+  const bool by_combination = query_.takes_every_combination && !cursor.is_uniform;
+  std::size_t taken = 0;
+  for (const ViewTicket* ticket = view_->first(queue); ticket != nullptr;
+       ticket = view_->after(*ticket)) {
+    ++steps_;
+    if (!constraints.admits(*ticket)) {
+      if (may_reach(ticket->window)) continue;
+      break;  // Those behind it are younger, and look no further.
+    }
+    if (!is_wanted(*ticket) || (by_combination && has_enough_like(*ticket, cursor.usable)))
+      continue;
+    found_.push_back({{}, ticket});
+    count(*ticket);
+    if (by_combination || ++taken < cursor.usable) continue;
+    cursor.wanted = 0;  // One band has all that a match can use.
+    return;
+  }
+  cursor.wanted -= std::min(cursor.wanted, taken);
+}
+
+bool CandidateList::is_wanted(const ViewTicket& ticket) const {
+  if ((ticket.ruled_out & (query_.formation->is_complete() ? from_complete : from_partial)) != 0)
+    return false;
+  for (const Group others : {query_.required.subspan(query_.teams.size()), query_.excluded}) {
+    for (const TicketTerms* other : others) {
+      if (other->slot == ticket.slot) return false;
+    }
+  }
+  const Mode& mode = view_->mode();
+  return !query_.heeds_lists ||
+         required_lists_.for_each_conflict(ticket, [&](std::size_t member, AvoidLists::List list) {
+           const std::size_t free_seats =
+               member < query_.teams.size()
+                   ? query_.open_seats[query_.teams[member]]
+                   : mode.team_size() - query_.required[member]->kind.seats;
+           return AvoidLists::allows_allies(list, mode.layout(), ticket, free_seats);
+         });
+}
+
+bool CandidateList::has_enough_like(const TicketTerms& ticket, std::size_t usable) {
+  const std::uint64_t signature = signature_of(ticket);
+  auto known =
+      std::ranges::find(combinations_, signature, &decltype(combinations_)::value_type::first);
+  if (known == combinations_.end()) known = combinations_.insert(known, {signature, 0});
+  return ++known->second > usable;
+}
+
+void CandidateList::count(const TicketTerms& ticket) {
+  const Mode& mode = view_->mode();
+  ++by_size_[ticket.kind.seats];
+  seats_ += ticket.kind.seats;
+  for (unsigned roles = mode.roles().empty() ? 0 : ticket.kind.roles; roles != 0;
+       roles &= roles - 1) {
+    for_role_[position_of(roles)] +=
+        ticket.kind.seats == 1 ? 1
+                               : mode.roles().able(ticket, static_cast<RoleSet>(roles & -roles));
+  }
+  for (unsigned factions = ticket.kind.factions; factions != 0; factions &= factions - 1)
+    for_faction_[position_of(factions)] += ticket.kind.seats;
+}
+
+// False only if no match has that many of their seats.
+bool CandidateList::may_suffice(std::size_t seats) const {
+  const Mode& mode = view_->mode();
+  const Formation& formation = *query_.formation;
+  if (seats_ < seats || found_.size() + query_.required.size() < formation.least_factions ||
+      (!formation.is_open() && !std::ranges::equal(by_size_, formation.most, std::greater_equal{})))
+    return false;
+  const std::size_t may_stay_empty = mode.seats() - seats;
+  for (std::size_t role = 0; role < mode.roles().size(); ++role) {
+    const std::size_t needed =
+        mode.roles().seats(static_cast<RoleSet>(1U << role)) * mode.team_count();
+    if (for_role_[role] + may_stay_empty < needed) return false;
+  }
+  for (std::size_t faction = 0; faction < mode.rules().factions.size(); ++faction) {
+    if (for_faction_[faction] + may_stay_empty <
+        mode.layout().seats(static_cast<FactionSet>(1U << faction)))
+      return false;
+  }
+  return true;
+}
+
+void CandidateList::sort(Order order) {
+  constexpr unsigned size_shift = 55;
+  constexpr std::uint64_t longest_ns = (std::uint64_t{1} << size_shift) - 1;
+  const bool by_age = !view_->mode().roles().empty();
+  const Rating rating = query_.required.front()->rating;
+  for (auto& [rank, ticket] : found_) {
+    const Points bands_apart = std::abs(ViewTicket::of(*ticket).queue->band_floor - home_floor_);
+    const bool by_band = by_age || bands_apart == 0 || order == Order::nearest_bands_first;
+    const auto distance = static_cast<std::uint64_t>(
+        by_band ? bands_apart : std::abs(Points{ticket->rating} - rating));
+    rank = {distance, 0};
+    if (by_age) {
+      const auto wait_ns =
+          static_cast<std::uint64_t>(ticket->wait < newcomers_wait ? 0 : ticket->wait.count());
+      // Of those who came together, a solo with several roles is kept for when one runs short.
+      const int roles = ticket->kind.seats == 1 ? std::popcount(ticket->kind.roles) : 0;
+      rank = {longest_ns - std::min(wait_ns, longest_ns),
+              (static_cast<std::uint64_t>(roles) << 32U) + distance};
+    }
+    if (order == Order::largest_parties_first)
+      rank[0] += std::uint64_t{limits::party_size - ticket->kind.seats} << size_shift;
+  }
+  const auto precedes = [](const Found& one, const Found& other) {
+    if (one.rank[0] != other.rank[0]) return one.rank[0] < other.rank[0];
+    if (one.rank[1] != other.rank[1]) return one.rank[1] < other.rank[1];
+    return one.ticket->seniority < other.ticket->seniority;
+  };
+  if (!std::ranges::is_sorted(found_, precedes)) std::ranges::sort(found_, precedes);
+  tickets_.assign(query_.required.begin(), query_.required.end());
+  for (const Found& found : found_) tickets_.push_back(found.ticket);
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "matching/search/supply.hpp"
+#include "matching/teams/team_sheet.hpp"
+
+namespace muster::matching {
+
+/// Holds a whole proposal against the built-in rules.
+class MatchCheck {
+ public:
+  /// The positions of two seats whose tickets an avoid list keeps from playing so, the lower first.
+  /// It prefers those who serve what is `scarce`, as they are the hardest to replace.
+  [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> find_conflict(
+      const Mode& mode, std::span<const Seat> seats, const Requirement& scarce = {});
+
+  /// Starts `constraints` with `group`, and says whether that keeps the group rules and has waited
+  /// long enough for `formation`. The players of a running match are not held against each other.
+  [[nodiscard]] static bool may_meet(const Mode& mode, const Formation& formation, Group group,
+                                     DatacenterSet datacenters, Constraints& constraints,
+                                     double max_spread = infinity);
+
+  /// Every rule but the plug-ins. It must not be a backfill.
+  [[nodiscard]] bool is_valid(const Mode& mode, const Proposal& proposal,
+                              DatacenterSet datacenters);
+
+ private:
+  AvoidIndex avoid_index_;
+  TeamSheet sheet_;
+  Constraints constraints_;
+  std::vector<const TicketTerms*> group_;
+};
+
+}  // namespace muster::matching

@@ -1,0 +1,380 @@
+#include "matching/search/match_search.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+
+namespace muster::matching {
+namespace {
+
+// Backstops for the exact search, which takes far fewer.
+constexpr std::size_t most_cases = 20'000;
+constexpr std::size_t most_steps_of_a_count = 2'000'000;
+
+// Above 12 seats, counting is bin packing.
+constexpr std::size_t most_steps_in_a_large_mode = 2048;
+constexpr std::int64_t most_retreats_on_a_whole_list = 20'000;
+
+// For each formation that it tries.
+constexpr std::size_t most_conflicts = 48;
+constexpr std::size_t most_pair_searches = 8;
+/// For finding more humans, once it has a partial match.
+constexpr std::size_t most_steps_to_improve = 20'000;
+constexpr int most_tightenings = 8;
+/// What a count costs before it has looked at any ticket.
+constexpr std::size_t steps_to_count = 16;
+
+Duration total_wait_of(const Proposal& proposal) {
+  Duration total{};
+  for (const Seat& seat : proposal.seats)
+    total +=
+        std::min<Duration>(seat.ticket->wait, std::chrono::days{365}) * seat.ticket->kind.seats;
+  return total;
+}
+
+}  // namespace
+
+Points spread_of(std::span<const Seat> seats) {
+  const auto [lowest, highest] =
+      std::ranges::minmax(seats, {}, [](const Seat& seat) { return seat.ticket->rating; });
+  return Points{highest.ticket->rating} - lowest.ticket->rating;
+}
+
+void MatchSearch::start(PoolView& view, DatacenterSet open, Goal goal) {
+  view_ = &view;
+  open_ = open;
+  goal_ = goal;
+  teams_ = open_seats_ = {};
+  steps_ = 0;
+  is_in_doubt_ = false;
+}
+
+bool MatchSearch::find(PoolView& view, const TicketTerms& anchor,
+                       std::span<const Formation> formations, DatacenterSet open, Goal goal) {
+  start(view, open, goal);
+  required_.assign(1, &anchor);
+  const auto partial = std::ranges::find_if_not(formations, &Formation::is_complete);
+  const auto is_worth_a_search = [&, &known = ViewTicket::of(anchor)](RuledOut sort) {
+    is_in_doubt_ = is_in_doubt_ || (known.gave_up & sort) != 0;
+    return ((known.ruled_out | known.gave_up) & sort) == 0;
+  };
+  if (partial != formations.begin() && is_worth_a_search(from_complete)) {
+    const bool expects_none = goal == Goal::any || has_failed_;
+    const bool has_found =
+        !(expects_none && lacks_scarce_role()) && find_complete({formations.begin(), partial});
+    if (goal != Goal::any) has_failed_ = !has_found;
+    if (has_found && goal == Goal::tightest) tighten();
+    if (has_found) return true;
+  }
+  return partial != formations.end() && is_worth_a_search(from_partial) &&
+         std::any_of(partial, formations.end(),
+                     [this](const Formation& each) { return find_in(each); });
+}
+
+bool MatchSearch::may_have_room(PoolView& view, const TicketTerms& anchor, Kind kind,
+                                const Formation& formation, DatacenterSet open) {
+  const Mode& mode = view.mode();
+  assert(formation.is_complete() && !mode.is_large());
+  if (mode.has_plugins() || !mode.window().is_mutual() || formation.after > Duration{}) return true;
+  static constexpr TicketRecord nobody{};
+  std::array<RoleSet, most_seats_with_a_table> party_roles{};
+  party_roles.fill(kind.roles);
+  const TicketTerms placeholder{.kind = kind, .record = &nobody, .party_roles = party_roles.data()};
+  start(view, open, Goal::any);
+  required_ = {&anchor, &placeholder};
+  const Formation* const part = scarcest_role();
+  return ((part == nullptr || solve(*part)) && solve(formation)) || is_in_doubt_;
+}
+
+bool MatchSearch::backfill(PoolView& view, const Formation& formation, Group playing,
+                           std::span<const std::size_t> teams,
+                           std::span<const std::size_t> open_seats, DatacenterSet datacenter) {
+  start(view, datacenter, Goal::best);
+  required_.assign(playing.begin(), playing.end());
+  teams_ = teams;
+  open_seats_ = open_seats;
+  return solve(formation) || find_with_older(formation);
+}
+
+// A match for the scarcest role alone needs only a look at its few tickets. That is a waste where
+// anchors succeed, so it is tried only for a seed, or after a failure. It changes no result.
+bool MatchSearch::lacks_scarce_role() {
+  const Formation* const part = scarcest_role();
+  if (part == nullptr) return false;
+  const Goal goal = std::exchange(goal_, Goal::any);
+  const bool has_players = find_in(*part);
+  goal_ = goal;
+  const bool is_certain = !std::exchange(is_in_doubt_, false);
+  return !has_players && is_certain;
+}
+
+const Formation* MatchSearch::scarcest_role() const {
+  const Mode& mode = view_->mode();
+  if (mode.roles().empty() || mode.is_large() || mode.has_plugins()) return nullptr;
+  const RoleSet role = view_->supply().scarcest(mode.formations().open()).role;
+  return role == 0 ? nullptr
+                   : &mode.formations().for_role(static_cast<std::size_t>(std::countr_zero(role)));
+}
+
+// One search without a shape spares an anchor that has no match a search for every shape.
+bool MatchSearch::find_complete(std::span<const Formation> formations) {
+  const Formations& all = view_->mode().formations();
+  const auto is_possible = [this](const Formation& formation) {
+    return formation.most[required_.front()->kind.seats] > 0 && view_->supply().may_fill(formation);
+  };
+  auto shape = std::ranges::find_if(formations, is_possible);
+  if (shape == formations.end()) return false;
+  if (formations.size() == 1) return find_in(*shape);
+
+  if (goal_ == Goal::any || !find_in(*shape)) {
+    is_in_doubt_ = false;
+    if (!find_in(all.open())) return false;
+    if (goal_ == Goal::any && all.allows_any_shape()) return true;
+    shape = std::find_if(shape + (goal_ == Goal::any ? 0 : 1), formations.end(),
+                         [this](const Formation& each) { return find_in(each); });
+    if (shape == formations.end()) return false;
+  }
+  if (goal_ != Goal::any && !view_->mode().roles().empty())
+    prefer_longest_waits({shape + 1, formations.end()});
+  return true;
+}
+
+// Where most wait for a scarce role, the biggest parties would always take the seats beside it, and
+// solos would time out. So among shapes that are as near to mirrored, the longest waits decide.
+void MatchSearch::prefer_longest_waits(std::span<const Formation> later) {
+  for (const Formation& formation : later) {
+    if (formation.tier != proposal_.formation->tier) return;
+    std::swap(proposal_, rival_);
+    if (!find_in(formation) || total_wait_of(proposal_) <= total_wait_of(rival_))
+      std::swap(proposal_, rival_);
+  }
+}
+
+bool MatchSearch::find_in(const Formation& formation) {
+  required_.resize(1);
+  return formation.most[required_.front()->kind.seats] > 0 &&
+         formation.after <= view_->longest_wait() && view_->supply().may_fill(formation) &&
+         (solve(formation) || find_with_older(formation));
+}
+
+// When a formation opens, and the `oldest` window, depend on the longest wait in the match. So
+// each older ticket is tried as the one that brings it, and then stays required.
+bool MatchSearch::find_with_older(const Formation& formation) {
+  const Duration wait = required_.front()->wait;
+  const bool is_mutual = view_->mode().window().is_mutual();
+  if ((is_mutual && wait >= formation.after) || wait >= view_->longest_wait()) return false;
+  collect_older(formation);
+  for (const TicketTerms* older : older_) {
+    required_.push_back(older);
+    if (solve(formation)) return true;
+    required_.pop_back();
+  }
+  return false;
+}
+
+void MatchSearch::collect_older(const Formation& formation) {
+  const Mode& mode = view_->mode();
+  older_.clear();
+  Constraints& relaxed = case_.constraints;
+  relaxed.reset(mode.group_rules(), open_, mode.window().max_spread(view_->longest_wait()));
+  for (const TicketTerms* ticket : required_) {
+    if (!ticket->is_playing && !relaxed.admits(*ticket)) return;
+    relaxed.add(*ticket);
+  }
+  const Duration least_wait = std::max(formation.after, required_.front()->wait + Duration{1});
+  view_->for_each_queue([&](QueueView& queue) {
+    ++steps_;
+    if (formation.most[queue.kind.seats] == 0 ||
+        view_->wait_of(queue.entries.front()) < least_wait ||
+        !(queue.ignores_window ||
+          relaxed.window().admits(queue.lowest, queue.highest, queue.window)))
+      return;
+    for (const ViewTicket* ticket = view_->first(queue);
+         ticket != nullptr && ticket->wait >= least_wait; ticket = view_->after(*ticket)) {
+      if (relaxed.admits(*ticket)) older_.push_back(ticket);
+    }
+  });
+  // One search with the widest window that any of them brings usually rules out all.
+  if (older_.size() > 1) {
+    std::ranges::sort(older_, {}, &TicketTerms::seniority);
+    const Goal goal = std::exchange(goal_, Goal::any);
+    if (!solve_cases(formation)) older_.clear();
+    goal_ = goal;
+  }
+}
+
+void MatchSearch::tighten() {
+  const Mode& mode = view_->mode();
+  if (mode.is_large() || !mode.roles().empty()) return;
+  // In one band, the oldest go before the nearest.
+  const auto is_in_one_band = [&] {
+    const Points floor = ViewTicket::of(*required_.front()).queue->band_floor;
+    return std::ranges::all_of(proposal_.seats, [&](const Seat& seat) {
+      return ViewTicket::of(*seat.ticket).queue->band_floor == floor;
+    });
+  };
+  for (int round = 0; round < most_tightenings && !is_in_one_band(); ++round) {
+    // Those who ignore windows ignore this limit too.
+    const Points spread = spread_of(proposal_.seats);
+    if (!solve(*proposal_.formation, static_cast<double>(spread - 1)) ||
+        spread_of(proposal_.seats) >= spread)
+      return;
+  }
+}
+
+// Changes the proposal only if it finds a match.
+bool MatchSearch::solve(const Formation& formation, double max_spread) {
+  return MatchCheck::may_meet(view_->mode(), formation, required_, open_, case_.constraints,
+                              max_spread) &&
+         solve_cases(formation);
+}
+
+// The first case has the constraints that are in `case_`.
+bool MatchSearch::solve_cases(const Formation& formation) {
+  const Mode& mode = view_->mode();
+  case_.required.clear();
+  case_.excluded.clear();
+  case_.heeds_lists = false;
+  cases_.clear();
+  conflicts_left_ = most_conflicts;
+  pair_searches_left_ = most_pair_searches;
+
+  std::size_t least_seats = formation.least_seats;
+  std::size_t most_steps = SIZE_MAX;
+  for (std::size_t tried = 0; tried < most_cases && steps_ < most_steps; ++tried) {
+    // The anchor's best data centre is always tried by itself. So is each, if a count is dear.
+    if (mode.ping() && std::popcount(case_.constraints.datacenters()) > 1 &&
+        (tried == 0 || mode.is_large())) {
+      split_by(*mode.ping());
+    } else if (solve_case(formation, least_seats)) {
+      proposal_.formation = &formation;
+      proposal_.seats.assign(filler_.best().begin(), filler_.best().end());
+      least_seats = filler_.best_seats() + 1;
+      if (goal_ == Goal::any || least_seats > formation.most_seats) return true;
+      if (most_steps == SIZE_MAX && view_->tickets() > TeamFiller::short_list)
+        most_steps = steps_ + most_steps_to_improve;
+    }
+    if (!next_case()) return least_seats > formation.least_seats;
+  }
+  is_in_doubt_ = true;
+  return least_seats > formation.least_seats;
+}
+
+bool MatchSearch::next_case() {
+  if (cases_.empty()) return false;
+  case_ = std::move(cases_.back());
+  cases_.pop_back();
+  return true;
+}
+
+// If it is true, the filler has a valid match. Otherwise the case may have been split.
+bool MatchSearch::solve_case(const Formation& formation, std::size_t least_seats) {
+  case_required_ = required_;
+  case_required_.insert(case_required_.end(), case_.required.begin(), case_.required.end());
+  const CandidateList::Query query{.formation = &formation,
+                                   .required = case_required_,
+                                   .excluded = case_.excluded,
+                                   .constraints = &case_.constraints,
+                                   .heeds_lists = case_.heeds_lists,
+                                   .teams = teams_,
+                                   .open_seats = open_seats_};
+  const TeamFiller::Job job{.formation = &formation,
+                            .required = case_required_.size(),
+                            .least_seats = least_seats,
+                            .wants_most = goal_ != Goal::any,
+                            .heeds_lists = case_.heeds_lists,
+                            .teams = teams_,
+                            .open_seats = open_seats_};
+  if (!count(query, job)) return false;
+  if (const Verdict verdict = check(job.required); verdict != Verdict::needs_pair_search)
+    return verdict == Verdict::valid;
+
+  if (pair_searches_left_ == 0) {
+    is_in_doubt_ = true;
+    cases_.clear();
+    return false;
+  }
+  --pair_searches_left_;
+  const bool has_found = pair_search_.find(*view_, query, job);
+  steps_ += pair_search_.steps();
+  is_in_doubt_ = is_in_doubt_ || pair_search_.gave_up();
+  return has_found;
+}
+
+// Whether the tickets that the case admits can fill the teams. If so, the filler has them.
+bool MatchSearch::count(CandidateList::Query query, TeamFiller::Job job) {
+  const Mode& mode = view_->mode();
+  bool has_found = false;
+  bool gave_up = false;
+  for (const bool takes_every_combination : {false, true}) {
+    query.takes_every_combination = takes_every_combination;
+    candidates_.start(*view_, query);
+    bool is_done = false;
+    while (!is_done && candidates_.grow(job.least_seats)) {
+      job.tickets = candidates_.tickets();
+      job.most_steps = mode.is_large() && job.tickets.size() > TeamFiller::short_list
+                           ? most_steps_in_a_large_mode + 8 * job.tickets.size()
+                           : most_steps_of_a_count;
+      job.most_retreats =
+          candidates_.is_complete() ? most_retreats_on_a_whole_list : Packer::few_retreats;
+      if (filler_.fill(mode, job)) {
+        has_found = true;
+        job.least_seats = filler_.best_seats() + 1;
+        is_done = !job.wants_most || job.least_seats > job.formation->most_seats;
+      }
+      steps_ += filler_.steps();
+      gave_up = filler_.gave_up();
+    }
+    steps_ += steps_to_count + candidates_.steps();
+    if (is_done) return true;
+    if (!candidates_.may_lack_combinations()) break;
+  }
+  is_in_doubt_ = is_in_doubt_ || gave_up;
+  return has_found;
+}
+
+// Holds what was counted against the rules. If one is broken, narrower cases replace this one.
+MatchSearch::Verdict MatchSearch::check(std::size_t required) {
+  const Mode& mode = view_->mode();
+  const std::span<const Seat> seats = filler_.best();
+  proposed_.clear();
+  for (const Seat& seat : seats.subspan(required)) proposed_.push_back(seat.ticket);
+  if (proposed_.size() > 1 &&
+      case_.constraints.with_broken_rule(proposed_, [this](const auto& rule) { split_by(rule); }))
+    return Verdict::split;
+  if (!mode.rules().plugins.dimensions.empty()) return Verdict::needs_pair_search;
+
+  const auto conflict =
+      check_.find_conflict(mode, seats, view_->supply().scarcest(mode.formations().open()));
+  if (!conflict) return Verdict::valid;
+  if (conflicts_left_ == 0) return Verdict::needs_pair_search;
+  --conflicts_left_;
+  const auto [one, other] = *conflict;
+  if (one < required && !case_.heeds_lists) {
+    cases_.emplace_back(case_).heeds_lists = true;
+  } else {
+    assert(other >= required);
+    split_on(*seats[one < required ? other : one].ticket);
+  }
+  return Verdict::split;
+}
+
+template <GroupRule Rule>
+void MatchSearch::split_by(const Rule& rule) {
+  const std::ptrdiff_t first = std::ssize(cases_);
+  case_.constraints.split(rule, proposed_, *required_.front(), [this](Constraints&& narrower) {
+    cases_.push_back({std::move(narrower), case_.required, case_.excluded, case_.heeds_lists});
+  });
+  std::reverse(cases_.begin() + first, cases_.end());
+}
+
+// The case with the ticket is tried first, as the list preferred it.
+void MatchSearch::split_on(const TicketTerms& ticket) {
+  cases_.emplace_back(case_).excluded.push_back(&ticket);
+  Case& with = cases_.emplace_back(case_);
+  with.constraints.add(ticket);
+  with.required.push_back(&ticket);
+  with.heeds_lists = true;
+}
+
+}  // namespace muster::matching

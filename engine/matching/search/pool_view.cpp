@@ -1,0 +1,219 @@
+#include "matching/search/pool_view.hpp"
+
+#include <algorithm>
+#include <cassert>
+#include <utility>
+
+namespace muster::matching {
+namespace {
+
+constexpr std::size_t tickets_in_a_read = 4;
+/// Records lie all over the store, so they are fetched this many tickets ahead.
+constexpr std::size_t prefetch_lead = 8;
+/// Kept by every worker, the tickets of a rush would add up to megabytes.
+constexpr std::size_t most_blocks_kept = 16;
+
+std::uint64_t key_of(Kind kind, bool ignores_window) {
+  return 2 * std::uint64_t{kind.key()} + (ignores_window ? 1 : 0);
+}
+
+}  // namespace
+
+void PoolView::load(const Scope& scope) {
+  scope_ = scope;
+  if (!mode().ping()) scope_.open_datacenters = all_datacenters;
+  kind_count_ = 0;
+  kind_keys_.clear();
+  tickets_ = 0;
+  tickets_read_ = tickets_taken_ = 0;
+  longest_wait_ = {};
+  last_mark_ = 0;
+  party_roles_.release();
+
+  add_queues(scope.bands);
+  add_queues(scope.more_bands);
+  supply_.start(mode());
+  for (KindView& kind : kinds()) {
+    if (!scope.more_bands.empty())
+      std::ranges::stable_sort(kind.queues, {}, &QueueView::band_floor);
+    std::size_t tickets = 0;
+    for (const QueueView& queue : kind.queues) tickets += queue.tickets;
+    supply_.add(kind.kind, static_cast<std::ptrdiff_t>(tickets));
+    tickets_ += tickets;
+  }
+}
+
+void PoolView::add_queues(std::span<buckets::Band> bands) {
+  assert(std::ranges::is_sorted(bands, {}, &buckets::Band::key));
+  for (buckets::Band& band : bands) {
+    for (std::uint8_t size = 0; buckets::Queue & queue : band.queues()) {
+      ++size;
+      if (!queue.empty())
+        add_queue(band, queue, {size, size, mode().roles().any(), mode().layout().any()}, true);
+    }
+    for (buckets::KeyedQueue& keyed : band.keyed_queues()) {
+      if (!keyed.queue.empty()) add_queue(band, keyed.queue, Kind::of(keyed), false);
+    }
+  }
+}
+
+void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue, Kind kind,
+                         bool is_plain) {
+  std::span<const buckets::Entry> entries = queue.all();
+  if (const std::int64_t since_ns = to_ns(scope_.queued_since);
+      entries.front().seniority.queued_at_ns < since_ns) {
+    entries = {std::ranges::lower_bound(entries, buckets::Seniority{since_ns}, {},
+                                        &buckets::Entry::seniority),
+               entries.end()};
+    if (entries.empty()) return;
+  }
+  // An explanation may have waived the rules under which the queue was filled.
+  if (mode().roles().empty()) kind.roles = mode().roles().any();
+  if (!mode().layout().heeds_choices()) kind.factions = mode().layout().any();
+
+  const bool ignores_window = Mode::ignores_window(band);
+  KindView* alike = find_kind(kind, ignores_window);
+  if (alike == nullptr) {
+    if (kind_count_ == kinds_.size()) kinds_.emplace_back();
+    kind_keys_.push_back(key_of(kind, ignores_window));
+    alike = &kinds_[kind_count_++];
+    alike->kind = kind;
+    alike->ignores_window = ignores_window;
+    alike->window = 0;
+    alike->queues.clear();
+  }
+  const Duration wait = wait_of(entries.front());
+  alike->queues.push_back({.band_floor = mode().floor_of(band.key()),
+                           .lowest = queue.lowest_rating(),
+                           .highest = queue.highest_rating(),
+                           .window = mode().window().own_window(wait),
+                           .kind = kind,
+                           .entries = entries,
+                           .tickets = queue.size(),
+                           .queue = &queue,
+                           .kind_number = static_cast<std::uint32_t>(alike - kinds_.data()),
+                           .is_plain = is_plain,
+                           .ignores_window = ignores_window});
+  alike->window = std::max(alike->window, alike->queues.back().window);
+  longest_wait_ = std::max(longest_wait_, wait);
+}
+
+KindView* PoolView::find_kind(Kind kind, bool ignores_window) {
+  const auto key = std::ranges::find(kind_keys_, key_of(kind, ignores_window));
+  return key == kind_keys_.end() ? nullptr : &kinds_.begin()[key - kind_keys_.begin()];
+}
+
+void PoolView::read_all() {
+  for_each_queue([this](QueueView& queue) {
+    while (queue.read < queue.entries.size()) read_more(queue);
+  });
+}
+
+void PoolView::finish() {
+  for_each_queue([](QueueView& queue) {
+    if (queue.read > 0) queue.queue->tidy();
+  });
+  kind_count_ = 0;
+  if (blocks_.size() > most_blocks_kept) blocks_.resize(most_blocks_kept);
+}
+
+void PoolView::read_more(QueueView& queue) {
+  const auto prefetch = [&](std::size_t at) {
+    if (!queue.is_plain && at < queue.entries.size() && queue.entries[at].slot != buckets::no_slot)
+      scope_.records->prefetch_whole(queue.entries[at].slot);
+  };
+  for (std::size_t at = 0; queue.read == 0 && at < prefetch_lead; ++at) prefetch(at);
+  for (std::size_t count = 0; count < tickets_in_a_read && queue.read < queue.entries.size();) {
+    prefetch(queue.read + prefetch_lead);
+    const buckets::Entry& entry = queue.entries[queue.read++];
+    if (entry.slot == buckets::no_slot) continue;
+    ViewTicket& ticket = copy_of(queue, entry);
+    ticket.is_listed = true;
+    ticket.previous = std::exchange(queue.last, &ticket);
+    (ticket.previous != nullptr ? ticket.previous->next : queue.first) = &ticket;
+    ++count;
+  }
+}
+
+ViewTicket& PoolView::new_ticket() {
+  constexpr std::size_t block_size = std::tuple_size_v<Block>;
+  if (tickets_read_ == blocks_.size() * block_size) blocks_.push_back(std::make_unique<Block>());
+  ViewTicket& ticket = (*blocks_[tickets_read_ / block_size])[tickets_read_ % block_size] = {};
+  ticket.number = static_cast<std::uint32_t>(tickets_read_++);
+  return ticket;
+}
+
+ViewTicket& PoolView::copy_of(QueueView& queue, const buckets::Entry& entry) {
+  ViewTicket& ticket = new_ticket();
+  ticket.rating = entry.rating;
+  ticket.kind = queue.kind;
+  ticket.ignores_window = queue.ignores_window;
+  ticket.slot = entry.slot;
+  ticket.seniority = entry.seniority;
+  ticket.wait = wait_of(entry);
+  ticket.record = &TicketRecord::at(scope_.records->at(entry.slot));
+  ticket.queue = &queue;
+  ticket.entry = &entry;
+  queue.is_plain ? mode().window().read(ticket) : mode().read(ticket, party_roles_);
+  return ticket;
+}
+
+ViewTicket* PoolView::find(const TicketRecord& record) {
+  KindView* const kind = find_kind(mode().kind_of(record), record.ignores_window);
+  if (kind == nullptr) return nullptr;
+  const Points floor = mode().floor_of(mode().band_of(record.rating, false));
+  for (QueueView& queue :
+       std::ranges::equal_range(kind->queues, floor, {}, &QueueView::band_floor)) {
+    for (const buckets::Entry& entry : std::ranges::equal_range(queue.entries, record.seniority(),
+                                                                {}, &buckets::Entry::seniority)) {
+      if (entry.slot != buckets::no_slot) return &copy_of(queue, entry);
+    }
+  }
+  return nullptr;
+}
+
+const TicketTerms& PoolView::playing(const TicketRecord& record) {
+  TicketTerms& ticket = new_ticket();
+  ticket.rating = record.rating;
+  ticket.kind = mode().kind_of(record);
+  ticket.kind.factions = mode().layout().any();
+  ticket.is_playing = true;
+  ticket.seniority = record.seniority();
+  ticket.wait = scope_.now - record.queued_at;
+  ticket.record = &record;
+  mode().read(ticket, party_roles_);
+  return ticket;
+}
+
+void PoolView::note_failure(ViewTicket& ticket, std::span<const Formation> formations,
+                            bool is_in_doubt) {
+  const auto covers = [&](std::span<const Formation> some) {
+    return some.empty() || (formations.data() <= some.data() &&
+                            std::to_address(some.end()) <= std::to_address(formations.end()));
+  };
+  const Formations& all = mode().formations();
+  std::uint8_t& noted = is_in_doubt ? ticket.gave_up : ticket.ruled_out;
+  if (covers(all.complete())) noted |= from_complete;
+  if (covers(all.partial())) noted |= from_partial;
+  if (ticket.is_listed && ticket.ruled_out == (from_complete | from_partial)) set_aside(ticket);
+}
+
+void PoolView::set_aside(ViewTicket& ticket) {
+  assert(ticket.is_listed);
+  QueueView& queue = *ticket.queue;
+  std::ignore = after(ticket);  // So that it still leads on.
+  (ticket.previous != nullptr ? ticket.previous->next : queue.first) = ticket.next;
+  (ticket.next != nullptr ? ticket.next->previous : queue.last) = ticket.previous;
+  ticket.is_listed = false;
+  --queue.tickets;
+  --tickets_;
+  supply_.add(ticket.kind, -1);
+}
+
+void PoolView::take(ViewTicket& ticket) {
+  set_aside(ticket);
+  ++tickets_taken_;
+  ticket.queue->queue->strike(*ticket.entry);
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,192 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include "buckets/bands.hpp"
+#include "buckets/record_store.hpp"
+#include "matching/rules/mode.hpp"
+#include "matching/search/supply.hpp"
+
+namespace muster::matching {
+
+/// What a search looks at: some bands of one pool, at one time.
+struct Scope {
+  const Mode* mode = nullptr;
+  const buckets::RecordStore* records = nullptr;
+  /// In the order of their keys.
+  std::span<buckets::Band> bands{};
+  Time now{};
+  DatacenterSet open_datacenters = all_datacenters;
+
+  // For explanations.
+  std::span<buckets::Band> more_bands{};
+  Time queued_since = Time::min();  ///< Older tickets are left out.
+
+  [[nodiscard]] Scope only(buckets::Band& band) const {
+    return {mode, records, {&band, 1}, now, open_datacenters};
+  }
+  [[nodiscard]] Scope at(Time time) const {
+    Scope later = *this;
+    later.now = time;
+    return later;
+  }
+};
+
+/// The matches that a ticket is known to be in none of.
+enum RuledOut : std::uint8_t { from_complete = 1, from_partial = 2 };
+
+struct QueueView;
+
+/// A waiting ticket in a view.
+struct ViewTicket : TicketTerms {
+  /// In its queue. After the ticket has left that, it still leads back into it.
+  ViewTicket* next = nullptr;
+  std::uint8_t ruled_out = 0;
+  std::uint8_t gave_up = 0;  ///< Likewise, those for which its search ran out of its budget.
+  bool is_listed = false;
+
+  // Notes of those who search the view, each by the number of a pass or a round.
+  std::uint32_t matchable_in = 0;
+  std::uint32_t failed_in = 0;
+  std::uint32_t claimed_in = 0;
+
+  std::uint32_t number = 0;  ///< From 0, in the order of reading.
+  ViewTicket* previous = nullptr;
+  QueueView* queue = nullptr;
+  const buckets::Entry* entry = nullptr;
+
+  /// Every ticket of a proposal is one, but for the players of a running match.
+  [[nodiscard]] static ViewTicket& of(const TicketTerms& terms) {
+    assert(!terms.is_playing);
+    return const_cast<ViewTicket&>(static_cast<const ViewTicket&>(terms));
+  }
+  [[nodiscard]] bool is_matched() const { return entry->slot == buckets::no_slot; }
+};
+
+/// One queue, as a list of tickets, oldest first.
+struct QueueView {
+  Points band_floor = 0;
+  // No ticket of it has a rating outside these, or a wider window.
+  Rating lowest = 0;
+  Rating highest = 0;
+  Rating window = 0;
+  Kind kind{};
+  ViewTicket* first = nullptr;
+  ViewTicket* last = nullptr;
+
+  std::span<const buckets::Entry> entries{};
+  std::size_t read = 0;     ///< Of those.
+  std::size_t tickets = 0;  ///< Those that have been neither matched nor set aside.
+  buckets::Queue* queue = nullptr;
+  std::uint32_t kind_number = 0;  ///< Its position in `PoolView::kinds`.
+  bool is_plain = false;
+  bool ignores_window = false;
+};
+
+/// The queues of one kind, in the order of their bands.
+struct KindView {
+  Kind kind{};
+  bool ignores_window = false;
+  Rating window = 0;  ///< The widest.
+  std::vector<QueueView> queues{};
+};
+
+/// The tickets of a scope, by kind and band. A ticket's terms are worked out when a search first
+/// reaches it, so a long queue costs only what is read of it.
+///
+/// Invariants:
+/// 1. From `load` to `finish`, nothing else changes the scope's queues.
+/// 2. Tickets only leave a view. So a ticket that is in no match stays so, and can be set aside.
+/// 3. `supply()` counts exactly the tickets that are neither matched nor set aside, and any that
+///    `queued_since` left out.
+class PoolView {
+ public:
+  /// Destroys all earlier tickets.
+  void load(const Scope& scope);
+  /// After this, reading changes nothing, so several threads may read at once.
+  void read_all();
+  /// Must follow the last `take`, before anything else reads the queues.
+  void finish();
+
+  [[nodiscard]] const Scope& scope() const { return scope_; }
+  [[nodiscard]] const Mode& mode() const { return *scope_.mode; }
+  [[nodiscard]] std::span<KindView> kinds() { return std::span{kinds_}.first(kind_count_); }
+  [[nodiscard]] const Supply& supply() const { return supply_; }
+  [[nodiscard]] std::size_t tickets() const { return tickets_; }
+  [[nodiscard]] std::size_t tickets_taken() const { return tickets_taken_; }
+  [[nodiscard]] std::size_t tickets_read() const { return tickets_read_; }
+  /// As of `load`.
+  [[nodiscard]] Duration longest_wait() const { return longest_wait_; }
+  [[nodiscard]] Duration wait_of(const buckets::Entry& entry) const {
+    return scope_.now - from_ns(entry.seniority.queued_at_ns);
+  }
+
+  template <class Visit>
+  void for_each_queue(const Visit& visit) {
+    for (KindView& kind : kinds()) {
+      for (QueueView& queue : kind.queues) visit(queue);
+    }
+  }
+
+  /// Null at the end of the queue.
+  [[nodiscard]] ViewTicket* first(QueueView& queue) {
+    if (queue.first == nullptr && queue.read < queue.entries.size()) read_more(queue);
+    return queue.first;
+  }
+  /// If `ticket` has left its list, the one that this returns may have left too.
+  [[nodiscard]] ViewTicket* after(const ViewTicket& ticket) {
+    if (ticket.next == nullptr && ticket.queue->read < ticket.queue->entries.size())
+      read_more(*ticket.queue);
+    return ticket.next;
+  }
+
+  /// A copy that is in no list, and so costs nothing for the tickets before it. It can be an
+  /// anchor.
+  [[nodiscard]] ViewTicket& copy_of(QueueView& queue, const buckets::Entry& entry);
+  /// The same by its record. Null if it is not in the view.
+  [[nodiscard]] ViewTicket* find(const TicketRecord& record);
+  /// A party of a running match. The record must have compiled values, and outlive the ticket.
+  [[nodiscard]] const TicketTerms& playing(const TicketRecord& record);
+
+  /// Notes that a search of `formations` found no match for the ticket. If it is then certainly in
+  /// none at all, it is set aside.
+  void note_failure(ViewTicket& ticket, std::span<const Formation> formations, bool is_in_doubt);
+  /// Takes a listed ticket out of the view, and leaves it in its queue.
+  void set_aside(ViewTicket& ticket);
+  /// Takes it out of its queue too.
+  void take(ViewTicket& ticket);
+
+  /// A number that no note on a ticket has yet.
+  [[nodiscard]] std::uint32_t new_mark() { return ++last_mark_; }
+
+ private:
+  using Block = std::array<ViewTicket, 64>;
+
+  void add_queues(std::span<buckets::Band> bands);
+  void add_queue(const buckets::Band& band, buckets::Queue& queue, Kind kind, bool is_plain);
+  [[nodiscard]] KindView* find_kind(Kind kind, bool ignores_window);
+  [[nodiscard]] ViewTicket& new_ticket();
+  void read_more(QueueView& queue);
+
+  Scope scope_;
+  std::vector<KindView> kinds_;  // With spares, which keep their memory.
+  std::vector<std::uint64_t> kind_keys_;
+  std::size_t kind_count_ = 0;
+  Supply supply_;
+  std::size_t tickets_ = 0;
+  std::size_t tickets_taken_ = 0;
+  Duration longest_wait_{};
+  std::uint32_t last_mark_ = 0;
+
+  std::vector<std::unique_ptr<Block>> blocks_;
+  std::size_t tickets_read_ = 0;
+  std::pmr::monotonic_buffer_resource party_roles_{std::pmr::new_delete_resource()};
+};
+
+}  // namespace muster::matching

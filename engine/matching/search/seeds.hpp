@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "buckets/pool_table.hpp"
+#include "matching/search/match_search.hpp"
+#include "matching/search/window_count.hpp"
+
+namespace muster::matching {
+
+/// A set of tickets such that every match holds one of them: the scarce side, such as all who can
+/// play tank, or else those that have arrived or are due for another search, if they are fewer.
+///
+/// If no seed has a match, nobody has. Seeds only ever spare searches that would fail, so the
+/// choice of them changes no match.
+class Seeds {
+ public:
+  /// `memory` is that of the view's pool, or null. Both must outlive the questions.
+  void bind(PoolView& view, const buckets::SearchMemory* memory);
+  /// The seeds of the matches in `formations`, as for `MatchSearch::find`. They are chosen when
+  /// they are first needed.
+  void start(std::span<const Formation> formations);
+
+  /// It may count some that have left since.
+  [[nodiscard]] std::size_t size();
+  /// The size of the scarce side, and whether that is what the seeds are.
+  [[nodiscard]] std::size_t scarce_side();
+  [[nodiscard]] bool are_scarce_side();
+  /// The tickets that have come since the pool's last tick.
+  [[nodiscard]] std::size_t arrivals();
+
+  /// Calls `visit(seed)` while that returns true. The lowest bands come first: a seed without a
+  /// match leaves the view, so the next has nobody below it to consider.
+  template <class Visit>
+  bool for_each(const Visit& visit) {
+    choose();
+    for (ViewTicket* seed : listed_) {
+      if (!seed->is_matched() && !visit(*seed)) return false;
+    }
+    for (const auto [queue, least_wait] : queues_) {
+      for (ViewTicket* seed = view_->first(*queue); seed != nullptr && seed->wait >= least_wait;
+           seed = view_->after(*seed)) {
+        if (!visit(*seed)) return false;
+      }
+    }
+    return true;
+  }
+
+  /// Begins a round of `has_match`, for the view as it is now.
+  void start_round();
+  [[nodiscard]] bool has_match(ViewTicket& seed, MatchSearch& search);
+  [[nodiscard]] bool any_has_match(MatchSearch& search);
+  /// Keeps only the seeds that have a match, in their order. Returns the steps that it took.
+  std::size_t prune(MatchSearch& search);
+  /// After `prune`.
+  [[nodiscard]] std::span<ViewTicket* const> kept() const { return listed_; }
+
+  /// The searches for seeds that ran out of their budgets, since `bind`.
+  [[nodiscard]] std::size_t doubts() const { return doubts_; }
+
+ private:
+  struct QueueFront {
+    QueueView* queue;
+    Duration least_wait;
+  };
+
+  void choose();
+  void choose_scarce_side();
+  void list_due();
+
+  PoolView* view_ = nullptr;
+  const buckets::SearchMemory* memory_ = nullptr;
+  std::optional<std::size_t> arrivals_;
+  std::vector<ViewTicket*> due_;
+  bool has_listed_due_ = false;
+  std::size_t doubts_ = 0;
+
+  std::span<const Formation> complete_;
+  std::span<const Formation> partial_;
+  bool has_chosen_ = false;
+  bool are_scarce_side_ = false;
+  std::size_t scarce_side_ = 0;
+  // One of these is empty.
+  std::vector<QueueFront> queues_;
+  std::vector<ViewTicket*> listed_;
+  std::uint32_t mark_ = 0;
+  std::size_t steps_ = 0;
+
+  std::vector<std::pair<std::size_t, KindView*>> kinds_;
+  std::vector<ViewTicket*> kept_;
+  Supply plentiful_;
+  Packer packer_;
+  WindowCount window_count_;
+};
+
+}  // namespace muster::matching

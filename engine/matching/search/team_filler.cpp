@@ -1,0 +1,267 @@
+#include "matching/search/team_filler.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace muster::matching {
+namespace {
+
+constexpr std::size_t no_team = SIZE_MAX;
+
+}  // namespace
+
+bool TeamFiller::fill(const Mode& mode, const Job& job) {
+  const Formation& formation = *job.formation;
+  assert(job.required > 0 && job.least_seats >= formation.least_seats);
+  mode_ = &mode;
+  job_ = job;
+  steps_ = 0;
+  has_found_ = gave_up_ = false;
+  abilities_.clear();
+  plugins_.start(
+      job.constraints != nullptr ? mode.rules().plugins.dimensions : PluginRule::Dimensions{},
+      job.tickets);
+
+  ends_.assign(formation.most.size(), 0);
+  for (const TicketTerms* ticket : job.tickets.subspan(job.required)) ++ends_[ticket->kind.seats];
+  const bool is_bin_packing = formation.is_open() && formation.is_complete() && mode.is_large() &&
+                              mode.layout().has_equal_teams();
+  if (is_bin_packing) wanted_ = ends_;
+  for (std::size_t size = ends_.size(), end = job.required; size-- > 0;)
+    ends_[size] = end += ends_[size];
+  if (!is_bin_packing) return search(formation.lineup);
+
+  // The packer works on numbers, so it is quicker, and its lineup nearly always suits the roles.
+  for (const TicketTerms* ticket : job.tickets.first(job.required)) ++wanted_[ticket->kind.seats];
+  const std::span<const std::uint8_t> lineup =
+      packer_.fill(mode, formation, wanted_, job.most_retreats, job.tickets.front()->kind.seats);
+  gave_up_ = packer_.gave_up();
+  if (lineup.empty()) return false;
+  if (search(lineup)) return true;
+  job_.most_steps += steps_;
+  gave_up_ = false;
+  return search({});
+}
+
+bool TeamFiller::search(std::span<const std::uint8_t> lineup) {
+  has_lineup_ = !lineup.empty();
+  wanted_ = job_.formation->most;
+  if (has_lineup_ && job_.formation->is_open()) {
+    std::ranges::fill(wanted_, 0);
+    for (const std::size_t size : lineup) ++wanted_[size];
+  }
+  sheet_.start(*mode_, lineup);
+  first_open_team_ = 0;
+  tried_signatures_.clear();
+  tried_teams_.clear();
+  positions_.clear();
+  if (!is_counted(0)) avoid_index_.clear(mode_->seats());
+  if (job_.constraints != nullptr) {
+    if (constraints_.empty()) constraints_.emplace_back();
+    constraints_.front() = *job_.constraints;
+  }
+  if (seat_players()) std::ignore = extend(job_.teams.size());
+  return has_found_;
+}
+
+bool TeamFiller::seat_players() {
+  for (std::size_t position = 0; position < job_.teams.size(); ++position) {
+    if (!sheet_.put(*job_.tickets[position], job_.teams[position])) return false;
+    join(position);
+  }
+  for (std::size_t team = 0; const std::size_t seats : job_.open_seats) sheet_.limit(team++, seats);
+  return true;
+}
+
+// Adds tickets from `from` on. True if the search is over, with a match or out of steps. It
+// recurses once for each ticket of the match.
+bool TeamFiller::extend(std::size_t from) {
+  if (from < job_.required) return wanted_[job_.tickets[from]->kind.seats] > 0 && place(from);
+  const std::size_t room = job_.formation->most_seats - sheet_.seated();
+  const RoleSet role = job_.formation->only_role;
+  if (room == 0 || (role != 0 && sheet_.needing(role) == 0)) return keep();
+
+  std::size_t needed_size = has_lineup_ ? wanted_.size() - 1 : 0;
+  while (needed_size > 0 && wanted_[needed_size] == 0) --needed_size;
+  const std::size_t tried_before = tried_signatures_.size();
+  for (std::size_t position = from; position < job_.tickets.size(); ++position) {
+    const TicketTerms& ticket = *job_.tickets[position];
+    const std::size_t size = ticket.kind.seats;
+    if (size < needed_size) break;
+    if (wanted_[size] == 0 || size > room) {
+      position = ends_[size] - 1;
+      continue;
+    }
+    if (++steps_ > job_.most_steps) return gave_up_ = true;
+    const std::uint64_t signature = signature_of(ticket);
+    if (std::ranges::find(tried_signatures_, signature) != tried_signatures_.end()) continue;
+    if (!abilities_.empty() && !may_finish(position)) break;
+    if (place(position)) return true;
+    if (job_.constraints == nullptr) tried_signatures_.push_back(signature);
+  }
+  tried_signatures_.resize(tried_before);
+  if (role != 0) {
+    ++team_failures_;
+    return false;
+  }
+  if (keep()) return true;
+  if (abilities_.empty()) sum_up_supply();
+  return false;
+}
+
+bool TeamFiller::place(std::size_t position) {
+  const TicketTerms& ticket = *job_.tickets[position];
+  const std::size_t faction = faction_for(position);
+  if (faction == no_faction || sheet_.seated() + ticket.kind.seats > job_.formation->most_seats)
+    return false;
+
+  const RoleSet role = job_.formation->only_role;
+  const std::size_t first_tried = tried_teams_.size();
+  for (std::size_t team = next_team(no_team); team != no_team; team = next_team(team)) {
+    if ((faction != any_faction && mode_->layout().teams()[team].faction != faction) ||
+        (role != 0 && position >= job_.required && sheet_.needing(role, team) == 0) ||
+        is_like_tried(team, first_tried, is_counted(position)) || !sheet_.put(ticket, team))
+      continue;
+    const std::size_t failures_before = team_failures_;
+    if (place_in(position, team)) return true;
+    tried_teams_.push_back(team);
+    // If the teams stood in nobody's way, another team for this ticket would change nothing.
+    if (team_failures_ == failures_before) break;
+  }
+  if (tried_teams_.size() == first_tried) ++team_failures_;
+  tried_teams_.resize(first_tried);
+  return false;
+}
+
+// The ticket is on the sheet. Unless the search is over, it is taken off again.
+bool TeamFiller::place_in(std::size_t position, std::size_t team) {
+  std::size_t& wanted = wanted_[job_.tickets[position]->kind.seats];
+  if (++steps_ > job_.most_steps) return gave_up_ = true;
+  --wanted;
+  join(position);
+  if (extend(position + 1)) return true;
+  leave(position);
+  ++wanted;
+  sheet_.pop();
+  first_open_team_ = std::min(first_open_team_, team);
+  return false;
+}
+
+// A complete match packs its teams in order. Any other spreads its humans, emptiest team first.
+std::size_t TeamFiller::next_team(std::size_t after) {
+  const std::size_t teams = mode_->team_count();
+  if (job_.formation->is_complete()) {
+    while (first_open_team_ < teams && sheet_.free(first_open_team_) == 0) ++first_open_team_;
+    const std::size_t next = after == no_team ? first_open_team_ : after + 1;
+    return next < teams ? next : no_team;
+  }
+  const auto rank = [&](std::size_t team) { return sheet_.used(team) * teams + team; };
+  std::size_t next = no_team;
+  for (std::size_t team = 0; team < teams; ++team) {
+    if (sheet_.free(team) == 0 || (after != no_team && rank(team) <= rank(after))) continue;
+    if (next == no_team || rank(team) < rank(next)) next = team;
+  }
+  return next;
+}
+
+// To recent opponents, it matters who is in a team.
+bool TeamFiller::is_like_tried(std::size_t team, std::size_t first_tried, bool is_counted) const {
+  return (is_counted || sheet_.used(team) == 0) &&
+         std::ranges::any_of(std::span{tried_teams_}.subspan(first_tried),
+                             [&](std::size_t tried) { return sheet_.are_alike(team, tried); });
+}
+
+// Where the rules let the ticket play, beside those on the sheet.
+std::size_t TeamFiller::faction_for(std::size_t position) {
+  if (is_counted(position)) return any_faction;
+  const TicketTerms& ticket = *job_.tickets[position];
+  if (position >= job_.required && !constraints_[positions_.size()].admits(ticket))
+    return no_faction;
+
+  std::size_t faction = any_faction;
+  const bool has_place =
+      avoid_index_.for_each_conflict(ticket, [&](std::size_t member, AvoidLists::List list) {
+        if (list == AvoidLists::List::blocked) return false;
+        const std::size_t allied = mode_->layout().teams()[sheet_.seats()[member].team].faction;
+        const std::size_t before = std::exchange(faction, allied);
+        team_failures_ += before == any_faction || before == allied ? 0 : 1;
+        return before == any_faction || before == allied;
+      });
+  const auto gets_on = [&](std::size_t member) {
+    return plugins_.accepts(member, position) && plugins_.accepts(position, member);
+  };
+  return has_place && (!plugins_.matter() || std::ranges::all_of(positions_, gets_on)) ? faction
+                                                                                       : no_faction;
+}
+
+void TeamFiller::join(std::size_t position) {
+  if (is_counted(position)) return;
+  const TicketTerms& ticket = *job_.tickets[position];
+  positions_.push_back(position);
+  avoid_index_.push(ticket);
+  if (job_.constraints == nullptr) return;
+  if (constraints_.size() == positions_.size()) constraints_.emplace_back();
+  Constraints& joined = constraints_[positions_.size()] = constraints_[positions_.size() - 1];
+  if (position >= job_.required) joined.add(ticket);
+}
+
+void TeamFiller::leave(std::size_t position) {
+  if (is_counted(position)) return;
+  positions_.pop_back();
+  avoid_index_.pop();
+}
+
+// Keeps the sheet if it is the best match so far. True if no better one is wanted.
+bool TeamFiller::keep() {
+  const Formation& formation = *job_.formation;
+  if (sheet_.seated() < job_.least_seats) return false;
+  if (formation.least_factions > 0 && sheet_.manned_factions() < formation.least_factions) {
+    ++team_failures_;
+    return false;
+  }
+  best_.assign(sheet_.seats().begin(), sheet_.seats().end());
+  best_seats_ = sheet_.seated();
+  has_found_ = true;
+  job_.least_seats = best_seats_ + 1;
+  return !job_.wants_most || job_.least_seats > formation.most_seats;
+}
+
+void TeamFiller::sum_up_supply() {
+  const Roles& roles = mode_->roles();
+  const std::size_t sets = roles.any();
+  abilities_.resize((job_.tickets.size() + 1) * sets);
+  for (std::size_t position = job_.tickets.size(); position-- > job_.required;) {
+    const TicketTerms& ticket = *job_.tickets[position];
+    const bool is_last = position + 1 == ends_[ticket.kind.seats];
+    for (std::size_t set = 0; set < sets; ++set) {
+      const auto able =
+          static_cast<std::uint32_t>(roles.able(ticket, static_cast<RoleSet>(set + 1)));
+      const Ability rest = is_last ? Ability{} : abilities_[(position + 1) * sets + set];
+      abilities_[position * sets + set] = {rest.sum + able, std::max(rest.most, able)};
+    }
+  }
+  steps_ += job_.tickets.size();
+}
+
+// Whether the tickets from `from` on could still beat the best.
+bool TeamFiller::may_finish(std::size_t from) {
+  const RoleSet any = mode_->roles().any();
+  const std::size_t lacking = job_.least_seats - std::min(job_.least_seats, sheet_.seated());
+  const std::size_t free_seats = sheet_.needing(any);
+  for (std::size_t set = any; set > 0; --set) {
+    std::size_t supply = 0;
+    for (std::size_t position = from; position < job_.tickets.size();) {
+      const std::size_t size = job_.tickets[position]->kind.seats;
+      const Ability ability = abilities_[position * any + set - 1];
+      supply += std::min<std::size_t>(ability.sum, wanted_[size] * ability.most);
+      position = ends_[size];
+    }
+    const std::size_t needed = set == any ? free_seats : sheet_.needing(static_cast<RoleSet>(set));
+    if (free_seats >= lacking + needed - std::min(needed, supply)) continue;
+    team_failures_ += set == any ? 0 : 1;
+    return false;
+  }
+  return true;
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "matching/rules/mode.hpp"
+
+namespace muster::matching {
+
+/// A ticket and its team.
+struct Seat {
+  const TicketTerms* ticket = nullptr;
+  std::size_t team = 0;
+};
+
+/// Who plays, and in which team. Its tickets have not been claimed yet.
+struct Proposal {
+  const Formation* formation = nullptr;
+  std::vector<Seat> seats;
+};
+
+/// The teams of a match as they fill: their seats, party sizes, roles and factions. It grows and
+/// shrinks like a stack.
+class TeamSheet {
+ public:
+  /// With a `lineup`, each team takes only the parties that it has there.
+  void start(const Mode& mode, std::span<const std::uint8_t> lineup = {});
+  /// Leaves `team` only this many more seats.
+  void limit(std::size_t team, std::size_t free_seats) { teams_[team].free = free_seats; }
+
+  /// False, with nothing changed, if the ticket does not fit that team.
+  [[nodiscard]] bool put(const TicketTerms& ticket, std::size_t team) {
+    Team& chosen = teams_[team];
+    const std::size_t seats = ticket.kind.seats;
+    if (seats > chosen.free || (ticket.kind.factions & chosen.faction) == 0 ||
+        (sizes_ > 0 && (seats >= sizes_ || quota(team, seats) == 0)) ||
+        (words_ > 0 && !mode_->roles().take(vacancies_of(team), ticket.roles())))
+      return false;
+    if (sizes_ > 0) --quota(team, seats);
+    chosen.free -= seats;
+    chosen.used += seats;
+    seated_ += seats;
+    seats_.push_back({&ticket, team});
+    return true;
+  }
+  void pop();
+
+  /// Whether the two teams would take exactly the same tickets from now on.
+  [[nodiscard]] bool are_alike(std::size_t one, std::size_t other) const;
+  /// How many free seats, in all teams, only a player who accepts one of `roles` can fill.
+  [[nodiscard]] std::size_t needing(RoleSet roles) const;
+  [[nodiscard]] std::size_t needing(RoleSet roles, std::size_t team) const;
+
+  [[nodiscard]] std::size_t used(std::size_t team) const { return teams_[team].used; }
+  [[nodiscard]] std::size_t free(std::size_t team) const { return teams_[team].free; }
+  [[nodiscard]] std::size_t seated() const { return seated_; }
+  [[nodiscard]] std::size_t manned_factions() const;
+  [[nodiscard]] std::span<const Seat> seats() const { return seats_; }
+
+ private:
+  struct Team {
+    std::size_t free = 0;
+    std::size_t used = 0;
+    FactionSet faction = 0;
+  };
+
+  [[nodiscard]] Roles::Vacancies vacancies_of(std::size_t team) {
+    return std::span{vacancies_}.subspan(team * words_, words_);
+  }
+  [[nodiscard]] std::uint16_t& quota(std::size_t team, std::size_t size) {
+    return quotas_[team * sizes_ + size];
+  }
+
+  const Mode* mode_ = nullptr;
+  std::vector<Team> teams_;
+  std::vector<std::uint16_t> quotas_;  // What is left of the lineup: `sizes_` for each team.
+  std::size_t sizes_ = 0;
+  std::vector<std::uint64_t> vacancies_;  // `words_` for each team.
+  std::size_t words_ = 0;
+  std::vector<Seat> seats_;
+  std::size_t seated_ = 0;
+};
+
+}  // namespace muster::matching

@@ -1,0 +1,220 @@
+#include "matching/tick/match_driver.hpp"
+
+#include <algorithm>
+#include <cassert>
+#include <tuple>
+
+namespace muster::matching {
+namespace {
+
+/// In a larger pool, some anchor's first proposal is nearly as tight as any.
+constexpr std::size_t most_tickets_to_tighten = 128;
+
+/// A chain of conflicts commits one proposal a round. What is left of it is served in turn.
+constexpr int most_rounds = 12;
+/// Others of the same queue would propose nearly the same tickets.
+constexpr std::size_t most_bidders_of_a_queue = 2;
+constexpr std::size_t least_bidders_in_a_task = 256;
+constexpr std::size_t most_tasks = 64;
+/// Tasks need every ticket read beforehand, which is not worth it for long queues.
+constexpr std::size_t most_tickets_per_parallel_bidder = 16;
+
+}  // namespace
+
+void MatchDriver::open(const Scope& scope, const buckets::SearchMemory* memory, Allowance allowance,
+                       MatchList& matches) {
+  view_.load(scope);
+  seeds_.bind(view_, memory);
+  allowance_ = std::move(allowance);
+  matches_ = &matches;
+  doubts_ = 0;
+}
+
+bool MatchDriver::may_match() {
+  seeds_.start(view_.mode().formations().all());
+  return seeds_.any_has_match(search_);
+}
+
+void MatchDriver::serve_oldest_first(std::span<const Formation> formations, Duration least_wait) {
+  if (least_wait > view_.longest_wait()) return;
+  start_pass(formations, MatchSearch::Goal::tightest);
+  anchors_.start(view_, AnchorQueue::Order::oldest_first, least_wait, 0);
+  serve_in_turn(true);
+}
+
+// Every match has a party of the formation's largest size, so only those are anchors.
+void MatchDriver::make_all(const Formation& formation) {
+  assert(formation.is_complete());
+  if (formation.after > view_.longest_wait() || !view_.supply().may_fill(formation)) return;
+  const Mode& mode = view_.mode();
+  using enum MatchSearch::Goal;
+  start_pass({&formation, 1}, view_.tickets() <= most_tickets_to_tighten ? tightest : best);
+
+  // With roles, the order of arrival goes before the spread. In a large mode, neighbours would
+  // propose the same match, and going up from the lowest band leaves no gaps between matches.
+  const bool goes_by_age =
+      !mode.roles().empty() || mode.has_plugins() || view_.scope().bands.size() == 1;
+  if (!goes_by_age && !mode.is_large()) settle_by_claims();
+  if (!view_.supply().may_fill(formation)) return;
+  using enum AnchorQueue::Order;
+  anchors_.start(view_, !goes_by_age && mode.is_large() ? lowest_band_first : oldest_first, {},
+                 formation.largest_party);
+  serve_in_turn(false);
+}
+
+void MatchDriver::start_pass(std::span<const Formation> formations, MatchSearch::Goal goal) {
+  formations_ = formations;
+  goal_ = goal;
+  pass_ = view_.new_mark();
+  seeds_.start(formations);
+  filter_.start(view_, seeds_, formations);
+}
+
+void MatchDriver::serve_in_turn(bool keeps_anchors) {
+  for (ViewTicket* anchor = nullptr;
+       !allowance_.is_spent() && (anchor = anchors_.next(filter_)) != nullptr;) {
+    if (!filter_.passes(*anchor, search_)) continue;
+    // A match need not hold its anchor, if a policy chose it or a ticket was substituted.
+    while (anchor->is_listed && anchor->failed_in != pass_ && !allowance_.is_spent() &&
+           search_for(*anchor)) {
+      const std::uint32_t round = view_.new_mark();
+      for (const Seat& seat : search_.proposal().seats)
+        ViewTicket::of(*seat.ticket).claimed_in = round;
+      commit(search_.proposal(), round, keeps_anchors ? anchor : nullptr);
+    }
+  }
+}
+
+bool MatchDriver::search_for(ViewTicket& anchor) {
+  if (view_.mode().rules().plugins.policy) {
+    if (policy_search_.find(view_, anchor, allowance_.datacenters, search_.proposal())) return true;
+    filter_.learn(anchor, policy_search_.steps(), search_);
+    return false;  // Asked for another anchor, the policy may well choose this one.
+  }
+  if (search_.find(view_, anchor, formations_, allowance_.datacenters, goal_)) return true;
+  note_failure(anchor, search_.is_in_doubt());
+  filter_.learn(anchor, search_.steps(), search_);
+  return false;
+}
+
+void MatchDriver::note_failure(ViewTicket& anchor, bool is_in_doubt) {
+  anchor.failed_in = pass_;
+  doubts_ += is_in_doubt ? 1U : 0U;
+  view_.note_failure(anchor, formations_, is_in_doubt);
+}
+
+void MatchDriver::commit(Proposal& proposal, std::uint32_t round, const TicketTerms* staying) {
+  substitution_.consider(view_, proposal, round, staying);
+  assert(MatchCheck{}.is_valid(view_.mode(), proposal, allowance_.datacenters));
+  matches_->add(view_.mode(), proposal, allowance_.datacenters);
+  allowance_.spend((*matches_)[matches_->size() - 1].datacenter);
+  for (const Seat& seat : proposal.seats) view_.take(ViewTicket::of(*seat.ticket));
+}
+
+// In each round, tasks that only read propose a match for each bidder, and every proposal bids on
+// its tickets' claim words. After a barrier, those that hold all their claims become matches, and
+// the others go round again.
+void MatchDriver::settle_by_claims() {
+  enter_bidders();
+  for (int round = 0; round < most_rounds && bidder_count_ > 0; ++round) {
+    for_each_bidder([this](Index index, MatchSearch& search) { propose(bidders_[index], search); });
+    claims_.grow(view_.tickets_read());
+    const auto by_priority = [this](Index ours, Index theirs) { return precedes(ours, theirs); };
+    for_each_bidder([&](Index index, MatchSearch& /*search*/) {
+      for (const Seat& seat : bidders_[index].proposal.seats)
+        claims_.bid(ViewTicket::of(*seat.ticket).number, index, by_priority);
+    });
+    commit_winners();
+    if (!view_.supply().may_fill(formations_.front())) return;
+  }
+}
+
+void MatchDriver::enter_bidders() {
+  bidder_count_ = 0;
+  const std::size_t size = formations_.front().largest_party;
+  for (KindView& kind : view_.kinds()) {
+    if (size != 0 && kind.kind.seats != size) continue;
+    for (QueueView& queue : kind.queues) {
+      ViewTicket* anchor = view_.first(queue);
+      for (std::size_t count = 0; anchor != nullptr && count < most_bidders_of_a_queue; ++count) {
+        if (bidder_count_ == bidders_.size()) bidders_.emplace_back();
+        Bidder& bidder = bidders_[bidder_count_++];
+        bidder.anchor = std::exchange(anchor, view_.after(*anchor));
+        bidder.proposal.seats.clear();
+      }
+    }
+  }
+}
+
+// Calls `visit(index, search)` for each. How they are cut into tasks depends only on the data.
+template <class Visit>
+void MatchDriver::for_each_bidder(const Visit& visit) {
+  const std::size_t count = bidder_count_;
+  const std::size_t tasks = std::min(count / least_bidders_in_a_task, most_tasks);
+  if (tasks < 2 || view_.tickets() > most_tickets_per_parallel_bidder * count) {
+    for (Index index = 0; index < count; ++index) visit(index, search_);
+    return;
+  }
+  view_.read_all();
+  while (task_searches_.size() < tasks) task_searches_.push_back(std::make_unique<MatchSearch>());
+  tasks_.for_each(tasks, [&](std::size_t task) {
+    for (std::size_t index = count * task / tasks; index < count * (task + 1) / tasks; ++index)
+      visit(static_cast<Index>(index), *task_searches_[task]);
+  });
+}
+
+void MatchDriver::propose(Bidder& bidder, MatchSearch& search) {
+  std::vector<Seat>& seats = bidder.proposal.seats;
+  const auto is_free = [](const Seat& seat) { return ViewTicket::of(*seat.ticket).is_listed; };
+  if (!seats.empty() && std::ranges::all_of(seats, is_free)) return;
+  seats.clear();
+  if (!search.find(view_, *bidder.anchor, formations_, allowance_.datacenters, goal_)) {
+    bidder.is_in_doubt = search.is_in_doubt();
+    return;
+  }
+  bidder.proposal = search.proposal();
+  bidder.spread = spread_of(seats);
+  bidder.oldest = bidder.anchor->seniority;
+  for (const Seat& seat : seats) bidder.oldest = std::min(bidder.oldest, seat.ticket->seniority);
+}
+
+void MatchDriver::commit_winners() {
+  const std::span<Bidder> bidders = std::span{bidders_}.first(bidder_count_);
+  const std::uint32_t round = view_.new_mark();
+  winners_.clear();
+  for (Index index = 0; index < bidders.size(); ++index) {
+    const std::span<const Seat> seats = bidders[index].proposal.seats;
+    std::size_t held = 0;
+    for (const Seat& seat : seats) {
+      const std::uint32_t number = ViewTicket::of(*seat.ticket).number;
+      if (!claims_.holds(number, index)) continue;
+      claims_.release(number);
+      ++held;
+    }
+    if (held == 0 || held < seats.size()) continue;
+    winners_.push_back(index);
+    for (const Seat& seat : seats) ViewTicket::of(*seat.ticket).claimed_in = round;
+  }
+  std::ranges::sort(winners_, [this](Index ours, Index theirs) { return precedes(ours, theirs); });
+  for (const Index index : winners_) commit(bidders[index].proposal, round, nullptr);
+
+  bidder_count_ = 0;
+  for (Bidder& bidder : bidders) {
+    if (!bidder.anchor->is_listed) continue;
+    if (bidder.proposal.seats.empty()) {
+      note_failure(*bidder.anchor, bidder.is_in_doubt);
+    } else {
+      std::swap(bidders[bidder_count_++], bidder);
+    }
+  }
+}
+
+bool MatchDriver::precedes(Index ours, Index theirs) const {
+  const auto priority = [this](Index index) {
+    const Bidder& bidder = bidders_[index];
+    return std::tie(bidder.spread, bidder.oldest, bidder.anchor->seniority);
+  };
+  return priority(ours) < priority(theirs);
+}
+
+}  // namespace muster::matching
