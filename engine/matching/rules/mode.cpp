@@ -65,17 +65,21 @@ std::optional<Objection> Mode::objection_to(const TicketRecord& ticket) const {
   if (ticket.no_fill && !rules_.allow_no_fill)
     return Objection{Code::no_fill_not_allowed, "no_fill needs allow_no_fill in the mode's rules"};
 
-  std::optional<Objection> objection = objection_to_spread(rules_, ticket);
-  if (!objection) objection = roles_.objection_to(ticket);
-  if (!objection && formations_.is_selective())
-    objection = formations_.objection_to(kind_of(ticket), layout_);
+  if (rules_.party_max_spread > 0) {
+    if (auto objection = objection_to_spread(rules_, ticket)) return objection;
+  }
+  if (auto objection = roles_.objection_to(ticket)) return objection;
+  if (formations_.is_selective()) {
+    if (auto objection = formations_.objection_to(kind_of(ticket), layout_)) return objection;
+  }
+  std::optional<Objection> first;
   group_rules_.all_of([&](const auto& rule) {
     if constexpr (requires { rule.objection_to(ticket); }) {
-      if (!objection) objection = rule.objection_to(ticket);
+      if (auto objection = rule.objection_to(ticket)) first = std::move(objection);
     }
-    return !objection;
+    return !first;
   });
-  return objection;
+  return first;
 }
 
 void Mode::compile(const TicketRecord& ticket, CompiledValues& values) const {

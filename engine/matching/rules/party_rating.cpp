@@ -32,7 +32,6 @@ Rating party_rating(const ModeRules& rules, const TicketRecord& ticket) {
 }
 
 std::optional<Objection> objection_to_spread(const ModeRules& rules, const TicketRecord& ticket) {
-  if (rules.party_max_spread == 0) return std::nullopt;
   const auto [lowest, highest] = std::ranges::minmax(ticket.player_ratings());
   if (Points{highest} - lowest <= to_capped_points(rules.party_max_spread)) return std::nullopt;
   return Objection{Code::party_spread_too_wide,

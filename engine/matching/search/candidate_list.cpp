@@ -15,6 +15,13 @@ constexpr std::chrono::seconds newcomers_wait{1};
 
 constexpr Points no_band = std::numeric_limits<Points>::max();
 
+constexpr auto role_counts = [] {
+  std::array<std::uint8_t, 256> counts{};
+  for (unsigned roles = 0; roles < counts.size(); ++roles)
+    counts[roles] = static_cast<std::uint8_t>(std::popcount(roles));
+  return counts;
+}();
+
 std::size_t position_of(unsigned bit) {
   return static_cast<std::size_t>(std::countr_zero(bit));
 }
@@ -25,6 +32,8 @@ void CandidateList::start(PoolView& view, const Query& query) {
   const Mode& mode = view.mode();
   view_ = &view;
   query_ = query;
+  has_roles_ = !mode.roles().empty();
+  is_choosy_ = query.required.size() > 1 || !query.excluded.empty() || query.heeds_lists;
   scarce_ = {};
   home_floor_ = mode.floor_of(mode.band_of(query.required.front()->rating, false));
   cursors_.clear();
@@ -52,23 +61,23 @@ bool CandidateList::grow(std::size_t least_seats) {
   const std::size_t had = is_first ? 0 : found_.size();
   std::size_t wanted = is_first ? 0 : had + had / 4 + 1;
   const bool is_whole = formation.only_role == 0;
-  if (is_whole && !view_->mode().roles().empty()) wanted = std::max(wanted, fair_choice);
+  if (is_whole && has_roles_) wanted = std::max(wanted, fair_choice);
   while (radius_ < least_radius_ || found_.size() < wanted ||
          (is_whole && !may_suffice(formation.most_seats))) {
     if (widen()) continue;
     if ((!is_first && found_.size() == had) || !may_suffice(least_seats)) return false;
     break;
   }
-  sort(Order::largest_parties_first);
+  sort();
   return true;
 }
 
-void CandidateList::complete(Order order) {
+void CandidateList::complete() {
   assert(tickets_.empty());
   open(false);
   while (widen()) {
   }
-  sort(order);
+  sort();
 }
 
 // Most searches fail for lack of what is scarce, so the plentiful kinds are not read until that is
@@ -107,11 +116,10 @@ void CandidateList::open(KindView& kind) {
   }
   if (usable == 0) return;
 
-  const bool has_roles = !mode.roles().empty();
-  if (has_roles && size == 1)
+  if (has_roles_ && size == 1)
     usable = std::min(usable, mode.roles().seats(kind.kind.roles) * mode.team_count());
-  const bool is_uniform = !has_roles || size == 1 || size == mode.team_size();
-  std::size_t wanted = std::max(has_roles && size == 1 ? fair_choice : 0, usable);
+  const bool is_uniform = !has_roles_ || size == 1 || size == mode.team_size();
+  std::size_t wanted = std::max(has_roles_ && size == 1 ? fair_choice : 0, usable);
   if (!is_uniform && query_.takes_every_combination)
     wanted = std::numeric_limits<std::size_t>::max();
   if (query_.least_of_a_kind > 0) wanted = usable = std::max(usable, query_.least_of_a_kind);
@@ -193,17 +201,24 @@ void CandidateList::read(Cursor& cursor, QueueView& queue) {
   if (queue.tickets == 0 || !may_reach(queue.window)) return;
 
   const bool by_combination = query_.takes_every_combination && !cursor.is_uniform;
+  const DatacenterSet datacenters = constraints.datacenters();
+  const std::uint8_t sort = query_.formation->is_complete() ? from_complete : from_partial;
+  const buckets::Slot anchor = query_.required.front()->slot;
   std::size_t taken = 0;
   for (const ViewTicket* ticket = view_->first(queue); ticket != nullptr;
        ticket = view_->after(*ticket)) {
     ++steps_;
+    if (!PingLimit::admits(datacenters, *ticket))
+      continue;  // The commonest reason, and the cheapest.
     if (!constraints.admits(*ticket)) {
       if (may_reach(ticket->window)) continue;
       break;  // Those behind it are younger, and look no further.
     }
-    if (!is_wanted(*ticket) || (by_combination && has_enough_like(*ticket, cursor.usable)))
+    if ((ticket->ruled_out & sort) != 0 || ticket->slot == anchor ||
+        (is_choosy_ && !is_wanted(*ticket)) ||
+        (by_combination && has_enough_like(*ticket, cursor.usable)))
       continue;
-    found_.push_back({{}, ticket});
+    found_.push_back(ranked(*ticket, cursor.distance));
     count(*ticket);
     if (by_combination || ++taken < cursor.usable) continue;
     cursor.wanted = 0;  // One band has all that a match can use.
@@ -213,8 +228,6 @@ void CandidateList::read(Cursor& cursor, QueueView& queue) {
 }
 
 bool CandidateList::is_wanted(const ViewTicket& ticket) const {
-  if ((ticket.ruled_out & (query_.formation->is_complete() ? from_complete : from_partial)) != 0)
-    return false;
   for (const Group others : {query_.required.subspan(query_.teams.size()), query_.excluded}) {
     for (const TicketTerms* other : others) {
       if (other->slot == ticket.slot) return false;
@@ -239,18 +252,18 @@ bool CandidateList::has_enough_like(const TicketTerms& ticket, std::size_t usabl
   return ++known->second > usable;
 }
 
-void CandidateList::count(const TicketTerms& ticket) {
-  const Mode& mode = view_->mode();
+[[gnu::always_inline]] inline void CandidateList::count(const TicketTerms& ticket) {
   ++by_size_[ticket.kind.seats];
   seats_ += ticket.kind.seats;
-  for (unsigned roles = mode.roles().empty() ? 0 : ticket.kind.roles; roles != 0;
-       roles &= roles - 1) {
-    for_role_[position_of(roles)] +=
-        ticket.kind.seats == 1 ? 1
-                               : mode.roles().able(ticket, static_cast<RoleSet>(roles & -roles));
-  }
   for (unsigned factions = ticket.kind.factions; factions != 0; factions &= factions - 1)
     for_faction_[position_of(factions)] += ticket.kind.seats;
+  if (!has_roles_) return;
+  const Roles& roles = view_->mode().roles();
+  for (std::size_t role = 0; role < roles.size(); ++role) {
+    for_role_[role] += ticket.kind.seats == 1
+                           ? unsigned{ticket.kind.roles} >> role & 1U
+                           : roles.able(ticket, static_cast<RoleSet>(1U << role));
+  }
 }
 
 // False only if no match has that many of their seats.
@@ -274,34 +287,38 @@ bool CandidateList::may_suffice(std::size_t seats) const {
   return true;
 }
 
-void CandidateList::sort(Order order) {
-  constexpr unsigned size_shift = 55;
-  constexpr std::uint64_t longest_ns = (std::uint64_t{1} << size_shift) - 1;
-  const bool by_age = !view_->mode().roles().empty();
-  const Rating rating = query_.required.front()->rating;
-  for (auto& [rank, ticket] : found_) {
-    const Points bands_apart = std::abs(ViewTicket::of(*ticket).queue->band_floor - home_floor_);
-    const bool by_band = by_age || bands_apart == 0 || order == Order::nearest_bands_first;
-    const auto distance = static_cast<std::uint64_t>(
-        by_band ? bands_apart : std::abs(Points{ticket->rating} - rating));
-    rank = {distance, 0};
-    if (by_age) {
-      const auto wait_ns =
-          static_cast<std::uint64_t>(ticket->wait < newcomers_wait ? 0 : ticket->wait.count());
-      // Of those who came together, a solo with several roles is kept for when one runs short.
-      const int roles = ticket->kind.seats == 1 ? std::popcount(ticket->kind.roles) : 0;
-      rank = {longest_ns - std::min(wait_ns, longest_ns),
-              (static_cast<std::uint64_t>(roles) << 32U) + distance};
-    }
-    if (order == Order::largest_parties_first)
-      rank[0] += std::uint64_t{limits::party_size - ticket->kind.seats} << size_shift;
-  }
-  const auto precedes = [](const Found& one, const Found& other) {
-    if (one.rank[0] != other.rank[0]) return one.rank[0] < other.rank[0];
-    if (one.rank[1] != other.rank[1]) return one.rank[1] < other.rank[1];
-    return one.ticket->seniority < other.ticket->seniority;
+// From the highest bits down: the party's size, in a mode with roles the wait and then the number
+// of roles, the distance in rating, and the low bits of the id.
+[[gnu::always_inline]] inline CandidateList::Found CandidateList::ranked(const TicketTerms& ticket,
+                                                                         Points bands_apart) const {
+  constexpr std::uint64_t longest_ns = (std::uint64_t{1} << 56U) - 1;
+  const bool by_size = query_.order == Order::largest_parties_first;
+  const std::uint64_t size = by_size ? limits::party_size - ticket.kind.seats : 0;
+  const std::uint64_t youth =
+      longest_ns - std::min(static_cast<std::uint64_t>(ticket.wait.count()), longest_ns);
+  const auto distance = static_cast<std::uint64_t>(
+      has_roles_ || bands_apart == 0 || !by_size
+          ? bands_apart
+          : std::abs(Points{ticket.rating} - query_.required.front()->rating));
+  Found found{size, &ticket};
+  const auto append = [&](std::uint64_t value, unsigned bits) {
+    found.rank = found.rank << bits | value;
   };
-  if (!std::ranges::is_sorted(found_, precedes)) std::ranges::sort(found_, precedes);
+  if (has_roles_) {
+    append(ticket.wait < newcomers_wait ? longest_ns : youth, 56);
+    // Of those who came together, a solo with several roles is kept for when one runs short.
+    append(ticket.kind.seats == 1 ? role_counts[ticket.kind.roles] : 0, 4);
+    append(distance, 32);
+  } else {
+    append(distance, 36);
+    append(youth, 56);
+  }
+  append(ticket.seniority.id & 0xFFF'FFFFU, 28);
+  return found;
+}
+
+void CandidateList::sort() {
+  std::ranges::sort(found_, {}, &Found::rank);
   tickets_.assign(query_.required.begin(), query_.required.end());
   for (const Found& found : found_) tickets_.push_back(found.ticket);
 }

@@ -17,11 +17,15 @@ namespace muster::matching {
 /// is nearly always short, so there the oldest among the nearest are preferred.
 class CandidateList {
  public:
+  enum class Order : std::uint8_t { largest_parties_first, nearest_bands_first };
+
   struct Query {
     const Formation* formation = nullptr;
     Group required{};  ///< The first is the anchor.
     Group excluded{};
     const Constraints* constraints = nullptr;
+
+    Order order = Order::largest_parties_first;
 
     /// Parties of one kind can differ in who plays which role. If this is set, it takes as many of
     /// each combination as a match can use, and then counting on the list is exact.
@@ -35,8 +39,6 @@ class CandidateList {
     std::span<const std::size_t> open_seats{};
   };
 
-  enum class Order : std::uint8_t { largest_parties_first, nearest_bands_first };
-
   /// What the query points to must outlive the list.
   void start(PoolView& view, const Query& query);
 
@@ -44,7 +46,7 @@ class CandidateList {
   /// False if there is nothing new that could fill `least_seats`.
   [[nodiscard]] bool grow(std::size_t least_seats);
   /// Reads to the end.
-  void complete(Order order);
+  void complete();
 
   /// The required tickets, and then the candidates, best first.
   [[nodiscard]] Group tickets() const { return tickets_; }
@@ -70,8 +72,9 @@ class CandidateList {
     std::size_t wanted;
     bool is_uniform;  // Any of its tickets can take the place of any other.
   };
+  /// The least comes first.
   struct Found {
-    std::array<std::uint64_t, 2> rank;
+    __extension__ unsigned __int128 rank;
     const TicketTerms* ticket;
   };
 
@@ -83,14 +86,17 @@ class CandidateList {
   void read_next_bands(Cursor& cursor);
   void read(Cursor& cursor, QueueView& queue);
   [[nodiscard]] bool is_wanted(const ViewTicket& ticket) const;
+  [[nodiscard]] Found ranked(const TicketTerms& ticket, Points bands_apart) const;
   [[nodiscard]] bool has_enough_like(const TicketTerms& ticket, std::size_t usable);
   void count(const TicketTerms& ticket);
   [[nodiscard]] bool may_suffice(std::size_t seats) const;
-  void sort(Order order);
+  void sort();
 
   PoolView* view_ = nullptr;
   Query query_;
   AvoidIndex required_lists_;
+  bool has_roles_ = false;
+  bool is_choosy_ = false;  // Whether `is_wanted` has more to do than to leave the anchor out.
   Requirement scarce_;
   Points home_floor_ = 0;
   std::vector<Cursor> cursors_;

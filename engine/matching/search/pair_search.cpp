@@ -35,7 +35,7 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, TeamFiller::Jo
        of_a_kind = std::min(32 * of_a_kind, most_of_a_kind)) {
     query.least_of_a_kind = of_a_kind;
     candidates_.start(view, query);
-    candidates_.complete(CandidateList::Order::largest_parties_first);
+    candidates_.complete();
     job.tickets = has_plugins ? accepted_by_anchor(mode, candidates_.tickets(), job.required)
                               : candidates_.tickets();
     job.most_steps = job.tickets.size() <= TeamFiller::short_list

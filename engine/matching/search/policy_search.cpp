@@ -43,10 +43,11 @@ void PolicySearch::list_candidates(PoolView& view, const TicketTerms& anchor, Da
               {.formation = &any,
                .required = {&required, 1},
                .constraints = &constraints_,
+               .order = CandidateList::Order::nearest_bands_first,
                .least_of_a_kind = std::max(
                    3 * mode.seats(), std::clamp<std::size_t>(128 / view.kinds().size(), 14, 64)),
                .heeds_lists = true});
-  list_.complete(CandidateList::Order::nearest_bands_first);
+  list_.complete();
 
   const Group tickets =
       list_.tickets().first(std::min(list_.tickets().size(), most_candidates(mode)));

@@ -137,8 +137,10 @@ void PoolView::read_more(QueueView& queue) {
 
 ViewTicket& PoolView::new_ticket() {
   constexpr std::size_t block_size = std::tuple_size_v<Block>;
-  if (tickets_read_ == blocks_.size() * block_size) blocks_.push_back(std::make_unique<Block>());
-  ViewTicket& ticket = (*blocks_[tickets_read_ / block_size])[tickets_read_ % block_size] = {};
+  if (tickets_read_ == blocks_.size() * block_size)
+    blocks_.push_back(std::make_unique_for_overwrite<Block>());
+  ViewTicket& ticket = *std::construct_at(
+      &(*blocks_[tickets_read_ / block_size])[tickets_read_ % block_size].ticket);
   ticket.number = static_cast<std::uint32_t>(tickets_read_++);
   return ticket;
 }

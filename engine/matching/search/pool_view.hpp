@@ -43,20 +43,25 @@ enum RuledOut : std::uint8_t { from_complete = 1, from_partial = 2 };
 
 struct QueueView;
 
-/// A waiting ticket in a view.
-struct ViewTicket : TicketTerms {
+struct ViewTicket;
+
+/// What a scan reads of every ticket besides its first terms. It shares their cache line.
+struct ScanFields {
   /// In its queue. After the ticket has left that, it still leads back into it.
   ViewTicket* next = nullptr;
+  std::uint32_t number = 0;  ///< From 0, in the order of reading.
   std::uint8_t ruled_out = 0;
   std::uint8_t gave_up = 0;  ///< Likewise, those for which its search ran out of its budget.
   bool is_listed = false;
+};
 
+/// A waiting ticket in a view.
+struct alignas(buckets::cache_line_bytes) ViewTicket : ScanFields, TicketTerms {
   // Notes of those who search the view, each by the number of a pass or a round.
   std::uint32_t matchable_in = 0;
   std::uint32_t failed_in = 0;
   std::uint32_t claimed_in = 0;
 
-  std::uint32_t number = 0;  ///< From 0, in the order of reading.
   ViewTicket* previous = nullptr;
   QueueView* queue = nullptr;
   const buckets::Entry* entry = nullptr;
@@ -68,6 +73,8 @@ struct ViewTicket : TicketTerms {
   }
   [[nodiscard]] bool is_matched() const { return entry->slot == buckets::no_slot; }
 };
+
+static_assert(sizeof(ViewTicket) == 2 * buckets::cache_line_bytes);
 
 /// One queue, as a list of tickets, oldest first.
 struct QueueView {
@@ -166,7 +173,12 @@ class PoolView {
   [[nodiscard]] std::uint32_t new_mark() { return ++last_mark_; }
 
  private:
-  using Block = std::array<ViewTicket, 64>;
+  /// Room for a ticket, which is written only when it is used.
+  union Place {
+    Place() {}  // NOLINT(modernize-use-equals-default): that would be deleted.
+    ViewTicket ticket;
+  };
+  using Block = std::array<Place, 64>;
 
   void add_queues(std::span<buckets::Band> bands);
   void add_queue(const buckets::Band& band, buckets::Queue& queue, Kind kind, bool is_plain);
