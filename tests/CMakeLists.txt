@@ -64,8 +64,12 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
   engine/matching/rules/formations_test.cpp
   engine/matching/rules/plugins_test.cpp
   engine/matching/rules/roles_test.cpp
+  engine/matching/rules/same_attributes_test.cpp
+  engine/matching/search/crowd_test.cpp
   engine/matching/search/rule_model_test.cpp
+  engine/matching/teams/team_order_test.cpp
   engine/matching/tick/offers_test.cpp
+  support/random_rules.cpp
   support/rule_model.cpp)
 # Its brute force is most of the time that these tests take.
 if(MUSTER_SANITIZE)
@@ -132,6 +136,6 @@ endif()
 if(MUSTER_BUILD_BENCH)
   # For the benchmarks' own checks of their matches. No time is judged.
   add_test(NAME bench.checks COMMAND muster-bench --benchmark_min_time=0.01
-    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless|^assign.*warm")
+    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless|^assign.*warm|^live|^large")
   set_tests_properties(bench.checks PROPERTIES LABELS bench TIMEOUT 600)
 endif()

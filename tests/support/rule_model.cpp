@@ -1,7 +1,6 @@
 #include "support/rule_model.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -143,11 +142,14 @@ bool RuleModel::holds(const DimensionRule& rule, Party ours, Party theirs,
       return std::abs(ours->level - theirs->level) <=
              rule.within + rule.growth_per_second * seconds_waited(ours, now);
     default:
-      return std::ranges::any_of(std::array{"a", "b", "c"}, [&](const char* map) {
+      const auto suits_all = [&](const std::string& map) {
         return std::ranges::all_of(group, [&](Party ticket) {
           return ticket->maps.empty() || ticket->maps.contains(map);
         });
-      });
+      };
+      const auto choosy =
+          std::ranges::find_if(group, [](Party ticket) { return !ticket->maps.empty(); });
+      return choosy == group.end() || std::ranges::any_of((*choosy)->maps, suits_all);
   }
 }
 

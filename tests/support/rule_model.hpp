@@ -61,6 +61,7 @@ class RuleModel {
   [[nodiscard]] double rating_of(const std::vector<Party>& team) const;
   [[nodiscard]] double rating_of(Party ticket) const;
   [[nodiscard]] std::size_t seats_of(const std::vector<Party>& group) const;
+  [[nodiscard]] std::size_t team_count() const { return sizes_.size(); }
   [[nodiscard]] std::size_t size_of_team(std::size_t team) const { return sizes_[team]; }
 
  private:

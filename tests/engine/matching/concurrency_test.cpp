@@ -116,7 +116,7 @@ TEST(Concurrency, ThreadsThatRaceToQueueTheSamePlayersGetOneTicketEach) {
 }
 
 /// Enough tickets for every parallel path: dense bands, thousands of sparse ones, many pools, long
-/// runs for the filer, and overdue tickets.
+/// runs for the queue writer, and overdue tickets.
 std::string transcript_on(std::size_t threads) {
   const tbb::global_control limit{tbb::global_control::max_allowed_parallelism, threads};
   Rules rules = Rules::defaults();

@@ -84,6 +84,18 @@ TEST(Recovery, ACancelledTicketLeavesNoTraceInThePairing) {
   EXPECT_EQ(restored.transcript, original.transcript);
 }
 
+TEST(Recovery, KeepsAStoredPartyThatDisagreesOnASameAttribute) {
+  Host host{Rules::defaults()};
+  const std::array players{Player{PlayerId{1}, 1500}, Player{PlayerId{2}, 1500}};
+  const std::array regions{Attribute{"region", "eu", 0}, Attribute{"region", "us", 1}};
+  Engine::of(host.matchmaker)
+      .restore(matching::TicketAdded{
+          TicketId{1},
+          {.mode = ModeId{1}, .players = players, .attributes = regions, .queued_at = Time{}}});
+  host.tick(1s);
+  EXPECT_EQ(host.matchmaker.counts().tickets, 1);
+}
+
 TEST(Recovery, RefusesRecordsThatDoNotFit) {
   Host host{mode(1, 2)};
   Engine& engine = Engine::of(host.matchmaker);

@@ -19,7 +19,7 @@ std::string summary_of_first(Host& host) {
   return host.matchmaker.explain(PlayerId{1}).value().summary;
 }
 
-TEST(Census, CountsEachStepOfRatingsWhateverTheBands) {
+TEST(RatingCounts, CountsEachStepOfRatingsWhateverTheBands) {
   Host host{mode(50, 2)};
   for (const double rating : {-0.001, 0.0, 3.0, 4.0, 7.0, 7.5, 100.0}) host.solo(rating);
   host.admit(0s);
@@ -101,8 +101,9 @@ TEST(Explain, PromisesNoMatchWithATicketThatWillHaveTimedOut) {
 }
 
 TEST(Explain, SaysWhatIsMissingAndTheTimeoutSaysTheSame) {
-  const auto expect = [](Host& host, const std::string& summary) {
+  const auto expect = [](Host& host, std::string_view cause, const std::string& summary) {
     EXPECT_EQ(summary_of_first(host), summary);
+    EXPECT_EQ(name_of(host.matchmaker.explain(PlayerId{1})->cause), cause);
     host.tick(180s);
     ASSERT_EQ(host.failed.size(), host.accepted.size());
     EXPECT_THAT(host.failed, Each(Field(&Recorder::Failure::reason, summary)));
@@ -111,19 +112,70 @@ TEST(Explain, SaysWhatIsMissingAndTheTimeoutSaysTheSame) {
   solos(tankless, 1, {.roles = only_tank});
   solos(tankless, 300, {.roles = only_damage});
   solos(tankless, 4, {.roles = only_support});
-  expect(tankless, "needs 1 tank");
+  expect(tankless, "roles", "needs 1 tank");
 
   Host lonely{Rules::defaults()};
   lonely.solo(0, {.attributes = std::array{Attribute{"region", "oce"}}});
-  expect(lonely, "nobody else in region=oce");
+  expect(lonely, "alone", "nobody else in region=oce");
 
   Host trios{mode(5, 2)};
   trios.parties({3, 3, 3, 3});
-  expect(trios, "needs parties of other sizes to fill the teams");
+  expect(trios, "party_sizes", "needs parties of other sizes to fill the teams");
 
   Host remote{with_ping()};
   remote.solo(0);
-  expect(remote, "no data centre is within the ping limit of all its players");
+  expect(remote, "rule", "no data centre is within the ping limit of all its players");
+}
+
+TEST(Explain, NamesEveryRoleThatWouldDo) {
+  Host host{with_roles()};
+  solos(host, 8, {.roles = only_damage});
+  solos(host, 2, {.roles = only_support});
+  solos(host, 2, {.roles = std::array{support, tank}});
+  EXPECT_EQ(summary_of_first(host), "needs 2 more tank or support players");
+  const Explanation why = host.matchmaker.explain(PlayerId{1}).value();
+  EXPECT_EQ(why.cause, Explanation::Cause::roles);
+  ASSERT_EQ(why.needs.size(), 1);
+  EXPECT_EQ(why.needs[0].players, 2);
+  EXPECT_THAT(why.needs[0].any_of, ElementsAre("tank", "support"));
+
+  solos(host, 1, {.roles = only_tank});
+  solos(host, 1, {.roles = only_support});
+  host.tick(1s);
+  EXPECT_EQ(host.games.size(), 1);
+}
+
+TEST(Explain, BlamesTheShortRoleThoughTheWindowRemovesMore) {
+  ModeRules rules = with_roles();
+  rules.max_window = 100;
+  Host host{rules};
+  solos(host, 20, {.roles = only_damage});
+  solos(host, 4, {.roles = only_support});
+  solos(host, 200, {.rating = 900, .roles = only_damage});
+  solos(host, 2, {.rating = 900, .roles = only_tank});
+  EXPECT_EQ(summary_of_first(host), "needs 2 tank");
+  EXPECT_EQ(host.matchmaker.explain(PlayerId{1})->cause, Explanation::Cause::roles);
+}
+
+TEST(Explain, NamesTheRuleWhoseRelaxingWouldHelp) {
+  ModeRules mode_rules = mode(1, 2);
+  mode_rules.max_window = 100;
+  mode_rules.dimensions = {{.attribute = "input"}};
+  Rules rules = with_ping(mode_rules);
+  rules.modes[0].max_ping = 50;
+  Host host{rules};
+  const auto join = [&](const Player& player, const std::string& input) {
+    host.join({player}, {.attributes = std::array{Attribute{"input", input}}});
+  };
+  join({.pings = near_east}, "pad");
+  join({.pings = near_west}, "pad");
+  // The window removes these, but they would not do without it either.
+  for (int count = 0; count < 50; ++count)
+    join({.rating = 500, .pings = near_east}, std::to_string(count));
+  EXPECT_EQ(summary_of_first(host), "needs 1 more player; ping removes 1");
+  const Explanation why = host.matchmaker.explain(PlayerId{1}).value();
+  EXPECT_EQ(why.cause, Explanation::Cause::rule);
+  EXPECT_EQ(why.rule, "ping");
 }
 
 TEST(Explain, LooksAtABoundedPartOfALargePoolAndChangesNothing) {

@@ -25,7 +25,7 @@ TEST(Shapes, AModesOwnTableSetsTheOrderAndEntriesOpenAfterTheirWait) {
   EXPECT_EQ(host.objection_to({{}, {}, {}, {}}), Code::party_does_not_fit);
 }
 
-TEST(Shapes, DraftsPreferMirroredOnesWithTheBiggestParties) {
+TEST(Shapes, SearchesPreferMirroredOnesWithTheBiggestParties) {
   Host host{with_roles()};
   host.parties({1, 1, 2, 2, 3, 3, 4, 4, 5}, 0);
   host.tick(0s);

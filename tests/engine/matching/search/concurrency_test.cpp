@@ -41,7 +41,7 @@ std::string crowded_evening(std::size_t threads) {
   return host.transcript;
 }
 
-TEST(Concurrency, DraftsAreTheSameOnAnyNumberOfThreads) {
+TEST(Concurrency, SearchesAreTheSameOnAnyNumberOfThreads) {
   const std::string expected = crowded_evening(1);
   for (const std::size_t threads : {2U, 8U})
     EXPECT_TRUE(crowded_evening(threads) == expected) << threads;

@@ -3,91 +3,18 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <memory>
+#include <map>
 
-#include "muster/plugins.hpp"
 #include "support/host.hpp"
 #include "support/property.hpp"
+#include "support/random_rules.hpp"
 
 namespace muster::test {
 namespace {
 
 constexpr std::size_t places = 3;
-
-/// An arbitrary and one-sided dislike.
-bool gets_on_with(TicketId ours, TicketId theirs) {
-  return (3 * static_cast<std::uint64_t>(ours) + 5 * static_cast<std::uint64_t>(theirs)) % 11 != 0;
-}
-
-struct Fussy final : Dimension {
-  [[nodiscard]] std::string_view name() const override { return "fussy"; }
-  [[nodiscard]] Selection accept(const Candidate& ticket,
-                                 std::span<const Candidate> candidates) const override {
-    Selection accepted;
-    for (std::size_t at = 0; at < candidates.size(); ++at) {
-      if (gets_on_with(ticket.ticket.id(), candidates[at].ticket.id())) accepted.push_back(at);
-    }
-    return accepted;
-  }
-};
-
-std::optional<Duration> any_relaxation() {
-  return one_of<std::optional<Duration>>({std::nullopt, 3s, 8s});
-}
-
-void choose_teams(ModeRules& rules) {
-  std::tie(rules.team_size, rules.team_count) =
-      one_of<std::pair<int, int>>({{1, 2}, {2, 2}, {3, 2}, {5, 2}, {1, 4}, {2, 3}, {7, 2}});
-  if (one_in(10)) {
-    rules.factions = {{"monster", 1}, {"hunters", 4}};
-    rules.team_size = 4;
-    return;
-  }
-  if (rules.team_size <= 3 && one_in(5)) rules.factions = {{"red", {}, between(1, 2)}, {"blue"}};
-  rules.allow_no_fill = one_in(5);
-  rules.full_party_only_vs_full_party = one_in(10);
-  if (rules.team_size == 2 && one_in(2)) rules.roles = {{"a", 1}, {"b", 1}};
-  if (rules.team_size > 2 && one_in(2))
-    rules.roles = {{"a", 1}, {"b", 1}, {"c", rules.team_size - 2}};
-  if (rules.team_size == 3 && rules.factions.empty() && one_in(3)) {
-    rules.shapes = {{{{3}, {3}}},
-                    {{{3}, {2, 1}}, 4s},
-                    {{{2, 1}, {2, 1}}},
-                    {{{1, 1, 1}, {1, 1, 1}}, one_of({0s, 6s})}};
-  }
-}
-
-// Ratings, windows and times are multiples of a power of two, so the model's doubles are exact.
-ModeRules any_mix_of_rules() {
-  using enum DimensionRule::Kind;
-  ModeRules rules{.name = "mix", .recent_opponent_time = 6s};
-  choose_teams(rules);
-  rules.base_window = one_of({100, 20});
-  rules.window_growth_per_second = one_of({20, 0, 4});
-  rules.window_rule = one_in(5) ? WindowRule::oldest : WindowRule::mutual;
-  rules.allow_window_override = one_in(5);
-  rules.priority_after = one_of<Duration>({10s, 2s, 1000s});
-  rules.max_wait = one_of<Duration>({180s, 14s});
-  if (one_in(3)) {
-    rules.base_ping = 60;
-    rules.ping_growth_per_second = one_of({0, 4});
-    if (one_in(2)) rules.max_ping = 80;
-  }
-  if (one_in(6)) rules.dimensions.push_back({equal, "input", 0, 0, any_relaxation()});
-  if (one_in(6)) rules.dimensions.push_back({shared_item, "maps", 0, 0, any_relaxation()});
-  if (one_in(6))
-    rules.dimensions.push_back({distance, "level", 3, one_of({0.0, 0.5}), any_relaxation()});
-  if (one_in(8)) rules.dimensions.push_back({solos_apart, "", 0, 0, any_relaxation()});
-  if (one_in(8)) rules.plugins.dimensions.push_back(std::make_shared<Fussy>());
-  if (one_in(6)) rules.streak_shift = 40;
-  if (one_in(6)) rules.balance_on = BalanceOn::players;
-  if (one_in(8)) rules.team_mix = "input";
-  if (one_in(4)) rules.bot_fill_after = one_of({5s, 12s});
-  rules.bot_fill_require_human_each_side = !one_in(4);
-  if (one_in(6)) rules.min_players = std::max(2, rules.team_size);
-  rules.short_handed_after = 7s;
-  return rules;
-}
+/// The model tries every subset, so it is shown at most so many tickets at a time.
+constexpr std::size_t most_modelled = 14;
 
 /// Plays random traffic through a matchmaker, and holds each tick against the model.
 class RuleTrial {
@@ -100,23 +27,97 @@ class RuleTrial {
                }},
         host_{Rules{.modes = {rules}, .datacenters = {"x", "y", "z"}}} {}
 
-  void run() {
+  void run_small() {
     for (int ticks = between(1, 8); ticks > 0; --ticks) {
       now_ += one_of<Duration>({1s, 500ms, 4s});
       const bool is_quiet = one_in(2) && !waiting_.empty();
-      for (auto count = is_quiet ? 0 : between<std::size_t>(0, 14 - waiting_.size()); count > 0;
-           --count)
-        submit();
-      const bool was_due = !is_quiet || host_.matchmaker.next_due() <= now_;
-      host_.transcript.clear();
-      host_.matchmaker.tick(now_, host_);
-      RC_ASSERT(was_due || host_.transcript.empty());
-      check_tick();
+      for (auto count = is_quiet ? 0 : between<std::size_t>(0, most_modelled - waiting_.size());
+           count > 0; --count)
+        submit(any_ticket());
+      tick(is_quiet);
     }
     if (!waiting_.empty() && rules_.plugins.dimensions.empty()) check_forecast(waiting_.back());
   }
 
+  /// The tickets of a match arrive one by one, between crowds who suit nobody, at least for now.
+  void run_crowded() {
+    std::vector<FullTicket> planted = plant_match();
+    for (int ticks_left = between(1, 6); ticks_left > 0; ticks_left -= planted.empty() ? 1 : 0) {
+      now_ += one_of<Duration>({1s, 500ms, 4s});
+      const std::size_t before = tickets_.size();
+      if (before == 0 || one_in(6)) submit_crowd(between(20, 120));
+      for (int count = between(0, 3); count > 0 && !planted.empty(); --count) {
+        planted.back().queued_at = now_;
+        watched_.push_back(submit(std::move(planted.back())));
+        planted.pop_back();
+      }
+      if (one_in(4)) submit(any_ticket());
+      tick(tickets_.size() == before);
+    }
+  }
+
  private:
+  void tick(bool is_quiet) {
+    const bool was_due = !is_quiet || host_.matchmaker.next_due() <= now_;
+    host_.transcript.clear();
+    host_.matchmaker.tick(now_, host_);
+    RC_ASSERT(was_due || host_.transcript.empty());
+    check_tick();
+  }
+
+  /// Tickets that fill the teams. Windows and ping limits may keep them apart until they relax.
+  std::vector<FullTicket> plant_match() {
+    std::vector<FullTicket> planted;
+    const auto place = between<std::size_t>(0, places - 1);
+    for (std::size_t team = 0; team < model_.team_count(); ++team) {
+      std::vector<RoleId> seats;
+      for (std::size_t role = 0; role < rules_.roles.size(); ++role)
+        seats.insert(seats.end(), static_cast<std::size_t>(rules_.roles[role].seats),
+                     static_cast<RoleId>(role));
+      for (std::size_t free = model_.size_of_team(team); free > 0;) {
+        FullTicket& ticket =
+            planted.emplace_back(FullTicket{.input = "keys", .maps = {"a", one_of({"b", "c"})}});
+        const double centre = between(0, scatter_) / 4.0;
+        for (auto size = std::min(free, between<std::size_t>(1, 3)); size > 0; --size) {
+          ModelPlayer& player = ticket.players.emplace_back(any_player(centre));
+          player.pings = {{static_cast<DatacenterId>(place), one_of({20ms, 60ms, 64ms})}};
+          --free;
+          if (!seats.empty()) player.roles = {seats[free]};
+        }
+      }
+    }
+    return planted;
+  }
+
+  /// Solos who differ from any other ticket in one respect, which the rules may or may not mind.
+  void submit_crowd(int count) {
+    const FullTicket model = any_ticket();
+    for (const int flaw = between(0, 4); count > 0; --count) {
+      FullTicket ticket = model;
+      const std::uint64_t number = host_.next_player++;
+      ticket.players.resize(1);
+      ModelPlayer& player = ticket.players.front();
+      player.id = PlayerId{number};
+      player.rating += static_cast<double>(number * 37 % 64) - 32;
+      if (flaw == 0) ticket.input = std::to_string(number);
+      if (flaw == 1) ticket.maps = {std::to_string(number)};
+      if (flaw == 2) ticket.level = 100 * static_cast<int>(number);
+      if (flaw == 3) player.pings = {{DatacenterId{0}, 5s}};
+      if (flaw == 4 && !rules_.roles.empty()) player.roles = {RoleId{0}};
+      submit(std::move(ticket));
+    }
+  }
+
+  /// Those that the model can search: the watched ones first, and then some of the rest.
+  [[nodiscard]] std::vector<Party> sample_of(std::vector<Party> tickets) const {
+    if (tickets.size() <= most_modelled) return tickets;
+    std::ranges::rotate(tickets, tickets.begin() + between<std::ptrdiff_t>(0, std::ssize(tickets)));
+    std::ranges::stable_partition(
+        tickets, [this](Party ticket) { return std::ranges::count(watched_, ticket) > 0; });
+    tickets.resize(most_modelled);
+    return tickets;
+  }
+
   ModelPlayer any_player(double centre) {
     ModelPlayer player{.id = PlayerId{host_.next_player++},
                        .rating = centre - between(0, 8),
@@ -153,8 +154,8 @@ class RuleTrial {
     return ticket;
   }
 
-  void submit() {
-    FullTicket& ticket = tickets_.emplace_back(any_ticket());
+  Party submit(FullTicket new_ticket) {
+    FullTicket& ticket = tickets_.emplace_back(std::move(new_ticket));
     std::vector<Player> players;
     players.reserve(ticket.players.size());
     for (const ModelPlayer& player : ticket.players) {
@@ -178,19 +179,20 @@ class RuleTrial {
                               .blocked = ticket.blocked,
                               .no_fill = ticket.no_fill})
                     .value();
-    waiting_.push_back(&ticket);
+    return waiting_.emplace_back(&ticket);
   }
 
   void check_tick() {
     for (const auto& rejection : std::exchange(host_.rejected, {})) {
       // Only a ticket that could never play is turned away.
-      RC_ASSERT(model_.most_seats(waiting_, now_ + 100s, find(rejection.ticket)) == 0U);
+      RC_ASSERT(model_.most_seats(sample_of(waiting_), now_ + 100s, find(rejection.ticket)) == 0U);
       remove(rejection.ticket);
     }
     std::ranges::stable_sort(waiting_, {}, &FullTicket::queued_at);
-    check_oldest_overdue();
+    if (waiting_.size() <= most_modelled) check_oldest_overdue();
+    check_none_passed_over();
     for (const Recorder::Game& game : std::exchange(host_.games, {})) check_game(game);
-    RC_ASSERT(model_.most_seats(waiting_, now_) == 0U);
+    RC_ASSERT(model_.most_seats(sample_of(waiting_), now_) == 0U);
 
     const auto timed_out = std::erase_if(
         waiting_, [this](Party ticket) { return now_ - ticket->queued_at >= rules_.max_wait; });
@@ -214,6 +216,28 @@ class RuleTrial {
       // Bots come before a short-handed match, even one with more humans.
       RC_ASSERT(model_.seats_of(group) == seats || (rules_.bot_fill_after && rules_.min_players));
       return;
+    }
+  }
+
+  // An overdue ticket that still waits had no match among those whom no older ticket took.
+  void check_none_passed_over() const {
+    std::map<TicketId, std::size_t> place_in_line;
+    for (const Party ticket : waiting_) place_in_line.emplace(ticket->id, place_in_line.size());
+    std::map<TicketId, std::size_t> taken_by;
+    for (const Recorder::Game& game : host_.games) {
+      const std::vector<TicketId> tickets = game.tickets();
+      const TicketId oldest =
+          std::ranges::min(tickets, {}, [&](TicketId id) { return place_in_line.at(id); });
+      for (const TicketId id : tickets) taken_by[id] = place_in_line.at(oldest);
+    }
+    for (const Party ticket : taken_by.empty() ? std::vector<Party>{} : sample_of(waiting_)) {
+      if (now_ - ticket->queued_at < rules_.priority_after || taken_by.contains(ticket->id))
+        continue;
+      std::vector<Party> left = waiting_;
+      std::erase_if(left, [&](Party other) {
+        return taken_by.contains(other->id) && taken_by[other->id] < place_in_line[ticket->id];
+      });
+      RC_ASSERT(model_.most_seats(sample_of(left), now_, ticket) == 0U);
     }
   }
 
@@ -295,11 +319,19 @@ class RuleTrial {
   Time now_;
   std::deque<FullTicket> tickets_;
   std::vector<Party> waiting_;
+  std::vector<Party> watched_;
 };
 
 RC_GTEST_PROP(RuleMix, NeverMakesAnInvalidMatchAndMissesNoneInSmallPools, ()) {
   const ModeRules rules = any_mix_of_rules();
-  RuleTrial{rules}.run();
+  RuleTrial{rules}.run_small();
+}
+
+RC_GTEST_PROP(RuleMix, MissesNoPlantedMatchInACrowdedRunningQueue, ()) {
+  ModeRules rules = any_mix_of_rules();
+  RC_PRE(rules.team_size * rules.team_count <= 12);
+  rules.plugins = {};
+  RuleTrial{rules}.run_crowded();
 }
 
 }  // namespace

@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <map>
+#include <random>
+
+#include <gmock/gmock.h>
+
+#include "support/game.hpp"
+
+namespace muster::test {
+namespace {
+
+constexpr std::array only_east{Ping{east, 20ms}, Ping{west, 320ms}};
+constexpr std::array only_west{Ping{east, 320ms}, Ping{west, 20ms}};
+
+/// 5v5 with few tanks, in a small region to the west and a big one that it can never meet.
+class TwoRegions : public Host {
+ public:
+  explicit TwoRegions(int arrivals_in_the_east)
+      : Host{rules(), {.threads = 1}}, arrivals_in_the_east_{arrivals_in_the_east} {
+    explains_timeouts = false;
+  }
+
+  /// One second passes.
+  void step() {
+    for (int count = 0; count < arrivals_in_the_east_; ++count) arrive(east_random_, only_east);
+    tick(now_ += 1s);
+  }
+  void arrive_in_the_west() { arrived_[arrive(west_random_, only_west)] = now_; }
+
+  /// Those of the western tickets that played, in seconds.
+  [[nodiscard]] std::vector<double> western_waits() const {
+    std::vector<double> waits;
+    for (const Game& game : games) {
+      if (game.datacenter != west) continue;
+      for (const TicketId ticket : game.tickets())
+        waits.push_back(
+            std::chrono::duration<double>{game.time - Time{arrived_.at(ticket)}}.count());
+    }
+    return waits;
+  }
+
+ private:
+  static Rules rules() {
+    Rules rules = with_ping(with_roles());
+    rules.modes[0].max_ping = 150;
+    rules.modes[0].max_window = 300;
+    rules.modes[0].max_wait = 300s;
+    return rules;
+  }
+
+  TicketId arrive(std::mt19937_64& random, std::span<const Ping> pings) {
+    const std::array role{static_cast<RoleId>(std::discrete_distribution{7, 65, 28}(random))};
+    const double rating = std::normal_distribution<double>{1500, 300}(random);
+    return join({{.rating = rating, .roles = role, .pings = pings}});
+  }
+
+  int arrivals_in_the_east_;
+  std::mt19937_64 east_random_{1};
+  std::mt19937_64 west_random_{2};
+  Duration now_{};
+  std::map<TicketId, Duration> arrived_;
+};
+
+TEST(Crowd, ASmallRegionPlaysAsOftenAndAsSoonAsItDoesAlone) {
+  const auto waits_beside = [](int arrivals_in_the_east) {
+    TwoRegions regions{arrivals_in_the_east};
+    for (int second = 0; second < 900; ++second) {
+      regions.arrive_in_the_west();
+      regions.step();
+    }
+    return regions.western_waits();
+  };
+  const std::vector<double> alone = waits_beside(0);
+  ASSERT_GE(alone.size(), 150);
+  EXPECT_EQ(waits_beside(MUSTER_TEST_CASES / 5), alone);
+}
+
+TEST(Crowd, TenWhoSuitEachOtherPlayInTheTickInWhichTheLastArrives) {
+  TwoRegions regions{MUSTER_TEST_CASES / 5};
+  for (int second = 0; second < 100; ++second) regions.step();
+  std::vector<TicketId> planted;
+  for (const RoleId role :
+       {damage, damage, support, tank, damage, support, support, damage, tank, support}) {
+    for (int second = 0; second < 3; ++second) regions.step();
+    const auto rating = static_cast<double>(1450 + 10 * planted.size());
+    planted.push_back(
+        regions.join({{.rating = rating, .roles = std::array{role}, .pings = only_west}}));
+  }
+  regions.games.clear();
+  regions.step();
+  EXPECT_THAT(regions.games,
+              testing::Contains(testing::Property(&Recorder::Game::tickets, planted)));
+}
+
+TEST(Crowd, SolosDoNotLoseEverySeatBesideAScarceRoleToParties) {
+  Host host{with_roles()};
+  const std::vector<TicketId> oldest = solos(host, 4, {.roles = only_damage});
+  host.tick(0s);
+  for (int count = 0; count < 20; ++count)
+    host.join({{.roles = only_damage}, {.roles = only_damage}});
+  solos(host, 4, {.roles = only_support});
+  host.tick(20s);
+  solos(host, 2, {.roles = only_tank});
+  host.tick(40s);
+  ASSERT_EQ(host.games.size(), 1);
+  EXPECT_THAT(host.games[0].tickets(), testing::IsSupersetOf(oldest));
+}
+
+}  // namespace
+}  // namespace muster::test
