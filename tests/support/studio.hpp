@@ -49,7 +49,12 @@ class Studio : public HubListener, public Spawner, public TokenSigner {
   void reclaim(InstanceId instance) override { reclaimed.push_back(instance); }
   std::string sign(const TokenClaims& claims) override;
 
-  void on_match_found(const Match& match) override { last_match = match.id; }
+  void on_match_found(const Match& match) override {
+    last_match = match.id;
+    for (std::size_t team = 0; team < match.teams.size(); ++team) {
+      for (const Ticket& ticket : match.teams[team].tickets) team_of[ticket.player(0).id] = team;
+    }
+  }
   void on_rejected(const Rejected& event) override {
     rejections.push_back({event.code, {}, event.retry_after});
   }
@@ -72,6 +77,7 @@ class Studio : public HubListener, public Spawner, public TokenSigner {
   Time now;
   bool can_spawn = true;
   MatchId last_match{};
+  std::map<PlayerId, std::size_t> team_of;  ///< In the last match that a player had a ticket for.
   std::map<InstanceId, InstanceSpec> spawned;
   std::vector<InstanceId> reclaimed;
   std::vector<Refusal> rejections;

@@ -113,7 +113,7 @@ TEST(Instances, PlayersAreRegisteredAfterTheAckAndAssignedAfterThat) {
   EXPECT_THAT(studio.assignments, IsEmpty());
   studio.ack();
   EXPECT_EQ(studio.assignments.at(1).endpoint, (Endpoint{"127.0.0.1", 7777}));
-  EXPECT_EQ(studio.assignments.at(1).token, "2 until 121");
+  EXPECT_EQ(studio.assignments.at(studio.team_of.at(player(2))).token, "2 until 121");
   EXPECT_EQ(studio.hub.locate(Time{30s}, player(2)).assignment->token, "2 until 150");
 }
 
@@ -204,7 +204,7 @@ TEST(Game, ABotKeepsASeatUntilItsPlayerIsBack) {
   studio.report(first, Report::player_left, 3, player(1));
   studio.report(first, Report::player_joined, 2, player(1));  // Overtaken.
   EXPECT_EQ(studio.place_of(1), Place::assigned);
-  EXPECT_TRUE(studio.commands.back().roster.at(0).is_played_by_bot);
+  EXPECT_TRUE(studio.commands.back().roster.at(studio.team_of.at(player(1))).is_played_by_bot);
   studio.report(first, Report::player_joined, 4, player(1));
   EXPECT_THAT(studio.bots, ElementsAre(true, false));
   EXPECT_EQ(studio.place_of(1), Place::playing);
@@ -287,8 +287,8 @@ TEST(Game, ALeaverGainsNothingAndStaysOutAndALateNewcomerGoesBack) {
   studio.queue({1, 5});
   studio.tick(1s);
   EXPECT_EQ(studio.place_of(1), Place::queued);
-  ASSERT_FALSE(
-      studio.hub.lobby().end_game(studio.now, studio.last_match, EndReason::completed, {win}));
+  ASSERT_FALSE(studio.hub.lobby().end_game(studio.now, studio.last_match, EndReason::completed,
+                                           {win, studio.team_of.at(player(1))}));
   studio.tick(2s);
   EXPECT_EQ(studio.profiles.get(player(1))->modes.at("1v1").rating, 1500);
   EXPECT_EQ(studio.place_of(5), Place::queued);
@@ -313,9 +313,10 @@ TEST(Results, CountOnceAndFeedTheNextTicket) {
   EXPECT_EQ(code_of(studio.hub.lobby().end_game(studio.now, studio.last_match, EndReason::completed,
                                                 {win, 2})),
             Code::invalid_result);
+  const GameResult result{win, studio.team_of.at(player(1))};
   for (int copy = 0; copy < 2; ++copy)
     studio.hub.lobby().receive(studio.now,
-                               {.kind = Report::game_ended, .instance = first, .result = {win}});
+                               {.kind = Report::game_ended, .instance = first, .result = result});
   EXPECT_THAT(studio.endings, ElementsAre(EndReason::completed));
   EXPECT_EQ(studio.profiles.get(player(1))->modes.at("1v1"), (Standing{1532, 1, 1}));
 
