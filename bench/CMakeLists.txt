@@ -4,6 +4,7 @@ add_library(muster_benchmarks OBJECT
   yardstick.cpp
   burst.cpp
   running.cpp
+  live.cpp
   standing.cpp
   hopeless.cpp
   uneven.cpp
@@ -11,6 +12,8 @@ add_library(muster_benchmarks OBJECT
   assign.cpp
   heap_meter.cpp
   judge.cpp
+  live_judge.cpp
+  live_traffic.cpp
   main.cpp
   workload.cpp)
 target_link_libraries(muster_benchmarks PUBLIC Muster::engine muster_server benchmark::benchmark)

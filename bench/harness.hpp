@@ -8,6 +8,10 @@
 
 namespace muster::bench {
 
+[[nodiscard]] inline double in_seconds(std::chrono::duration<double> duration) {
+  return duration.count();
+}
+
 /// The wall-clock seconds that `work()` takes.
 template <class Work>
 [[nodiscard]] double seconds_of(const Work& work) {

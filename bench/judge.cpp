@@ -6,14 +6,9 @@
 #include <limits>
 #include <utility>
 
+#include "harness.hpp"
+
 namespace muster::bench {
-namespace {
-
-double in_seconds(Duration duration) {
-  return std::chrono::duration<double>{duration}.count();
-}
-
-}  // namespace
 
 Judge::Judge(const Workload& workload, const Population& population)
     : rules_{workload.rules().modes.front()},

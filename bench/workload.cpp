@@ -11,10 +11,6 @@ namespace {
 constexpr int base_ping = 80;
 constexpr std::size_t largest_party = 5;
 
-// A made-up map, in milliseconds: three data centres on one continent, and two each on two others.
-constexpr std::array<std::array<double, 2>, datacenters> places{
-    {{0, 0}, {15, 0}, {60, 10}, {-75, 0}, {-100, 5}, {160, 30}, {200, 90}}};
-
 }  // namespace
 
 Rules Workload::rules() const {
@@ -56,11 +52,8 @@ Population::Population(const Workload& workload, std::size_t tickets, std::uint6
 
   std::uniform_real_distribution<double> offset{-35, 35};
   for (std::size_t origin = 0; origin < 4 * datacenters; ++origin) {
-    const double x = places[origin % datacenters][0] + offset(random_);
-    const double y = places[origin % datacenters][1] + offset(random_);
-    std::ranges::transform(places, origins_.emplace_back().begin(), [&](const auto& place) {
-      return 3 + static_cast<int>(std::hypot(place[0] - x, place[1] - y));
-    });
+    const Place near = datacenter_places.at(origin % datacenters);
+    origins_.push_back(round_trips_from({near.x + offset(random_), near.y + offset(random_)}));
   }
   std::vector<std::size_t> match_of;
   while (this->tickets() < tickets) {
@@ -93,15 +86,17 @@ void Population::add_party(std::size_t size, double best) {
 void Population::add_wishes(RoleId role, RoleId second, const RoundTrips& origin) {
   Wishes& wishes = wishes_.emplace_back(Wishes{{role, second}, role == second ? 1U : 2U});
   if (random_() % 2 == 0) std::swap(wishes.role_ids[0], wishes.role_ids[1]);
-  const auto last_mile = static_cast<int>(3 + random_() % 18);
-  for (std::size_t at = 0; at < datacenters; ++at) {
-    wishes.pings[at] = {static_cast<DatacenterId>(at),
-                        std::chrono::milliseconds{origin[at] + last_mile}};
-  }
+  wishes.set_pings(origin, static_cast<int>(3 + random_() % 18));
+}
+
+void Population::Wishes::set_pings(const RoundTrips& origin, int last_mile_ms) {
+  for (std::size_t at = 0; at < datacenters; ++at)
+    pings[at] = {static_cast<DatacenterId>(at),
+                 std::chrono::milliseconds{origin[at] + last_mile_ms}};
 }
 
 // Each data centre has origins of its own within this reach, so the search ends.
-const Population::RoundTrips& Population::origin_near(std::size_t datacenter) {
+const RoundTrips& Population::origin_near(std::size_t datacenter) {
   while (true) {
     const RoundTrips& origin = origins_[random_() % origins_.size()];
     if (origin[datacenter] + 20 <= base_ping) return origin;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "muster/matchmaker.hpp"
+#include "world_map.hpp"
 
 namespace muster::bench {
 
@@ -30,7 +31,6 @@ struct Workload {
 inline constexpr RoleId tank{0};
 inline constexpr RoleId damage{1};
 inline constexpr RoleId support{2};
-inline constexpr std::size_t datacenters = 7;
 
 /// Tickets with whole ratings from a normal distribution (1500, 300), cut to 100..3500. A party's
 /// first player has that rating, and the others are up to 80 below. Player ids are random.
@@ -47,6 +47,7 @@ class Population {
     std::array<Ping, datacenters> pings{};
 
     [[nodiscard]] std::span<const RoleId> roles() const { return {role_ids.data(), role_count}; }
+    void set_pings(const RoundTrips& origin, int last_mile_ms);
   };
   struct Avoided {
     std::optional<PlayerId> player{};
@@ -83,8 +84,6 @@ class Population {
                             std::optional<Time> queued_at = {}) const;
 
  private:
-  using RoundTrips = std::array<int, datacenters>;
-
   template <class Value>
   [[nodiscard]] std::span<const Value> of(const std::vector<Value>& by_player,
                                           std::size_t ticket) const {
