@@ -66,6 +66,7 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
   engine/matching/rules/roles_test.cpp
   engine/matching/rules/same_attributes_test.cpp
   engine/matching/search/crowd_test.cpp
+  engine/matching/search/large_modes_test.cpp
   engine/matching/search/rule_model_test.cpp
   engine/matching/teams/team_order_test.cpp
   engine/matching/tick/offers_test.cpp

@@ -18,7 +18,7 @@ class Distance : public BuiltInDimension {
   Distance(const DimensionRule& rule, std::size_t number)
       : BuiltInDimension{rule, number},
         within_{rule.within},
-        growth_per_second_{rule.growth_per_second} {}
+        growth_per_ns_{rule.growth_per_second / 1e9} {}
 
   [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const;
   void compile(const TicketRecord& ticket, CompiledValues& values) const;
@@ -42,17 +42,17 @@ class Distance : public BuiltInDimension {
  private:
   [[nodiscard]] std::optional<double> parse_mean(const TicketRecord& ticket) const;
   [[nodiscard]] double mean_of(const TicketTerms& ticket) const {
-    return std::bit_cast<double>(ticket.record->compiled_values()[number()]);
+    return std::bit_cast<double>(ticket.values[number()]);
   }
   [[nodiscard]] double reach_of(const TicketTerms& ticket) const {
     // Decimal fractions are not exact in binary, and the bound is inclusive.
     constexpr double rounding = 1e-9;
     if (!insists(ticket)) return infinity;
-    return within_ + growth_per_second_ * seconds_in(ticket.wait) + rounding;
+    return within_ + growth_per_ns_ * static_cast<double>(ticket.wait.count()) + rounding;
   }
 
   double within_;
-  double growth_per_second_;
+  double growth_per_ns_;
 };
 
 }  // namespace muster::matching

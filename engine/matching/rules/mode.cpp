@@ -102,6 +102,14 @@ void Mode::read(TicketTerms& ticket, std::pmr::memory_resource& memory) const {
   });
   avoid_lists_.read(ticket);
   roles_.read(ticket, memory);
+  if (!group_rules_.has_dimensions) return;
+  const std::uint64_t* const values = ticket.record->compiled_values();
+  std::size_t count = rules_.dimensions.size();
+  for (const SharedValue& rule : group_rules_.shared_values) count += rule.count_in(values);
+  std::uint64_t* const copy =
+      std::pmr::polymorphic_allocator<std::uint64_t>{&memory}.allocate(count);
+  std::copy_n(values, count, copy);
+  ticket.values = copy;
 }
 
 }  // namespace muster::matching

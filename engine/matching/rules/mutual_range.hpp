@@ -30,6 +30,11 @@ struct MutualRange {
     ceiling = std::min(ceiling, number + reach);
   }
 
+  void confine(double low, double high) {
+    *this = {std::min(lowest, low), std::max(highest, high), std::max(floor, low),
+             std::min(ceiling, high)};
+  }
+
   /// `conflict` holds two numbers, one of which cannot reach the other. A match either stays on
   /// this side of a cut between them, or else all its numbers reach past the cut. Each case leaves
   /// out one of the two.

@@ -25,12 +25,14 @@ struct TicketTerms {
   bool avoids_recent = false;
   bool blocks = false;
   bool is_playing = false;  ///< It is in a running match that has offered seats.
-
-  buckets::Slot slot = buckets::no_slot;
-  buckets::Seniority seniority{};
   Duration wait{};
+  /// A copy of the record's compiled values. Copies lie together, and records all over the store.
+  const std::uint64_t* values = nullptr;
+
   const TicketRecord* record = nullptr;
   const RoleSet* party_roles = nullptr;  ///< Null for a solo, and in a mode without roles.
+  buckets::Seniority seniority{};
+  buckets::Slot slot = buckets::no_slot;
 
   /// It only keeps seats free for some party of its kind, and no rule binds it.
   [[nodiscard]] bool is_placeholder() const { return slot == buckets::no_slot && !is_playing; }

@@ -95,6 +95,11 @@ class Constraints {
     });
   }
 
+  /// Admits only those who are rated from `low` to `high`, and accept all that are.
+  void confine_ratings(Points low, Points high) {
+    window_.ratings.confine(static_cast<double>(low), static_cast<double>(high));
+  }
+
   [[nodiscard]] const RatingWindow::State& window() const { return window_; }
   [[nodiscard]] DatacenterSet datacenters() const { return datacenters_; }
 

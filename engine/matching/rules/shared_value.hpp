@@ -34,6 +34,10 @@ class SharedValue : public BuiltInDimension {
       : BuiltInDimension{rule, number}, kind_{rule.kind} {}
 
   void compile(const TicketRecord& ticket, CompiledValues& values) const;
+  /// How many of a ticket's compiled values follow the words of the dimensions on its account.
+  [[nodiscard]] std::size_t count_in(const std::uint64_t* values) const {
+    return values[number()] % most_values;
+  }
 
   [[nodiscard]] bool admits(const State& state, const TicketTerms& ticket) const {
     using enum State::Insistence;
@@ -59,9 +63,9 @@ class SharedValue : public BuiltInDimension {
   static constexpr std::uint64_t most_values = 256;
 
   [[nodiscard]] std::optional<Values> values_of(const TicketTerms& ticket) const {
-    const std::uint64_t* const words = ticket.record->compiled_values();
-    if (words[number()] == 0) return std::nullopt;
-    return Values{words + words[number()] / most_values, words[number()] % most_values};
+    const std::uint64_t word = ticket.values[number()];
+    if (word == 0) return std::nullopt;
+    return Values{ticket.values + word / most_values, word % most_values};
   }
   [[nodiscard]] static bool has(Values values, Value value) {
     return std::ranges::find(values, value) != values.end();

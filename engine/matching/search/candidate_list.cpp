@@ -46,7 +46,8 @@ void CandidateList::start(PoolView& view, const Query& query) {
   for_faction_ = {};
   seats_ = 0;
   steps_ = 0;
-  is_trimmed_ = may_lack_combinations_ = false;
+  is_trimmed_ = false;
+  undercounted_roles_ = 0;
   for (const TicketTerms* ticket : query.required) count(*ticket);
   if (!query.heeds_lists) return;
   required_lists_.clear(query.required.size());
@@ -65,6 +66,7 @@ bool CandidateList::grow(std::size_t least_seats) {
   while (radius_ < least_radius_ || found_.size() < wanted ||
          (is_whole && !may_suffice(formation.most_seats))) {
     if (widen()) continue;
+    if (!may_suffice(least_seats, undercounted_roles_)) undercounted_roles_ = 0;
     if ((!is_first && found_.size() == had) || !may_suffice(least_seats)) return false;
     break;
   }
@@ -173,7 +175,7 @@ bool CandidateList::widen() {
           cursor.distance == distance + view_->mode().band_width())
         read_next_bands(cursor);
       is_trimmed_ = true;
-      may_lack_combinations_ = may_lack_combinations_ || !cursor.is_uniform;
+      if (!cursor.is_uniform) undercounted_roles_ |= cursor.kind->kind.roles;
       return true;
     }
     return cursor.distance == no_band;
@@ -228,11 +230,9 @@ void CandidateList::read(Cursor& cursor, QueueView& queue) {
 }
 
 bool CandidateList::is_wanted(const ViewTicket& ticket) const {
-  for (const Group others : {query_.required.subspan(query_.teams.size()), query_.excluded}) {
-    for (const TicketTerms* other : others) {
-      if (other->slot == ticket.slot) return false;
-    }
-  }
+  if (std::ranges::count(query_.required, ticket.slot, &TicketTerms::slot) > 0 ||
+      std::ranges::binary_search(query_.excluded, ticket.slot))
+    return false;
   const Mode& mode = view_->mode();
   return !query_.heeds_lists ||
          required_lists_.for_each_conflict(ticket, [&](std::size_t member, AvoidLists::List list) {
@@ -267,7 +267,7 @@ bool CandidateList::has_enough_like(const TicketTerms& ticket, std::size_t usabl
 }
 
 // False only if no match has that many of their seats.
-bool CandidateList::may_suffice(std::size_t seats) const {
+bool CandidateList::may_suffice(std::size_t seats, RoleSet plentiful) const {
   const Mode& mode = view_->mode();
   const Formation& formation = *query_.formation;
   if (seats_ < seats || found_.size() + query_.required.size() < formation.least_factions ||
@@ -277,7 +277,7 @@ bool CandidateList::may_suffice(std::size_t seats) const {
   for (std::size_t role = 0; role < mode.roles().size(); ++role) {
     const std::size_t needed =
         mode.roles().seats(static_cast<RoleSet>(1U << role)) * mode.team_count();
-    if (for_role_[role] + may_stay_empty < needed) return false;
+    if (for_role_[role] + may_stay_empty < needed && (plentiful >> role & 1) == 0) return false;
   }
   for (std::size_t faction = 0; faction < mode.rules().factions.size(); ++faction) {
     if (for_faction_[faction] + may_stay_empty <

@@ -21,8 +21,8 @@ class CandidateList {
 
   struct Query {
     const Formation* formation = nullptr;
-    Group required{};  ///< The first is the anchor.
-    Group excluded{};
+    Group required{};                           ///< The first is the anchor.
+    std::span<const buckets::Slot> excluded{};  ///< Sorted.
     const Constraints* constraints = nullptr;
 
     Order order = Order::largest_parties_first;
@@ -48,13 +48,14 @@ class CandidateList {
   /// Reads to the end.
   void complete();
 
+  [[nodiscard]] const Query& query() const { return query_; }
   /// The required tickets, and then the candidates, best first.
   [[nodiscard]] Group tickets() const { return tickets_; }
   [[nodiscard]] bool is_complete() const { return cursors_.empty(); }
   /// Whether it left out tickets because it had many of their kind, and whether any of those might
-  /// have brought a new combination of roles.
+  /// have brought a combination of roles that makes a match.
   [[nodiscard]] bool is_trimmed() const { return is_trimmed_; }
-  [[nodiscard]] bool may_lack_combinations() const { return may_lack_combinations_; }
+  [[nodiscard]] bool may_lack_combinations() const { return undercounted_roles_ != 0; }
   /// Queues and tickets looked at since `start`.
   [[nodiscard]] std::size_t steps() const { return steps_; }
 
@@ -89,7 +90,7 @@ class CandidateList {
   [[nodiscard]] Found ranked(const TicketTerms& ticket, Points bands_apart) const;
   [[nodiscard]] bool has_enough_like(const TicketTerms& ticket, std::size_t usable);
   void count(const TicketTerms& ticket);
-  [[nodiscard]] bool may_suffice(std::size_t seats) const;
+  [[nodiscard]] bool may_suffice(std::size_t seats, RoleSet plentiful = 0) const;
   void sort();
 
   PoolView* view_ = nullptr;
@@ -115,7 +116,7 @@ class CandidateList {
 
   std::size_t steps_ = 0;
   bool is_trimmed_ = false;
-  bool may_lack_combinations_ = false;
+  RoleSet undercounted_roles_ = 0;  // Those of the parties that it left out.
 };
 
 }  // namespace muster::matching

@@ -4,37 +4,58 @@
 
 namespace muster::matching {
 
-std::optional<std::pair<std::size_t, std::size_t>> MatchCheck::find_conflict(
-    const Mode& mode, std::span<const Seat> seats, const Requirement& scarce) {
+// Calls `visit(one, other)` with the positions of each such pair, while that returns true.
+template <class Visit>
+void MatchCheck::for_each_conflict(const Mode& mode, std::span<const Seat> seats,
+                                   const Visit& visit) {
   const auto has_list = [](const Seat& seat) { return AvoidIndex::matters_to(*seat.ticket); };
-  if (std::ranges::none_of(seats, has_list)) return std::nullopt;
+  if (std::ranges::none_of(seats, has_list)) return;
   avoid_index_.clear(seats.size());
   for (const Seat& seat : seats) avoid_index_.push_players(*seat.ticket);
 
   const auto faction_of = [&](std::size_t seat) {
     return mode.layout().teams()[seats[seat].team].faction;
   };
+  for (std::size_t ours = 0; ours < seats.size(); ++ours) {
+    const auto goes_on = [&](std::size_t theirs, AvoidLists::List list) {
+      return ours == theirs ||
+             (seats[ours].ticket->is_playing && seats[theirs].ticket->is_playing) ||
+             (list == AvoidLists::List::recent && faction_of(ours) == faction_of(theirs)) ||
+             visit(std::min(ours, theirs), std::max(ours, theirs));
+    };
+    if (!avoid_index_.for_each_named(*seats[ours].ticket, goes_on)) return;
+  }
+}
+
+std::optional<std::pair<std::size_t, std::size_t>> MatchCheck::find_conflict(
+    const Mode& mode, std::span<const Seat> seats, const Requirement& scarce) {
   std::optional<std::pair<std::size_t, std::size_t>> conflict;
   int most_scarce = -1;
-  const int enough = scarce.amount == 0 ? 0 : 2;
-  for (std::size_t ours = 0; ours < seats.size() && most_scarce < enough; ++ours) {
-    avoid_index_.for_each_named(
-        *seats[ours].ticket, [&](std::size_t theirs, AvoidLists::List list) {
-          const TicketTerms& one = *seats[ours].ticket;
-          const TicketTerms& other = *seats[theirs].ticket;
-          const bool is_allowed =
-              ours == theirs || (one.is_playing && other.is_playing) ||
-              (list == AvoidLists::List::recent && faction_of(ours) == faction_of(theirs));
-          const int are_scarce =
-              (scarce.is_served_by(one.kind) ? 1 : 0) + (scarce.is_served_by(other.kind) ? 1 : 0);
-          if (!is_allowed && are_scarce > most_scarce) {
-            most_scarce = are_scarce;
-            conflict = std::minmax(ours, theirs);
-          }
-          return most_scarce < enough;
-        });
-  }
+  for_each_conflict(mode, seats, [&](std::size_t one, std::size_t other) {
+    const int are_scarce = (scarce.is_served_by(seats[one].ticket->kind) ? 1 : 0) +
+                           (scarce.is_served_by(seats[other].ticket->kind) ? 1 : 0);
+    if (are_scarce > most_scarce) {
+      most_scarce = are_scarce;
+      conflict = {one, other};
+    }
+    return scarce.amount > 0 && most_scarce < 2;
+  });
   return conflict;
+}
+
+std::size_t MatchCheck::drop_conflicts(const Mode& mode, std::span<const Seat> seats,
+                                       std::vector<buckets::Slot>& dropped) {
+  std::size_t for_first = 0;
+  is_dropped_.assign(seats.size(), false);
+  for_each_conflict(mode, seats, [&](std::size_t one, std::size_t other) {
+    if (!is_dropped_[one] && !is_dropped_[other]) {
+      is_dropped_[other] = true;
+      dropped.push_back(seats[other].ticket->slot);
+      for_first += one == 0 ? 1 : 0;
+    }
+    return true;
+  });
+  return for_first;
 }
 
 bool MatchCheck::may_meet(const Mode& mode, const Formation& formation, Group group,

@@ -17,6 +17,10 @@ class MatchCheck {
   /// It prefers those who serve what is `scarce`, as they are the hardest to replace.
   [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> find_conflict(
       const Mode& mode, std::span<const Seat> seats, const Requirement& scarce = {});
+  /// Adds the later ticket of each such pair to `dropped`, unless the earlier is there already.
+  /// Returns how many of them were in conflict with the first seat.
+  std::size_t drop_conflicts(const Mode& mode, std::span<const Seat> seats,
+                             std::vector<buckets::Slot>& dropped);
 
   /// Starts `constraints` with `group`, and says whether that keeps the group rules and has waited
   /// long enough for `formation`. The players of a running match are not held against each other.
@@ -29,7 +33,11 @@ class MatchCheck {
                               DatacenterSet datacenters);
 
  private:
+  template <class Visit>
+  void for_each_conflict(const Mode& mode, std::span<const Seat> seats, const Visit& visit);
+
   AvoidIndex avoid_index_;
+  std::vector<bool> is_dropped_;
   TeamSheet sheet_;
   Constraints constraints_;
   std::vector<const TicketTerms*> group_;

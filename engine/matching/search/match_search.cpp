@@ -14,6 +14,11 @@ constexpr std::size_t most_steps_of_a_count = 2'000'000;
 // Above 12 seats, counting is bin packing.
 constexpr std::size_t most_steps_in_a_large_mode = 2048;
 constexpr std::int64_t most_retreats_on_a_whole_list = 20'000;
+constexpr std::size_t most_cases_in_a_large_mode = 256;
+/// Of each kind, among whom the fullest interval of ratings is looked for.
+constexpr std::size_t most_swept_per_seat = 4;
+/// With more, recent opponents can seldom be made allies.
+constexpr std::size_t most_factions_for_allies = 4;
 
 // For each formation that it tries.
 constexpr std::size_t most_conflicts = 48;
@@ -47,6 +52,7 @@ void MatchSearch::start(PoolView& view, DatacenterSet open, Goal goal) {
   teams_ = open_seats_ = {};
   steps_ = 0;
   is_in_doubt_ = false;
+  in_conflict_.clear();
 }
 
 bool MatchSearch::find(PoolView& view, const TicketTerms& anchor,
@@ -234,14 +240,15 @@ bool MatchSearch::solve_cases(const Formation& formation) {
   const Mode& mode = view_->mode();
   case_.required.clear();
   case_.excluded.clear();
-  case_.heeds_lists = false;
+  case_.heeds_lists = case_.is_swept = case_.needs_pair_search = false;
   cases_.clear();
   conflicts_left_ = most_conflicts;
   pair_searches_left_ = most_pair_searches;
 
   std::size_t least_seats = formation.least_seats;
   std::size_t most_steps = SIZE_MAX;
-  for (std::size_t tried = 0; tried < most_cases && steps_ < most_steps; ++tried) {
+  const std::size_t most_tried = is_approximate() ? most_cases_in_a_large_mode : most_cases;
+  for (std::size_t tried = 0; tried < most_tried && steps_ < most_steps; ++tried) {
     // The anchor's best data centre is always tried by itself. So is each, if a count is dear.
     if (mode.ping() && std::popcount(case_.constraints.datacenters()) > 1 &&
         (tried == 0 || mode.is_large())) {
@@ -285,9 +292,11 @@ bool MatchSearch::solve_case(const Formation& formation, std::size_t least_seats
                             .heeds_lists = case_.heeds_lists,
                             .teams = teams_,
                             .open_seats = open_seats_};
-  if (!count(query, job)) return false;
-  if (const Verdict verdict = check(job.required); verdict != Verdict::needs_pair_search)
-    return verdict == Verdict::valid;
+  if (!case_.needs_pair_search) {
+    if (!count(query, job)) return false;
+    if (const Verdict verdict = check(job.required); verdict != Verdict::needs_pair_search)
+      return verdict == Verdict::valid;
+  }
 
   if (pair_searches_left_ == 0) {
     is_in_doubt_ = true;
@@ -350,8 +359,10 @@ MatchSearch::Verdict MatchSearch::check(std::size_t required) {
   if (conflicts_left_ == 0) return Verdict::needs_pair_search;
   --conflicts_left_;
   const auto [one, other] = *conflict;
-  if (one < required && !case_.heeds_lists) {
+  if ((mode.is_large() ? other : one) < required && !case_.heeds_lists) {
     cases_.emplace_back(case_).heeds_lists = true;
+  } else if (mode.is_large()) {
+    replace_conflicts();
   } else {
     assert(other >= required);
     split_on(*seats[one < required ? other : one].ticket);
@@ -361,20 +372,63 @@ MatchSearch::Verdict MatchSearch::check(std::size_t required) {
 
 template <GroupRule Rule>
 void MatchSearch::split_by(const Rule& rule) {
+  if (std::same_as<Rule, RatingWindow> && is_approximate() && !case_.is_swept)
+    return try_fullest_interval();
   const std::ptrdiff_t first = std::ssize(cases_);
   case_.constraints.split(rule, proposed_, *required_.front(), [this](Constraints&& narrower) {
-    cases_.push_back({std::move(narrower), case_.required, case_.excluded, case_.heeds_lists});
+    cases_.push_back(
+        {std::move(narrower), case_.required, case_.excluded, case_.heeds_lists, case_.is_swept});
   });
   std::reverse(cases_.begin() + first, cases_.end());
 }
 
 // The case with the ticket is tried first, as the list preferred it.
 void MatchSearch::split_on(const TicketTerms& ticket) {
-  cases_.emplace_back(case_).excluded.push_back(&ticket);
+  std::vector<buckets::Slot>& excluded = cases_.emplace_back(case_).excluded;
+  excluded.insert(std::ranges::upper_bound(excluded, ticket.slot), ticket.slot);
   Case& with = cases_.emplace_back(case_);
   with.constraints.add(ticket);
   with.required.push_back(&ticket);
   with.heeds_lists = true;
+}
+
+// Hundreds of windows take many splits. So the interval of ratings that the most players cover is
+// tried before them, and if even that has too few, so has every other.
+void MatchSearch::try_fullest_interval() {
+  CandidateList::Query query = candidates_.query();
+  query.least_of_a_kind = most_swept_per_seat * view_->mode().seats();
+  candidates_.start(*view_, query);
+  candidates_.complete();
+  steps_ += 2 * candidates_.steps();
+  const WindowCount::Interval fullest = window_count_.fullest(
+      candidates_.tickets().subspan(query.required.size()), case_.constraints.window().max_spread);
+  std::size_t seats = fullest.seats;
+  for (const TicketTerms* ticket : query.required) seats += ticket->kind.seats;
+  if (seats < query.formation->least_seats && !candidates_.is_trimmed()) return;
+  case_.is_swept = true;
+  cases_.push_back(case_);
+  cases_.emplace_back(case_).constraints.confine_ratings(fullest.low, fullest.high);
+}
+
+// This can lose a match. Other cases in this data centre would meet the same conflicts, so they go.
+void MatchSearch::replace_conflicts() {
+  const Mode& mode = view_->mode();
+  if (is_approximate()) {
+    is_in_doubt_ = true;
+    std::erase_if(cases_, [this](const Case& other) {
+      return other.constraints.datacenters() == case_.constraints.datacenters() &&
+             !other.needs_pair_search;
+    });
+  }
+  if (case_.excluded.empty() &&
+      (!is_approximate() || mode.layout().factions() <= most_factions_for_allies))
+    cases_.emplace_back(case_).needs_pair_search = true;
+
+  std::vector<buckets::Slot>& excluded = cases_.emplace_back(case_).excluded;
+  const std::size_t for_anchor = check_.drop_conflicts(mode, filler_.best(), excluded);
+  if (is_approximate() && 2 * for_anchor < excluded.size() - case_.excluded.size())
+    in_conflict_.insert(in_conflict_.end(), proposed_.begin(), proposed_.end());
+  std::ranges::sort(excluded);
 }
 
 }  // namespace muster::matching

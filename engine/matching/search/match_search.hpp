@@ -8,6 +8,7 @@
 #include "matching/search/match_check.hpp"
 #include "matching/search/pair_search.hpp"
 #include "matching/search/team_filler.hpp"
+#include "matching/search/window_count.hpp"
 
 namespace muster::matching {
 
@@ -24,7 +25,8 @@ namespace muster::matching {
 ///
 /// If the proposal has two tickets that an avoid list keeps apart, the case is split into one with
 /// and one without one of them. That is done only so often, and then `PairSearch` takes over, as it
-/// does for plug-ins. Every bound is a count that belongs to one search.
+/// does for plug-ins. A proposal in a large mode has too many conflicts for that, so one ticket of
+/// each is replaced at once. Every bound is a count that belongs to one search.
 class MatchSearch {
  public:
   enum class Goal : std::uint8_t {
@@ -50,6 +52,9 @@ class MatchSearch {
   [[nodiscard]] Proposal& proposal() { return proposal_; }
   /// Whether a bound cut the last search short, so that it may have missed a match.
   [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
+  /// If it is in doubt in a large mode, those whose conflicts with each other, rather than with
+  /// the anchor, it could not settle.
+  [[nodiscard]] Group in_conflict() const { return in_conflict_; }
   /// The work that it did, in tickets looked at.
   [[nodiscard]] std::size_t steps() const { return steps_; }
   [[nodiscard]] PluginFault& fault() { return fault_; }
@@ -59,8 +64,10 @@ class MatchSearch {
     Constraints constraints;
     // What conflicts among avoid lists have added.
     std::vector<const TicketTerms*> required{};
-    std::vector<const TicketTerms*> excluded{};
+    std::vector<buckets::Slot> excluded{};
     bool heeds_lists = false;
+    bool is_swept = false;  // Its fullest interval of ratings has been tried.
+    bool needs_pair_search = false;
   };
   enum class Verdict : std::uint8_t { valid, split, needs_pair_search };
 
@@ -82,6 +89,11 @@ class MatchSearch {
   template <GroupRule Rule>
   void split_by(const Rule& rule);
   void split_on(const TicketTerms& ticket);
+  void try_fullest_interval();
+  void replace_conflicts();
+  [[nodiscard]] bool is_approximate() const {
+    return view_->mode().is_large() && view_->tickets() > TeamFiller::short_list;
+  }
 
   PoolView* view_ = nullptr;
   DatacenterSet open_ = 0;
@@ -95,12 +107,14 @@ class MatchSearch {
   std::vector<const TicketTerms*> case_required_;
   std::vector<const TicketTerms*> older_;
   std::vector<const TicketTerms*> proposed_;
+  std::vector<const TicketTerms*> in_conflict_;
 
   PluginFault fault_;
   CandidateList candidates_;
   TeamFiller filler_{fault_};
   PairSearch pair_search_{candidates_, filler_, fault_};
   MatchCheck check_;
+  WindowCount window_count_;
 
   Proposal proposal_;
   Proposal rival_;

@@ -6,7 +6,8 @@ namespace muster::matching {
 namespace {
 
 constexpr std::size_t most_steps_on_a_short_list = 4'000'000;
-/// Any other has these, and enough to look at each ticket a few times.
+/// Any other has these, and enough to look at each ticket a few times. A large mode has fewer, as
+/// its steps are dearer, and a retreat from the last of many seats seldom helps.
 constexpr std::size_t least_steps = 2048;
 
 /// The longest list has this many of each kind for each seat.
@@ -40,7 +41,9 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, TeamFiller::Jo
                               : candidates_.tickets();
     job.most_steps = job.tickets.size() <= TeamFiller::short_list
                          ? most_steps_on_a_short_list
-                         : least_steps + 4 * job.tickets.size();
+                         : least_steps * most_seats_with_a_table /
+                                   std::max(most_seats_with_a_table, mode.seats()) +
+                               4 * job.tickets.size();
     if (filler_.fill(mode, job)) {
       has_found = true;
       job.least_seats = filler_.best_seats() + 1;

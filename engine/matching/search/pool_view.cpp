@@ -28,7 +28,7 @@ void PoolView::load(const Scope& scope) {
   tickets_read_ = tickets_taken_ = 0;
   longest_wait_ = {};
   last_mark_ = 0;
-  party_roles_.release();
+  copies_.release();
 
   add_queues(scope.bands);
   add_queues(scope.more_bands);
@@ -155,8 +155,8 @@ ViewTicket& PoolView::copy_of(QueueView& queue, const buckets::Entry& entry) {
   ticket.wait = wait_of(entry);
   ticket.record = &TicketRecord::at(scope_.records->at(entry.slot));
   ticket.queue = &queue;
-  ticket.entry = &entry;
-  queue.is_plain ? mode().window().read(ticket) : mode().read(ticket, party_roles_);
+  ticket.position = static_cast<std::uint32_t>(&entry - queue.entries.data());
+  queue.is_plain ? mode().window().read(ticket) : mode().read(ticket, copies_);
   return ticket;
 }
 
@@ -183,20 +183,25 @@ const TicketTerms& PoolView::playing(const TicketRecord& record) {
   ticket.seniority = record.seniority();
   ticket.wait = scope_.now - record.queued_at;
   ticket.record = &record;
-  mode().read(ticket, party_roles_);
+  mode().read(ticket, copies_);
   return ticket;
 }
 
 void PoolView::note_failure(ViewTicket& ticket, std::span<const Formation> formations,
-                            bool is_in_doubt) {
+                            bool is_in_doubt, Group in_conflict) {
   const auto covers = [&](std::span<const Formation> some) {
     return some.empty() || (formations.data() <= some.data() &&
                             std::to_address(some.end()) <= std::to_address(formations.end()));
   };
   const Formations& all = mode().formations();
-  std::uint8_t& noted = is_in_doubt ? ticket.gave_up : ticket.ruled_out;
-  if (covers(all.complete())) noted |= from_complete;
-  if (covers(all.partial())) noted |= from_partial;
+  const auto sorts = static_cast<std::uint8_t>((covers(all.complete()) ? from_complete : 0) |
+                                               (covers(all.partial()) ? from_partial : 0));
+  (is_in_doubt ? ticket.gave_up : ticket.ruled_out) |= sorts;
+  for (const TicketTerms* terms : in_conflict.first(is_in_doubt ? in_conflict.size() : 0)) {
+    ViewTicket& other = ViewTicket::of(*terms);
+    const std::uint32_t earlier = std::exchange(other.in_conflict_for, ticket.number + 1);
+    if (earlier != 0 && earlier != ticket.number + 1) other.gave_up |= sorts & from_complete;
+  }
   if (ticket.is_listed && ticket.ruled_out == (from_complete | from_partial)) set_aside(ticket);
 }
 
@@ -215,7 +220,7 @@ void PoolView::set_aside(ViewTicket& ticket) {
 void PoolView::take(ViewTicket& ticket) {
   set_aside(ticket);
   ++tickets_taken_;
-  ticket.queue->queue->strike(*ticket.entry);
+  ticket.queue->queue->strike(ticket.queue->entries[ticket.position]);
 }
 
 }  // namespace muster::matching

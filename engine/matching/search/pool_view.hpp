@@ -57,21 +57,22 @@ struct ScanFields {
 
 /// A waiting ticket in a view.
 struct alignas(buckets::cache_line_bytes) ViewTicket : ScanFields, TicketTerms {
+  std::uint32_t position = 0;  ///< Among the entries of its queue.
   // Notes of those who search the view, each by the number of a pass or a round.
   std::uint32_t matchable_in = 0;
   std::uint32_t failed_in = 0;
   std::uint32_t claimed_in = 0;
+  std::uint32_t in_conflict_for = 0;  ///< One more than the `number` of such an anchor.
 
   ViewTicket* previous = nullptr;
   QueueView* queue = nullptr;
-  const buckets::Entry* entry = nullptr;
 
   /// Every ticket of a proposal is one, but for the players of a running match.
   [[nodiscard]] static ViewTicket& of(const TicketTerms& terms) {
     assert(!terms.is_playing);
     return const_cast<ViewTicket&>(static_cast<const ViewTicket&>(terms));
   }
-  [[nodiscard]] bool is_matched() const { return entry->slot == buckets::no_slot; }
+  [[nodiscard]] bool is_matched() const;
 };
 
 static_assert(sizeof(ViewTicket) == 2 * buckets::cache_line_bytes);
@@ -95,6 +96,10 @@ struct QueueView {
   bool is_plain = false;
   bool ignores_window = false;
 };
+
+inline bool ViewTicket::is_matched() const {
+  return queue->entries[position].slot == buckets::no_slot;
+}
 
 /// The queues of one kind, in the order of their bands.
 struct KindView {
@@ -163,7 +168,10 @@ class PoolView {
 
   /// Notes that a search of `formations` found no match for the ticket. If it is then certainly in
   /// none at all, it is set aside.
-  void note_failure(ViewTicket& ticket, std::span<const Formation> formations, bool is_in_doubt);
+  /// A search for one of those `in_conflict` would meet the same conflicts, so after two such
+  /// failures they count as having had theirs.
+  void note_failure(ViewTicket& ticket, std::span<const Formation> formations, bool is_in_doubt,
+                    Group in_conflict = {});
   /// Takes a listed ticket out of the view, and leaves it in its queue.
   void set_aside(ViewTicket& ticket);
   /// Takes it out of its queue too.
@@ -198,7 +206,7 @@ class PoolView {
 
   std::vector<std::unique_ptr<Block>> blocks_;
   std::size_t tickets_read_ = 0;
-  std::pmr::monotonic_buffer_resource party_roles_{std::pmr::new_delete_resource()};
+  std::pmr::monotonic_buffer_resource copies_{std::pmr::new_delete_resource()};
 };
 
 }  // namespace muster::matching

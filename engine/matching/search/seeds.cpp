@@ -5,6 +5,10 @@
 namespace muster::matching {
 namespace {
 
+/// In a large mode one search reads many tickets, and what it learns holds for many. Those that are
+/// due are copies, and so learn nothing. They are the seeds only if they are this many times fewer.
+constexpr std::size_t cost_of_a_copy_in_a_large_mode = 16;
+
 std::span<const buckets::Entry> arrivals_in(const QueueView& queue) {
   const buckets::Seniority first = queue.queue->first_arrival();
   if (queue.entries.back().seniority < first) return {};
@@ -57,7 +61,9 @@ void Seeds::choose() {
   if (std::exchange(has_chosen_, true)) return;
   listed_.clear();
   choose_scarce_side();
-  are_scarce_side_ = memory_ == nullptr || scarce_side_ <= memory_->due.size() + arrivals();
+  const std::size_t cost = view_->mode().is_large() ? cost_of_a_copy_in_a_large_mode : 1;
+  are_scarce_side_ =
+      memory_ == nullptr || scarce_side_ <= cost * (memory_->due.size() + arrivals());
   if (are_scarce_side_) {
     std::ranges::stable_sort(queues_, {},
                              [](const QueueFront& front) { return front.queue->band_floor; });
@@ -130,13 +136,15 @@ void Seeds::list_due() {
   due_.erase(std::ranges::unique(due_, {}, order).begin(), due_.end());
 }
 
-void Seeds::start_round() {
+void Seeds::start_round(bool is_thorough) {
   const Mode& mode = view_->mode();
   // Far more tickets than that are seldom just short of a match.
   if (mode.is_large() && !complete_.empty() && view_->tickets() <= 64 * mode.seats() &&
       4 * view_->tickets() <= size() * mode.seats())
     window_count_.rule_out(*view_);
   mark_ = view_->new_mark();
+  may_stop_ = mode.is_large() && !is_thorough;
+  has_stopped_ = false;
 }
 
 bool Seeds::has_match(ViewTicket& seed, MatchSearch& search) {
@@ -149,16 +157,20 @@ bool Seeds::has_match(ViewTicket& seed, MatchSearch& search) {
   for (const std::span<const Formation> formations :
        {complete_, partial_.first(tries_partial ? partial_.size() : 0)}) {
     if (formations.empty()) continue;
+    const RuledOut sort = formations.front().is_complete() ? from_complete : from_partial;
+    if (((seed.ruled_out | seed.gave_up) & sort) != 0) continue;
+    if (has_stopped_) return true;
     const bool has_one = search.find(*view_, seed, formations, view_->scope().open_datacenters,
                                      MatchSearch::Goal::any);
     steps_ += search.steps();
+    has_stopped_ = may_stop_ && (has_one || search.is_in_doubt());
     if (has_one) {
       for (const Seat& seat : search.proposal().seats)
         ViewTicket::of(*seat.ticket).matchable_in = mark_;
       return true;
     }
     doubts_ += search.is_in_doubt() ? 1U : 0U;
-    view_->note_failure(seed, formations, search.is_in_doubt());
+    view_->note_failure(seed, formations, search.is_in_doubt(), search.in_conflict());
   }
   return false;
 }

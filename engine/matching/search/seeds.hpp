@@ -50,8 +50,10 @@ class Seeds {
     return true;
   }
 
-  /// Begins a round of `has_match`, for the view as it is now.
-  void start_round();
+  /// Begins a round of `has_match`, for the view as it is now. A search in a large mode is dear
+  /// unless it soon fails. So after one that does not, only a thorough round searches on.
+  void start_round(bool is_thorough = false);
+  /// False only if a search finds none.
   [[nodiscard]] bool has_match(ViewTicket& seed, MatchSearch& search);
   [[nodiscard]] bool any_has_match(MatchSearch& search);
   /// Keeps only the seeds that have a match, in their order. Returns the steps that it took.
@@ -88,6 +90,8 @@ class Seeds {
   std::vector<QueueFront> queues_;
   std::vector<ViewTicket*> listed_;
   std::uint32_t mark_ = 0;
+  bool may_stop_ = false;
+  bool has_stopped_ = false;
   std::size_t steps_ = 0;
 
   std::vector<std::pair<std::size_t, KindView*>> kinds_;

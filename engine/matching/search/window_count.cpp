@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace muster::matching {
 
@@ -32,8 +33,7 @@ void WindowCount::rule_out(PoolView& view) {
     std::int32_t players = 0;
     for (ViewTicket* ticket : tickets_) {
       if ((ticket->datacenters & left & -left) == 0) continue;
-      const auto window = static_cast<Points>(std::min<double>(ticket->window, max_spread));
-      spans_.push_back({ticket->rating - window, ticket->rating, ticket->rating + window, ticket});
+      add_span(*ticket, max_spread);
       players += ticket->kind.seats;
     }
     if (players < seats) continue;
@@ -42,16 +42,55 @@ void WindowCount::rule_out(PoolView& view) {
     std::ranges::reverse(spans_);
     for (Span& span : spans_) span = {-span.ceiling, -span.rating, -span.floor, span.ticket};
     keep_those_with_a_low_end(seats);
-    for (const Span& span : spans_) span.ticket->matchable_in = has_enough;
+    for (const Span& span : spans_) ViewTicket::of(*span.ticket).matchable_in = has_enough;
   }
   for (ViewTicket* ticket : tickets_) {
     if (ticket->matchable_in != has_enough) ticket->ruled_out |= from_complete;
   }
 }
 
+WindowCount::Interval WindowCount::fullest(Group tickets, double max_spread) {
+  std::size_t anywhere = 0;
+  spans_.clear();
+  for (const TicketTerms* ticket : tickets) {
+    if (ticket->ignores_window)
+      anywhere += ticket->kind.seats;
+    else
+      add_span(*ticket, max_spread);
+  }
+  std::ranges::sort(spans_, {}, &Span::rating);
+  Interval best;
+  for_each_low_end([&](Points low) {
+    if (std::cmp_less_equal(tree_[1].most, best.seats)) return;
+    std::size_t node = 1;
+    while (node < tree_.size() / 2)
+      node = 2 * node + (tree_[2 * node].most < tree_[node].most ? 1 : 0);
+    best = {low, spans_[node - tree_.size() / 2].rating, static_cast<std::size_t>(tree_[1].most)};
+  });
+  best.seats += anywhere;
+  return best;
+}
+
+void WindowCount::add_span(const TicketTerms& ticket, double max_spread) {
+  const auto window = static_cast<Points>(std::min<double>(ticket.window, max_spread));
+  spans_.push_back({ticket.rating - window, ticket.rating, ticket.rating + window, &ticket});
+}
+
+void WindowCount::keep_those_with_a_low_end(std::int32_t seats) {
+  low_ends_.clear();
+  for_each_low_end([&](Points low) {
+    if (tree_[1].most >= seats) low_ends_.push_back(low);
+  });
+  std::erase_if(spans_, [this](const Span& span) {
+    const auto low = std::ranges::lower_bound(low_ends_, span.floor);
+    return low == low_ends_.end() || *low > span.rating;
+  });
+}
+
 // Raises the low end from rating to rating. The tree holds, for each high end, the players who
 // cover the interval.
-void WindowCount::keep_those_with_a_low_end(std::int32_t seats) {
+template <class Visit>
+void WindowCount::for_each_low_end(const Visit& visit) {
   by_floor_.clear();
   ends_.clear();
   for (std::size_t at = 0; const Span& span : spans_) {
@@ -62,18 +101,13 @@ void WindowCount::keep_those_with_a_low_end(std::int32_t seats) {
   std::ranges::sort(by_floor_);
   tree_.assign(2 * std::bit_ceil(spans_.size() + 1), {});
 
-  low_ends_.clear();
   auto next = by_floor_.begin();
   for (std::size_t low = 0; low < spans_.size(); ++low) {
     for (; next != by_floor_.end() && next->first <= spans_[low].rating; ++next)
       add(next->second, ends_[next->second], spans_[next->second].ticket->kind.seats);
-    if (tree_[1].most >= seats) low_ends_.push_back(spans_[low].rating);
+    visit(spans_[low].rating);
     add(low, ends_[low], -spans_[low].ticket->kind.seats);
   }
-  std::erase_if(spans_, [this](const Span& span) {
-    const auto low = std::ranges::lower_bound(low_ends_, span.floor);
-    return low == low_ends_.end() || *low > span.rating;
-  });
 }
 
 void WindowCount::add(std::size_t begin, std::size_t end, std::int32_t players) {

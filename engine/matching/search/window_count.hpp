@@ -15,6 +15,15 @@ namespace muster::matching {
 /// them in O(n log n), where a search for each would try every way to split their windows.
 class WindowCount {
  public:
+  struct Interval {
+    Points low = 0;
+    Points high = 0;
+    std::size_t seats = 0;  ///< Of those who cover it, and of those who ignore windows.
+  };
+
+  /// The one that the most players cover.
+  [[nodiscard]] Interval fullest(Group tickets, double max_spread);
+
   /// It reads the whole view, and sets no ticket aside.
   void rule_out(PoolView& view);
 
@@ -24,9 +33,12 @@ class WindowCount {
     Points floor;
     Points rating;
     Points ceiling;
-    ViewTicket* ticket;
+    const TicketTerms* ticket;
   };
 
+  void add_span(const TicketTerms& ticket, double max_spread);
+  template <class Visit>
+  void for_each_low_end(const Visit& visit);
   void keep_those_with_a_low_end(std::int32_t seats);
   void add(std::size_t begin, std::size_t end, std::int32_t players);
 

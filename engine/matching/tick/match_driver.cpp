@@ -92,15 +92,15 @@ bool MatchDriver::search_for(ViewTicket& anchor) {
     return false;  // Asked for another anchor, the policy may well choose this one.
   }
   if (search_.find(view_, anchor, formations_, allowance_.datacenters, goal_)) return true;
-  note_failure(anchor, search_.is_in_doubt());
+  note_failure(anchor, search_.is_in_doubt(), search_.in_conflict());
   filter_.learn(anchor, search_.steps(), search_);
   return false;
 }
 
-void MatchDriver::note_failure(ViewTicket& anchor, bool is_in_doubt) {
+void MatchDriver::note_failure(ViewTicket& anchor, bool is_in_doubt, Group in_conflict) {
   anchor.failed_in = pass_;
-  doubts_ += is_in_doubt ? 1U : 0U;
-  view_.note_failure(anchor, formations_, is_in_doubt);
+  doubts_ += is_in_doubt && anchor.gave_up == 0 ? 1U : 0U;
+  view_.note_failure(anchor, formations_, is_in_doubt, in_conflict);
 }
 
 void MatchDriver::commit(Proposal& proposal, std::uint32_t round, const TicketTerms* staying) {

@@ -60,7 +60,7 @@ class MatchDriver {
   void start_pass(std::span<const Formation> formations, MatchSearch::Goal goal);
   void serve_in_turn(bool keeps_anchors);
   [[nodiscard]] bool search_for(ViewTicket& anchor);
-  void note_failure(ViewTicket& anchor, bool is_in_doubt);
+  void note_failure(ViewTicket& anchor, bool is_in_doubt, Group in_conflict = {});
   void commit(Proposal& proposal, std::uint32_t round, const TicketTerms* staying);
 
   void settle_by_claims();

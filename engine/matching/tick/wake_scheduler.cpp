@@ -62,6 +62,7 @@ Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_
   undecided_ = rechecks_.size();
   // A plug-in's answers can change with the wait in any way.
   if (mode.has_plugins() || backs_off) {
+    seeds_.start_round(true);
     decide([&](ViewTicket& seed) -> std::optional<Time> {
       if (!mode.has_plugins() && (seeds_.has_match(seed, search_) || seed.gave_up == 0))
         return std::nullopt;
@@ -72,6 +73,7 @@ Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_
                                  std::min(expiry, scope.now + limits::duration) - next_tick);
        undecided_ > 0 && ahead >= least_look_ahead; ahead /= 4) {
     look_at(scope.at(scope.now + ahead), pool.memory.get());
+    seeds_.start_round();
     decide([&](ViewTicket& seed) -> std::optional<Time> {
       if (seeds_.has_match(seed, search_) || seed.gave_up != 0) return std::nullopt;
       return scope.now + ahead + Duration{1};
@@ -102,8 +104,9 @@ bool WakeScheduler::is_worth_remembering(const buckets::Pool& pool, bool backs_o
     return view_.tickets() >= least_tickets_to_back_off_plugins &&
            !(mode.rules().plugins.policy && pool.changed);
   }
-  return backs_off || seeds_.arrivals() * (pool.memory ? ratio_to_go_on : ratio_to_begin) <=
-                          seeds_.scarce_side();
+  return (backs_off && !mode.is_large()) ||
+         seeds_.arrivals() * (pool.memory ? ratio_to_go_on : ratio_to_begin) <=
+             seeds_.scarce_side();
 }
 
 // When the next ticket will have waited long enough for a partial match, and so joins the scarce
@@ -134,7 +137,6 @@ void WakeScheduler::look_at(const Scope& scope, const buckets::SearchMemory* mem
 template <class Decide>
 void WakeScheduler::decide(const Decide& due_time_of) {
   auto recheck = rechecks_.begin();
-  seeds_.start_round();
   seeds_.for_each([&](ViewTicket& seed) {
     assert(recheck != rechecks_.end() && recheck->slot == seed.slot);
     if (recheck->due_ns == undecided) {
