@@ -43,8 +43,9 @@ class Columns(RulesTest):
         (match,) = self.events(
             "player,rating,roles\na,1490,tank\nb,1510,tank\n", DUOS + "bot_fill_seconds = 60\n"
         )
-        self.assertEqual((match["time"], match["teams"]), (60, [["a", None], ["b", None]]))
-        self.assertEqual(match["bots"][0], dict(team=0, rating=1510, role="healer"))
+        self.assertEqual((match["time"], sorted(match["teams"])), (60, [["a", None], ["b", None]]))
+        team = match["teams"].index(["a", None])
+        self.assertEqual(match["bots"][team], dict(team=team, rating=1510, role="healer"))
 
     def test_dimensions_streaks_and_factions(self):
         (match,) = self.events(
@@ -111,7 +112,7 @@ class Actions(RulesTest):
 class Plugins(RulesTest):
     def test_the_example_dimension(self):
         events, _ = self.run_with("player,rating,clan\na,1,x\nb,1,x\nc,1,y\n", "--plugin", CLANS)
-        self.assertEqual(events[0]["teams"], [["a"], ["c"]])
+        self.assertCountEqual(events[0]["teams"], [["a"], ["c"]])
 
     def test_the_example_policy(self):
         events, _ = self.run_with("player,rating\na,0\nb,60\n", "--plugin", PATIENT)

@@ -38,6 +38,8 @@ CONTEXT = {
 # They build or test everything, so it is only checked that they are there.
 LONG_SCRIPTS = "tools/test", "tools/package", "tools/profile"
 
+ARCHITECTURE = ROOT / "docs" / "architecture.md"
+
 SERVED = "enqueue", "cancel", "explain", "status", "load"
 
 
@@ -70,6 +72,20 @@ class Code(ServerTest):
     def test_the_example_tickets_give_the_example_events(self):
         [tickets], [events] = blocks("csv"), blocks("json")
         self.assertEqual(self.events(tickets.code), list(map(json.loads, events.code.splitlines())))
+
+    def test_the_worked_example_of_the_search(self):
+        rows = re.findall(r"^\| ([A-F]) \| (\w+) \| (\d+) \| (\d+) \| (\d+) \|$",
+                          ARCHITECTURE.read_text(), re.M)
+        tickets = "time,player,roles,rating,ping.eu,ping.us\n" + "".join(
+            f"{second},{','.join(row)}\n" for second, row in enumerate(rows))
+        match, *rest = self.events(tickets, """[modes.duo]
+            team_size = 2
+            roles = { tank = 1, damage = 1 }
+            window_growth_per_second = 0
+            base_ping = 60""")
+        self.assertEqual((match["time"], match["datacenter"]), (5, "eu"))
+        self.assertCountEqual(match["teams"], [["A", "E"], ["D", "F"]])
+        self.assertEqual([event["players"] for event in rest], [["B"], ["C"]])
 
     def test_python_runs(self):
         self.serve()
@@ -149,6 +165,18 @@ def prose_of(page):
 def anchors_of(page):
     headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
     return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+class Layers(unittest.TestCase):
+    def test_each_folder_of_the_matchmaker_uses_only_those_below_it(self):
+        table = ARCHITECTURE.read_text().partition("| In `engine/matching/`")[2].split("\n\n")[0]
+        layers = re.findall(r"^\| `(\w+)/`", table, re.M)
+        matching = ROOT / "engine" / "matching"
+        self.assertCountEqual(layers, [each.name for each in matching.iterdir() if each.is_dir()])
+        for depth, layer in enumerate(layers):
+            for source in (matching / layer).iterdir():
+                used = re.findall(r'#include "matching/(\w+)', source.read_text())
+                self.assertLessEqual(set(used), set(layers[depth:]), source)
 
 
 class Links(unittest.TestCase):

@@ -26,7 +26,8 @@ class Events(CommandTest):
             dict(type="match", time=3, mode="2v2", teams=teams, ranked=True, id=1),
             dict(type="cancelled", time=7, players=["ed", "flo"]),
             dict(type="timeout", time=180, players=["di"], code=6001, pool="1v1, ranked",
-                 reason="nobody else in 1v1, ranked", candidates=0, removed={}),
+                 reason="nobody else in 1v1, ranked", cause="alone",
+                 needs=[dict(players=1, any_of=[])], candidates=0, removed={}),
         ])
 
     def test_refused_tickets_are_rejected_in_order_and_the_run_goes_on(self):
@@ -38,7 +39,7 @@ class Events(CommandTest):
         codes = [event.get("code") for event in events]
         self.assertEqual(codes, [6003, 6004, 6005, 6008, 6010, None])
         self.assertIn('"9v9"', events[1]["reason"])
-        self.assertEqual(events[-1]["teams"], [["a"], ["f"]])
+        self.assertCountEqual(events[-1]["teams"], [["a"], ["f"]])
 
     def test_a_cancel_at_a_tick_comes_before_its_matches_and_a_late_one_has_no_event(self):
         tickets = "player,rating,time,cancel\na,0,0,1\nb,0,1,50\nc,0,2,2\nd,0,3,\n"

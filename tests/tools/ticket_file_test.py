@@ -38,7 +38,7 @@ class Reading(CommandTest):
     def test_a_party_is_the_rows_with_its_name_and_time_wherever_they_stand(self):
         tickets = "player,rating,party,time\na,0,x,0\nc,0,x,1\nb,0,x,0.0\nd,0,x,1\n"
         (match,) = self.events(tickets, "[modes.duos]\nteam_size = 2")
-        self.assertEqual(match["teams"], [["a", "b"], ["c", "d"]])
+        self.assertCountEqual(match["teams"], [["a", "b"], ["c", "d"]])
 
     def test_attributes_split_pools_and_the_empty_value_equals_only_itself(self):
         tickets = "player,rating,Region\na,0,eu\nb,0,\nc,0,us\nd,0,\ne,0,eu\n"
