@@ -18,15 +18,15 @@ function(muster_add_net_library name)
 endfunction()
 
 muster_add_net_library(game_server
-  datagrams/datagram.cpp
-  datagrams/link.cpp
-  datagrams/token.cpp
-  game_server/door.cpp
+  base/datagrams/datagram.cpp
+  base/datagrams/link.cpp
+  base/datagrams/token.cpp
+  game_server/token_check.cpp
   game_server/game_server.cpp
   game_server/options.cpp
-  system/address.cpp
-  system/crypto.cpp
-  system/socket.cpp)
+  base/address.cpp
+  base/crypto.cpp
+  base/platform/socket.cpp)
 add_library(Muster::game_server ALIAS muster_game_server)
 target_link_libraries(muster_game_server PRIVATE OpenSSL::Crypto)
 
@@ -34,9 +34,9 @@ muster_add_net_library(client
   client/bookmarks.cpp
   client/client.cpp
   client/connection.cpp
-  transport/channel.cpp
-  transport/input_buffer.cpp
-  transport/loop.cpp)
+  base/channel.cpp
+  base/input_buffer.cpp
+  base/platform/loop.cpp)
 add_library(Muster::client ALIAS muster_client)
 target_include_directories(muster_client SYSTEM PRIVATE ${MUSTER_ASIO_DIR})
 target_link_libraries(muster_client PRIVATE muster_game_server OpenSSL::SSL Threads::Threads)
@@ -56,51 +56,51 @@ pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
 pkg_check_modules(storage REQUIRED IMPORTED_TARGET libnats libxxhash sqlite3)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
-include(pages/embed.cmake)
+include(server/observe/pages/embed.cmake)
 muster_embed(muster_pages
-  dashboard/dashboard.js pages/page.css pages/page.html pages/page.js ${MUSTER_CHART_JS})
+  server/observe/dashboard/dashboard.js server/observe/pages/page.css server/observe/pages/page.html server/observe/pages/page.js ${MUSTER_CHART_JS})
 
 # Not public: it is for the command, the benchmarks and the tests.
 muster_add_net_library(server
-  service/admin_requests.cpp
-  service/event_log.cpp
-  service/from_wire.cpp
-  service/game_requests.cpp
-  service/key_memory.cpp
-  service/party_requests.cpp
-  service/publisher.cpp
-  service/questions.cpp
-  service/requests.cpp
-  service/state.cpp
-  service/subscriptions.cpp
-  service/ticket_requests.cpp
-  service/to_wire.cpp
-  service/watches.cpp
+  server/service/admin_requests.cpp
+  server/service/event_log.cpp
+  server/service/from_wire.cpp
+  server/service/game_requests.cpp
+  server/service/key_memory.cpp
+  server/service/party_requests.cpp
+  server/service/publisher.cpp
+  server/service/questions.cpp
+  server/service/requests.cpp
+  server/service/state.cpp
+  server/service/subscriptions.cpp
+  server/service/ticket_requests.cpp
+  server/service/to_wire.cpp
+  server/service/watches.cpp
   client/player_text.cpp
-  controller/controller.cpp
-  controller/processes.cpp
-  dashboard/dashboard.cpp
-  dashboard/overview.cpp
-  dashboard/vitals.cpp
-  monitoring/http_server.cpp
-  monitoring/log.cpp
-  monitoring/metrics.cpp
-  pages/page.cpp
-  recording/ticket_writer.cpp
-  recording/traffic_recorder.cpp
-  server/access_keys.cpp
+  server/fleet/controller.cpp
+  server/fleet/processes.cpp
+  server/observe/dashboard/dashboard.cpp
+  server/observe/dashboard/overview.cpp
+  server/observe/dashboard/recent_activity.cpp
+  server/observe/http_server.cpp
+  server/telemetry/log.cpp
+  server/telemetry/metrics.cpp
+  server/observe/pages/page.cpp
+  server/observe/recording/ticket_writer.cpp
+  server/observe/recording/traffic_recorder.cpp
+  server/config/access_keys.cpp
   server/connections.cpp
   server/server.cpp
-  server/term.cpp
-  storage/chronicle.cpp
-  storage/keeper.cpp
-  storage/lease.cpp
-  storage/nats.cpp
-  storage/nats_log.cpp
-  storage/parts.cpp
-  storage/sqlite.cpp
-  storage/sqlite_log.cpp
-  storage/tables.cpp)
+  server/serving_epoch.cpp
+  server/storage/state_journal.cpp
+  server/storage/commit_thread.cpp
+  server/storage/lease.cpp
+  server/storage/nats.cpp
+  server/storage/nats_log.cpp
+  server/storage/parts.cpp
+  server/storage/sqlite.cpp
+  server/storage/sqlite_log.cpp
+  server/storage/tables.cpp)
 target_include_directories(muster_server INTERFACE .)
 target_link_libraries(muster_server
   PUBLIC muster_client muster_game_server muster_store absl::flat_hash_map PkgConfig::prometheus

@@ -75,9 +75,9 @@ struct ChangedKeys {
   std::set<Key> changed;
 };
 
-class HubJournal::Scribe {
+class HubJournal::Parts {
  public:
-  explicit Scribe(Hub& whole)
+  explicit Parts(Hub& whole)
       : hub{whole},
         engine{matching::Engine::of(hub.matchmaker())},
         lobby{lobby::Machine::of(hub.lobby())},
@@ -219,47 +219,47 @@ class HubJournal::Scribe {
   ReadTicket ticket_;  // It keeps its memory.
 };
 
-HubJournal::HubJournal(Hub& hub) : scribe_{std::make_unique<Scribe>(hub)} {}
+HubJournal::HubJournal(Hub& hub) : parts_{std::make_unique<Parts>(hub)} {}
 
 HubJournal::~HubJournal() {
-  scribe_->engine.set_journal({});
-  scribe_->lobby.set_journal({});
-  scribe_->registry.set_journal({});
+  parts_->engine.set_journal({});
+  parts_->lobby.set_journal({});
+  parts_->registry.set_journal({});
 }
 
 void HubJournal::apply(const Reader::Record& record, const Rules& rules) try {
-  scribe_->apply(static_cast<Kind>(record.kind), Reader{record.body}, rules);
+  parts_->apply(static_cast<Kind>(record.kind), Reader{record.body}, rules);
 } catch (const std::logic_error& misfit) {
   throw Unreadable{misfit.what()};
 }
 
 void HubJournal::skip_unrecorded_instances() {
-  scribe_->lobby.context.progress.last_instance += 1'000'000;
+  parts_->lobby.context.progress.last_instance += 1'000'000;
 }
 
 // Only the matchmaker needed the rules so far. Here the other parts get them.
 void HubJournal::go_live(Time now, const Rules& rules, std::string& out) {
-  scribe_->listen(out);
+  parts_->listen(out);
   // New rules would undo `set_penalties`, but these are not new.
-  const bool has_penalties = scribe_->lobby.context.progress.has_penalties;
-  if (const auto error = scribe_->hub.replace_rules(now, rules)) throw Unreadable{error->message};
-  scribe_->lobby.context.progress.has_penalties = has_penalties;
+  const bool has_penalties = parts_->lobby.context.progress.has_penalties;
+  if (const auto error = parts_->hub.replace_rules(now, rules)) throw Unreadable{error->message};
+  parts_->lobby.context.progress.has_penalties = has_penalties;
 }
 
 bool HubJournal::is_settled() const {
-  return scribe_->engine.is_settled();
+  return parts_->engine.is_settled();
 }
 
 bool HubJournal::has_changes() const {
-  return scribe_->has_changes();
+  return parts_->has_changes();
 }
 
 void HubJournal::close_batch(std::string& out) {
-  scribe_->close_batch(Writer{out});
+  parts_->close_batch(Writer{out});
 }
 
 void HubJournal::snapshot(std::string& out) {
-  scribe_->snapshot(out);
+  parts_->snapshot(out);
 }
 
 }  // namespace muster::store

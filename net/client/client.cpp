@@ -3,9 +3,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/crypto.hpp"
+#include "base/numbers.hpp"
 #include "client/connection.hpp"
-#include "system/crypto.hpp"
-#include "system/numbers.hpp"
 
 namespace muster {
 

@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "system/clocks.hpp"
+#include "base/platform/clocks.hpp"
 
 namespace muster {
 namespace {

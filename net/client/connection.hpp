@@ -7,9 +7,9 @@
 #include <optional>
 #include <string>
 
+#include "base/channel.hpp"
 #include "client/bookmarks.hpp"
 #include "muster/client.hpp"
-#include "transport/channel.hpp"
 
 namespace muster {
 

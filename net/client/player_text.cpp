@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
-#include "system/crypto.hpp"
-#include "system/numbers.hpp"
+#include "base/crypto.hpp"
+#include "base/numbers.hpp"
 
 namespace muster::net {
 

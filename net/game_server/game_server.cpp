@@ -6,12 +6,12 @@
 #include <set>
 #include <stdexcept>
 
-#include "datagrams/link.hpp"
-#include "datagrams/messages.hpp"
-#include "game_server/door.hpp"
-#include "system/clocks.hpp"
-#include "system/numbers.hpp"
-#include "system/socket.hpp"
+#include "base/datagrams/link.hpp"
+#include "base/datagrams/messages.hpp"
+#include "base/numbers.hpp"
+#include "base/platform/clocks.hpp"
+#include "base/platform/socket.hpp"
+#include "game_server/token_check.hpp"
 
 namespace muster {
 namespace {
@@ -83,8 +83,8 @@ class GameServer::Agent {
   Result<wire::RosterSeat> admit(std::string_view token) {
     const std::span<const wire::RosterSeat> seats{roster.seats.data(),
                                                   game_over_ ? 0 : roster.seats.size()};
-    auto seat = door_.admit(token, {link_.secret(), id, match ? match->match : MatchId{}, seats},
-                            net::wall_ms());
+    auto seat = token_check_.admit(
+        token, {link_.secret(), id, match ? match->match : MatchId{}, seats}, net::wall_ms());
     if (seat) {
       present_.insert(*seat.value().player);
       report(net::PlayerEvent::Kind::joined, *seat.value().player);
@@ -225,7 +225,7 @@ class GameServer::Agent {
   const net::Introduction introduction_;
   const net::Socket socket_{controllers_.front(), SOCK_DGRAM};
   net::Link link_;
-  net::Door door_;
+  net::TokenCheck token_check_;
 
   bool is_ready_ = false;
   std::uint64_t last_command_ = 0;

@@ -1,8 +1,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "base/numbers.hpp"
 #include "muster/game_server.hpp"
-#include "system/numbers.hpp"
 
 namespace muster {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "service/requests.hpp"
-#include "system/clocks.hpp"
+#include "base/platform/clocks.hpp"
+#include "server/service/requests.hpp"
 
 namespace muster::net {
 namespace {
@@ -86,11 +86,11 @@ bool Connections::transmit(Connection& connection, Commits commits) {
   Channel& channel = *connection.channel;
   if (session.ending && !connection.closes_at) note_ending(connection);
   if (!session.output.empty()) {
-    std::string& parcel = connection.held.until(commits.needed);
-    parcel = parcel.empty() ? std::move(session.output) : std::move(parcel) + session.output;
+    std::string& output = connection.held.until(commits.needed);
+    output = output.empty() ? std::move(session.output) : std::move(output) + session.output;
     session.output.clear();
   }
-  connection.held.release(commits.durable, [&](std::string& parcel) { channel.write(parcel); });
+  connection.held.release(commits.durable, [&](std::string& output) { channel.write(output); });
   session.bytes_in_flight = channel.unsent_bytes() + connection.held.size();
   const bool has_sent_all = session.backlog() == 0;
   if (session.ending && has_sent_all) channel.end_output();

@@ -5,10 +5,10 @@
 #include <memory>
 #include <optional>
 
-#include "server/hold.hpp"
-#include "service/session.hpp"
-#include "service/state.hpp"
-#include "transport/channel.hpp"
+#include "base/channel.hpp"
+#include "server/service/session.hpp"
+#include "server/service/state.hpp"
+#include "server/service/uncommitted_output.hpp"
 
 namespace muster::net {
 
@@ -34,7 +34,7 @@ class Connections {
   struct Connection {
     Session session{};
     std::optional<Channel> channel{};
-    Hold<std::string> held{};
+    UncommittedOutput<std::string> held{};
     Time opened_at{};
     bool is_held_back = false;  // Its frames may be waiting, as it ran out of room or time.
     /// Once it has had its last frame. Closing at once could discard that frame at the other end.

@@ -3,17 +3,17 @@
 #include <stdexcept>
 #include <utility>
 
-#include "controller/controller.hpp"
-#include "dashboard/dashboard.hpp"
-#include "monitoring/http_server.hpp"
-#include "recording/traffic_recorder.hpp"
-#include "server/term.hpp"
-#include "system/clocks.hpp"
+#include "base/platform/clocks.hpp"
+#include "server/fleet/controller.hpp"
+#include "server/observe/dashboard/dashboard.hpp"
+#include "server/observe/http_server.hpp"
+#include "server/observe/recording/traffic_recorder.hpp"
+#include "server/serving_epoch.hpp"
 
 namespace muster::net {
 namespace {
 
-constexpr std::chrono::milliseconds housekeeping_period{50};
+constexpr std::chrono::milliseconds maintenance_period{50};
 
 Address address_from(const std::string& text) {
   return resolve(HostPort::parse(text)).front();
@@ -41,8 +41,8 @@ class Server::Parts {
     if (!settings.record_file.empty())
       traffic_.emplace(settings.record_file, settings.recorded_columns, log);
     const Address bound = loop.listen(listen_at_, tls_, [this](std::unique_ptr<Stream> stream) {
-      term->read_clocks();
-      term->connections().add(std::move(stream));
+      epoch->read_clocks();
+      epoch->connections().add(std::move(stream));
     });
     address = bound.numeric().text();
     public_address = HostPort{settings.spawn.public_address, bound.numeric().port}.text();
@@ -55,8 +55,8 @@ class Server::Parts {
       be_absent(
           failure(Code::unavailable, "the server is reading its log", std::chrono::seconds{1}));
     } else {
-      term.emplace(std::make_shared<State>(rules, host(), steady_now(), wall_us()),
-                   [this] { wake(); });
+      epoch.emplace(std::make_shared<State>(rules, host(), steady_now(), wall_us()),
+                    [this] { wake(); });
       state().rules_text = state().file_text = settings.rules_text;
       begin_serving();
     }
@@ -64,15 +64,15 @@ class Server::Parts {
 
   void run() {
     if (durable_)
-      keeper_.emplace(std::move(durable_), keepers_hooks(), settings.storage, log, metrics_);
+      commit_thread_.emplace(std::move(durable_), commit_hooks(), settings.storage, log, metrics_);
     // With a folder of its own, it has either recovered or failed before anybody is told to come.
     if (settings.storage.folder.empty()) announce();
     tick_when_due();
-    loop.every(housekeeping_period, [this] { keep_house(); });
+    loop.every(maintenance_period, [this] { maintain(); });
     if (controller) hear_game_servers();
     loop.run();
-    if (keeper_ && controller) controller->processes().leave_running();
-    keeper_.reset();
+    if (commit_thread_ && controller) controller->processes().leave_running();
+    commit_thread_.reset();
     if (fault_) std::rethrow_exception(fault_);
     log.info("stopped");
   }
@@ -80,11 +80,11 @@ class Server::Parts {
   // What is stored goes on under the next owner, so then nothing is withdrawn or stopped.
   void drain() {
     if (health_.is_draining.exchange(true)) return;
-    term->read_clocks();
+    epoch->read_clocks();
     log.info("draining");
-    if (keeper_) {
+    if (commit_thread_) {
       state().is_draining = true;
-      term->hurry();
+      epoch->hurry();
     } else {
       state().begin_draining();
       if (controller) controller->processes().stop_all(steady_now());
@@ -101,11 +101,11 @@ class Server::Parts {
   /// Rules that an administrator has sent stay, until the file changes.
   [[nodiscard]] std::optional<RulesError> follow_rules_file() {
     if (state().absence || state().file_text == settings.rules_text) return std::nullopt;
-    term->read_clocks();
+    epoch->read_clocks();
     return state().replace_rules(rules, settings.rules_text, State::Source::file);
   }
 
-  [[nodiscard]] State& state() { return term->state(); }
+  [[nodiscard]] State& state() { return epoch->state(); }
 
   Settings settings;
   const Log& log;
@@ -120,7 +120,7 @@ class Server::Parts {
             log,
             metrics_,
             controller.get(),
-            dashboard_ ? &dashboard_->vitals : nullptr,
+            dashboard_ ? &dashboard_->activity : nullptr,
             traffic_ ? &*traffic_ : nullptr};
   }
 
@@ -129,7 +129,7 @@ class Server::Parts {
     const auto ask_dashboard = [this](PageRequest request) {
       const auto task =
           std::make_shared<std::packaged_task<PageReply()>>([this, request = std::move(request)] {
-            term->read_clocks();
+            epoch->read_clocks();
             return dashboard_->answer(state(), request, steady_now());
           });
       std::future<PageReply> reply = task->get_future();
@@ -167,7 +167,7 @@ class Server::Parts {
       log.warn("no_tls", {{"reason", "the dashboard's key crosses the network in the clear"}});
   }
 
-  [[nodiscard]] Keeper::Hooks keepers_hooks() {
+  [[nodiscard]] CommitThread::Hooks commit_hooks() {
     const auto on_loop = [this](auto step) {
       return [this, step](auto... news) {
         loop.post([this, step, news...] {
@@ -177,13 +177,13 @@ class Server::Parts {
         });
       };
     };
-    return {.make_chronicle =
+    return {.make_journal =
                 [first = rules, text = settings.rules_text, host = host()] {
-                  return std::make_unique<Chronicle>(first, text, host);
+                  return std::make_unique<StateJournal>(first, text, host);
                 },
             .on_owner = on_loop(
-                [this](const std::shared_ptr<Chronicle>& chronicle) { take_over(chronicle); }),
-            .on_committed = on_loop([this] { term->note_committed(); }),
+                [this](const std::shared_ptr<StateJournal>& journal) { take_over(journal); }),
+            .on_committed = on_loop([this] { epoch->note_committed(); }),
             .on_absent = on_loop([this](const wire::Outcome& cause) { be_absent(cause); }),
             .on_unreadable = on_loop([this](const std::exception_ptr& fault) {
               fault_ = fault;
@@ -191,10 +191,10 @@ class Server::Parts {
             })};
   }
 
-  void take_over(const std::shared_ptr<Chronicle>& chronicle) {
+  void take_over(const std::shared_ptr<StateJournal>& journal) {
     if (health_.is_draining) return;
-    if (controller) controller->begin(chronicle->state);
-    term.emplace(chronicle, *keeper_, [this] { wake(); });
+    if (controller) controller->begin(journal->state);
+    epoch.emplace(journal, *commit_thread_, [this] { wake(); });
     if (const auto error = follow_rules_file())
       log.error("reload_failed", {{"what", "rules"}, {"reason", error->message}});
     begin_serving();
@@ -204,18 +204,18 @@ class Server::Parts {
   }
 
   void begin_serving() {
-    if (controller && !term->is_stored()) controller->begin(state());
+    if (controller && !epoch->is_stored()) controller->begin(state());
     health_.is_serving = true;
     metrics_.is_owner.Set(1);
   }
 
   /// An empty state stands in, and turns every hello away.
   void be_absent(const wire::Outcome& cause) {
-    if (!term || !state().absence) {
+    if (!epoch || !state().absence) {
       if (controller) controller->end();
-      term.emplace(std::make_shared<State>(Rules::defaults(), State::Host{settings, log, metrics_},
-                                           steady_now(), 0),
-                   [this] { wake(); });
+      epoch.emplace(std::make_shared<State>(Rules::defaults(), State::Host{settings, log, metrics_},
+                                            steady_now(), 0),
+                    [this] { wake(); });
     }
     state().absence = cause;
     health_.is_serving = false;
@@ -227,17 +227,17 @@ class Server::Parts {
     if (std::exchange(has_turn_coming_, true)) return;
     loop.post([this] {
       has_turn_coming_ = false;
-      term->read_clocks();
-      term->turn();
-      if (controller) controller->transmit(term->commits());
+      epoch->read_clocks();
+      epoch->turn();
+      if (controller) controller->transmit(epoch->commits());
     });
   }
 
-  [[nodiscard]] bool is_handing_over() const { return keeper_ && health_.is_draining; }
+  [[nodiscard]] bool is_handing_over() const { return commit_thread_ && health_.is_draining; }
 
   // It looks again after each pause, as new rules may have another interval.
   void tick_when_due() {
-    term->read_clocks();
+    epoch->read_clocks();
     const Time now = steady_now();
     const Duration interval = state().matchmaker().rules().tick_interval;
     if (now >= next_tick(interval)) {
@@ -245,10 +245,10 @@ class Server::Parts {
       ticked_at_ = now;
       tick_time_ = steady_now() - now;
       metrics_.tick_seconds.Observe(seconds_of(tick_time_));
-      if (dashboard_) dashboard_->vitals.note_tick(tick_time_);
+      if (dashboard_) dashboard_->activity.note_tick(tick_time_);
       wake();
     }
-    loop.at(std::min(next_tick(interval), now + housekeeping_period), [this] { tick_when_due(); });
+    loop.at(std::min(next_tick(interval), now + maintenance_period), [this] { tick_when_due(); });
   }
 
   // A tick that overruns is followed by a pause half as long, so that requests are still served.
@@ -256,30 +256,31 @@ class Server::Parts {
     return ticked_at_ + std::max(interval, tick_time_ + tick_time_ / 2);
   }
 
-  void keep_house() {
-    term->read_clocks();
+  void maintain() {
+    epoch->read_clocks();
     health_.turned_at = steady_now();
-    if (controller && !is_handing_over()) controller->keep_house();
-    state().keep_house();
-    if (dashboard_) dashboard_->vitals.measure(steady_now(), state().hub);
+    if (controller && !is_handing_over()) controller->maintain();
+    state().maintain();
+    if (dashboard_) dashboard_->activity.measure(steady_now(), state().hub);
     if (traffic_) traffic_->flush();
-    term->connections().cut_the_slow();
+    epoch->connections().cut_the_slow();
     if (health_.is_draining) finish_draining();
     wake();
   }
 
   void finish_draining() {
     const bool has_children = controller && controller->processes().size() > 0;
-    if (!keeper_ && (has_children || state().subscriptions.oldest_needed() < state().events.end()))
+    if (!commit_thread_ &&
+        (has_children || state().subscriptions.oldest_needed() < state().events.end()))
       return;
-    term->connections().end_all(failure(Code::shutting_down, "the server is shutting down"));
-    if (term->connections().has_sent_all() && term->commits().durable == term->commits().needed)
+    epoch->connections().end_all(failure(Code::shutting_down, "the server is shutting down"));
+    if (epoch->connections().has_sent_all() && epoch->commits().durable == epoch->commits().needed)
       loop.stop();
   }
 
   void hear_game_servers() {
     if (is_handing_over()) return;
-    term->read_clocks();
+    epoch->read_clocks();
     const bool may_have_more = controller->receive();
     wake();
     if (may_have_more) return loop.post([this] { hear_game_servers(); });
@@ -292,7 +293,7 @@ class Server::Parts {
   std::optional<Dashboard> dashboard_;
   std::optional<TrafficRecorder> traffic_;
   std::shared_ptr<Tls> tls_;
-  std::unique_ptr<DurableLog> durable_;  // Until the keeper has it.
+  std::unique_ptr<DurableLog> durable_;  // Until the commit thread has it.
   std::string storage_name_;
   std::exception_ptr fault_;
   bool is_announced_ = false;
@@ -304,10 +305,10 @@ class Server::Parts {
   // Each uses those before it.
   std::unique_ptr<Controller> controller;
   Loop loop;
-  std::optional<Term> term;
+  std::optional<ServingEpoch> epoch;
 
  private:
-  std::optional<Keeper> keeper_;
+  std::optional<CommitThread> commit_thread_;
   std::optional<HttpServer> http_;
 };
 
@@ -357,7 +358,7 @@ void Server::replace_keys(AccessKeys keys) {
       (present.guards_game_servers() && !keys.guards_game_servers()))
     throw std::invalid_argument{"the new keys would leave a socket without any"};
   present = std::move(keys);
-  parts_->term->connections().review_keys();
+  parts_->epoch->connections().review_keys();
   if (parts_->controller) parts_->controller->review_keys();
   parts_->log.info("keys_replaced");
 }

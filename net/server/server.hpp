@@ -5,10 +5,10 @@
 #include <optional>
 #include <string>
 
-#include "monitoring/log.hpp"
+#include "base/platform/loop.hpp"
 #include "muster/rules.hpp"
-#include "server/settings.hpp"
-#include "transport/loop.hpp"
+#include "server/config/settings.hpp"
+#include "server/telemetry/log.hpp"
 
 namespace muster::net {
 

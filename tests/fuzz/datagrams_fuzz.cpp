@@ -4,9 +4,9 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "datagrams/link.hpp"
-#include "datagrams/messages.hpp"
-#include "datagrams/token.hpp"
+#include "base/datagrams/link.hpp"
+#include "base/datagrams/messages.hpp"
+#include "base/datagrams/token.hpp"
 
 namespace muster::net {
 namespace {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "service/requests.hpp"
-#include "transport/input_buffer.hpp"
+#include "base/input_buffer.hpp"
+#include "server/service/requests.hpp"
 
 namespace muster::net {
 namespace {
@@ -44,7 +44,7 @@ void converse(std::string_view input) {
     handle(state, session, frame);
     state.now += std::chrono::seconds{frame.id % 256};
     if (frame.id % 2 == 1) state.tick();
-    state.keep_house();
+    state.maintain();
     state.subscriptions.deliver(state.now);
   });
   forget(state, session);

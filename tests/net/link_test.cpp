@@ -1,4 +1,4 @@
-#include "datagrams/link.hpp"
+#include "base/datagrams/link.hpp"
 
 #include <deque>
 #include <string>

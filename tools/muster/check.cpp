@@ -4,10 +4,10 @@
 
 #include <fmt/format.h>
 
+#include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "output_file.hpp"
-#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {

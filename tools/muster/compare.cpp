@@ -6,9 +6,9 @@
 #include "input/rules_file.hpp"
 #include "input/sweep.hpp"
 #include "output_file.hpp"
-#include "pages/page.hpp"
 #include "report/comparison.hpp"
 #include "report/findings.hpp"
+#include "server/observe/pages/page.hpp"
 #include "simulation/simulation.hpp"
 #include "simulation/ticket_source.hpp"
 

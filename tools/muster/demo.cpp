@@ -7,12 +7,12 @@
 
 #include <fmt/format.h>
 
+#include "base/numbers.hpp"
+#include "base/platform/clocks.hpp"
 #include "remote/connect.hpp"
 #include "remote/figures.hpp"
 #include "remote/players.hpp"
 #include "server/background_server.hpp"
-#include "system/clocks.hpp"
-#include "system/numbers.hpp"
 
 namespace muster::cli {
 namespace {

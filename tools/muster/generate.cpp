@@ -5,12 +5,12 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
 #include "input/numbers.hpp"
 #include "input/rules_file.hpp"
 #include "output_file.hpp"
 #include "simulation/submission.hpp"
-#include "system/clocks.hpp"
 #include "written_columns.hpp"
 
 namespace muster::cli {

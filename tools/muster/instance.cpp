@@ -5,11 +5,11 @@
 
 #include <fmt/format.h>
 
+#include "base/channel.hpp"
+#include "base/crypto.hpp"
+#include "base/numbers.hpp"
+#include "base/platform/clocks.hpp"
 #include "muster/game_server.hpp"
-#include "system/clocks.hpp"
-#include "system/crypto.hpp"
-#include "system/numbers.hpp"
-#include "transport/channel.hpp"
 
 namespace muster::cli {
 namespace {

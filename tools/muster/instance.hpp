@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "monitoring/log.hpp"
 #include "muster/types.hpp"
+#include "server/telemetry/log.hpp"
 
 namespace muster::cli {
 

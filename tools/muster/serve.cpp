@@ -12,11 +12,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/numbers.hpp"
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "input/secrets.hpp"
 #include "server/server.hpp"
-#include "system/numbers.hpp"
 #include "written_columns.hpp"
 
 namespace muster::cli {

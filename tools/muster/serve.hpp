@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "monitoring/log.hpp"
-#include "server/settings.hpp"
+#include "server/config/settings.hpp"
+#include "server/telemetry/log.hpp"
 
 namespace muster::cli {
 

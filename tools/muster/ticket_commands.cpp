@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "base/numbers.hpp"
 #include "client/player_text.hpp"
 #include "input/input_error.hpp"
-#include "system/numbers.hpp"
 
 namespace muster::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "input/vocabulary.hpp"
-#include "recording/ticket_writer.hpp"
+#include "server/observe/recording/ticket_writer.hpp"
 
 namespace muster::cli {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "system/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace muster::cli {
 

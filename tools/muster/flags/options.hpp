@@ -9,8 +9,8 @@
 
 #include <CLI/CLI.hpp>
 
-#include "monitoring/log.hpp"
 #include "muster/types.hpp"
+#include "server/telemetry/log.hpp"
 
 /// The kinds of flag that several commands have.
 namespace muster::cli {

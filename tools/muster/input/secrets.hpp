@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "server/access_keys.hpp"
+#include "server/config/access_keys.hpp"
 
 namespace muster::cli {
 

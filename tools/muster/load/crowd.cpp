@@ -2,11 +2,11 @@
 #include <map>
 #include <vector>
 
+#include "base/numbers.hpp"
+#include "base/platform/clocks.hpp"
 #include "load.hpp"
 #include "remote/figures.hpp"
 #include "remote/players.hpp"
-#include "system/clocks.hpp"
-#include "system/numbers.hpp"
 
 namespace muster::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include <cstring>
 #include <type_traits>
 
-#include "system/clocks.hpp"
+#include "base/platform/clocks.hpp"
 
 namespace muster::cli {
 

@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/crypto.hpp"
+#include "base/numbers.hpp"
 #include "muster/wire/events.hpp"
-#include "system/crypto.hpp"
-#include "system/numbers.hpp"
 
 namespace muster::cli {
 

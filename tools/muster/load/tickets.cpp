@@ -4,10 +4,10 @@
 #include <span>
 #include <stdexcept>
 
+#include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
 #include "load/sender.hpp"
 #include "remote/figures.hpp"
-#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {

@@ -4,11 +4,11 @@
 
 #include <fmt/format.h>
 
+#include "base/crypto.hpp"
+#include "base/numbers.hpp"
+#include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
 #include "input/secrets.hpp"
-#include "system/clocks.hpp"
-#include "system/crypto.hpp"
-#include "system/numbers.hpp"
 
 namespace muster::cli {
 

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/channel.hpp"
 #include "muster/wire/events.hpp"
-#include "transport/channel.hpp"
 
 namespace muster::cli {
 

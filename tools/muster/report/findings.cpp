@@ -4,9 +4,9 @@
 #include <cmath>
 #include <functional>
 
-#include "pages/page.hpp"
+#include "base/platform/clocks.hpp"
+#include "server/observe/pages/page.hpp"
 #include "simulation/distribution.hpp"
-#include "system/clocks.hpp"
 
 namespace muster::pages {
 extern const std::string_view report_js;

@@ -5,8 +5,8 @@
 
 #include <absl/strings/str_join.h>
 
+#include "base/platform/clocks.hpp"
 #include "simulation/distribution.hpp"
-#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {

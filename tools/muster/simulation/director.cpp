@@ -4,8 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
-#include "system/clocks.hpp"
 
 namespace muster::cli {
 namespace {

@@ -42,8 +42,8 @@ class HubJournal {
   void snapshot(std::string& out);
 
  private:
-  class Scribe;
-  std::unique_ptr<Scribe> scribe_;
+  class Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace muster::store

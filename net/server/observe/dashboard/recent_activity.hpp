@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "muster/hub.hpp"
+#include "server/observe/dashboard/wait_histogram.hpp"
+
+namespace muster::net {
+
+/// The last five minutes of a server, for its dashboard. The loop's thread only.
+class RecentActivity {
+ public:
+  /// In seconds. Empty if nobody was matched.
+  struct Percentiles {
+    std::optional<double> p50, p90, p99;
+  };
+
+  /// About a second, which ended at `time` on this machine's steady clock.
+  struct Reading {
+    Time time;
+    std::size_t tickets = 0;
+    double matches_per_second = 0;
+    std::optional<Duration> slowest_tick{};
+    Percentiles waits{};  ///< Over the minute before.
+    LobbyCounts lobby{};
+  };
+
+  explicit RecentActivity(Time now) : second_began_{now} {}
+
+  void note_match(std::string_view mode, const Match& match, bool is_backfill);
+  void note_tick(Duration time);
+  /// Takes a reading, if a second has passed since the last.
+  void measure(Time now, Hub& hub);
+
+  /// Oldest first.
+  [[nodiscard]] const std::deque<Reading>& readings() const { return readings_; }
+  [[nodiscard]] std::optional<Duration> last_tick() const { return last_tick_; }
+  /// Over the last minute, in one mode or in all.
+  [[nodiscard]] Percentiles waits(std::optional<std::string_view> mode) const;
+
+ private:
+  using WaitsByMode = std::map<std::string, WaitHistogram, std::less<>>;
+
+  std::deque<Reading> readings_;
+  std::deque<WaitsByMode> waits_{1};  // By second. The last is still open.
+  Time second_began_;
+  std::size_t matches_ = 0;
+  std::optional<Duration> slowest_tick_;
+  std::optional<Duration> last_tick_;
+};
+
+}  // namespace muster::net

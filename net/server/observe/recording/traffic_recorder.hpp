@@ -1,0 +1,58 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <cstdint>
+#include <cstdio>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <thread>
+
+#include "server/observe/recording/ticket_writer.hpp"
+#include "server/telemetry/log.hpp"
+
+namespace muster::net {
+
+/// `--record`: adds each ticket to a file when it ends, as only then is its `cancel` known. The
+/// loop's thread calls it, and another writes, so that a slow disk delays no match.
+///
+/// If a write fails or 256 MiB wait for the disk, it logs that and stops, after a whole ticket.
+class TrafficRecorder {
+ public:
+  /// Throws `std::system_error` if the file cannot be opened or another server has it, and
+  /// `std::invalid_argument` if it is no recording. One with other columns is renamed.
+  TrafficRecorder(std::string path, TicketColumns columns, const Log& log);
+  /// Waits until all is written.
+  ~TrafficRecorder();
+
+  /// `now` is the engine's time at `wall_us`.
+  void set_clocks(Time now, std::uint64_t wall_us);
+  void note_ending(const Ticket& ticket, std::optional<Time> cancelled_at, const Matchmaker& names);
+  /// It is no new traffic, so its ending will be left out.
+  void note_requeued(TicketId ticket) { requeued_.insert(ticket); }
+  void flush();
+
+ private:
+  void open();
+  [[nodiscard]] std::string timestamp(Time time) const;
+  void write_until(const std::stop_token& stop);
+  void give_up(std::string_view reason);
+
+  const std::string path_;
+  const TicketWriter writer_;
+  const Log& log_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  std::chrono::microseconds wall_less_engine_{};
+  std::set<TicketId> requeued_;  // Those that still wait.
+  std::string rows_;
+
+  std::atomic<bool> has_failed_ = false;
+  std::mutex mutex_;
+  std::condition_variable_any has_rows_;
+  std::string unwritten_;
+  std::jthread thread_;  // Last, so that it ends first.
+};
+
+}  // namespace muster::net

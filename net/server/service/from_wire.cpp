@@ -1,0 +1,88 @@
+#include "server/service/from_wire.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace muster::net {
+namespace {
+
+constexpr Refusal repeated_attribute{Code::invalid_attribute, "an attribute is given twice"};
+
+bool copy_attributes(const std::vector<wire::Attribute>& attributes, Attributes& into) {
+  for (const auto& [name, value] : attributes) into.emplace(name, value);
+  return into.size() == attributes.size();
+}
+
+}  // namespace
+
+Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
+  const std::optional<ModeId> mode = names.find_mode(wish.mode);
+  if (!mode) return Refusal{Code::unknown_mode, "the rules have no such mode"};
+  Wish understood{.mode = *mode,
+                  .ranked = !wish.is_casual,
+                  .ignore_window = wish.ignore_window,
+                  .no_fill = wish.no_fill,
+                  .payload = wish.payload};
+  if (!copy_attributes(wish.attributes, understood.attributes)) return repeated_attribute;
+  return understood;
+}
+
+Verdict read_player(const wire::Player& player, const Matchmaker& names, std::optional<ModeId> mode,
+                    Entrant& entrant) {
+  entrant.id = player.id;
+  entrant.rating = player.rating;
+  entrant.streak = player.streak;
+  entrant.recent = player.recent;
+  entrant.blocked = player.blocked;
+  entrant.payload = player.payload;
+  entrant.roles.clear();
+  entrant.pings.clear();
+  entrant.attributes.clear();
+  for (const std::string& name : player.roles) {
+    if (const std::optional<RoleId> role = names.find_role(name)) entrant.roles.push_back(*role);
+  }
+  if (entrant.roles.empty() && !player.roles.empty() && mode && !names.rules(*mode).roles.empty())
+    return Refusal{Code::invalid_roles, "the mode has none of a player's roles"};
+  for (const wire::Ping& ping : player.pings) {
+    const Latency time{
+        std::min<std::uint32_t>(ping.microseconds, std::numeric_limits<Latency::rep>::max())};
+    if (const auto datacenter = names.find_datacenter(ping.datacenter))
+      entrant.pings.push_back({*datacenter, time});
+  }
+  if (!copy_attributes(player.attributes, entrant.attributes)) return repeated_attribute;
+  return std::nullopt;
+}
+
+Result<Entrant> from_wire(const wire::Player& player, const Matchmaker& names,
+                          std::optional<ModeId> mode) {
+  Entrant entrant;
+  if (const Verdict refusal = read_player(player, names, mode, entrant)) return *refusal;
+  return entrant;
+}
+
+GameResult from_wire(const wire::Result& result) {
+  GameResult understood{result.kind, result.winner, {result.places.begin(), result.places.end()}};
+  for (const wire::Figure& figure : result.figures)
+    understood.figures.push_back({figure.player, figure.name, figure.value});
+  return understood;
+}
+
+Result<Profile> from_wire(const wire::Profile& profile) {
+  if (profile.standings.size() > limits::modes ||
+      profile.recent_opponents.size() > limits::party_size)
+    return Refusal{Code::invalid_request,
+                   "a profile has at most 1024 standings and 128 recent opponents"};
+  Profile understood{.recent_opponents = profile.recent_opponents};
+  for (const wire::Standing& standing : profile.standings) {
+    if (!(std::abs(standing.rating) <= limits::rating))
+      return Refusal{Code::invalid_rating, "a rating must be from -1000000 to 1000000"};
+    if (standing.mode.size() > limits::name_bytes)
+      return Refusal{Code::invalid_request, "a mode's name has at most 64 bytes"};
+    understood.modes[standing.mode] = {standing.rating, standing.games,
+                                       std::clamp(standing.streak, -32'767, 32'767)};
+  }
+  return understood;
+}
+
+}  // namespace muster::net

@@ -1,0 +1,144 @@
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "server/service/from_wire.hpp"
+#include "server/service/requests.hpp"
+
+namespace muster::net {
+namespace {
+
+wire::Outcome only_without_game_servers() {
+  return invalid("with game servers, the lobby does that");
+}
+
+/// Owns what the `TicketRequest`s of an offer point to.
+class SeatedParties {
+ public:
+  explicit SeatedParties(const Matchmaker& names) : names_{names} {}
+
+  Result<TicketRequest> add(const wire::Ticket& ticket) {
+    Result<Wish> wish = from_wire(ticket.wish, names_);
+    if (!wish) return wish.error();
+    Parts& parts = parts_.emplace_back(Parts{std::move(wish).value()});
+    for (const auto& [name, value] : parts.wish.attributes)
+      parts.attributes.push_back({name, value});
+    for (const wire::Player& player : ticket.players) {
+      if (const Verdict refusal = add(player, parts)) return *refusal;
+    }
+    return TicketRequest{.mode = parts.wish.mode,
+                         .players = parts.players,
+                         .attributes = parts.attributes,
+                         .ranked = parts.wish.ranked,
+                         .ignore_window = parts.wish.ignore_window,
+                         .blocked = parts.blocked,
+                         .no_fill = parts.wish.no_fill};
+  }
+
+ private:
+  struct Parts {
+    Wish wish{};
+    std::vector<Player> players{};
+    std::vector<Attribute> attributes{};
+    std::vector<PlayerId> blocked{};
+  };
+
+  Verdict add(const wire::Player& player, Parts& parts) {
+    if (!player.rating) return Refusal{Code::invalid_rating, "a player of an offer needs a rating"};
+    Result<Entrant> understood = from_wire(player, names_, parts.wish.mode);
+    if (!understood) return understood.error();
+    const Entrant& entrant = entrants_.emplace_back(std::move(understood).value());
+    for (const auto& [name, value] : entrant.attributes)
+      parts.attributes.push_back({name, value, parts.players.size()});
+    parts.players.push_back({.id = entrant.id,
+                             .rating = *entrant.rating,
+                             .roles = entrant.roles,
+                             .pings = entrant.pings});
+    parts.blocked.insert(parts.blocked.end(), entrant.blocked.begin(), entrant.blocked.end());
+    return std::nullopt;
+  }
+
+  const Matchmaker& names_;
+  std::deque<Parts> parts_;
+  std::deque<Entrant> entrants_;
+};
+
+}  // namespace
+
+wire::Outcome perform(State& state, const wire::Answer& request) {
+  Lobby& lobby = state.hub.lobby();
+  switch (request.action) {
+    case wire::Answer::Action::accept:
+      return outcome_of(lobby.accept(state.now, request.player, request.match));
+    case wire::Answer::Action::decline:
+      return outcome_of(lobby.decline(state.now, request.player, request.match));
+    case wire::Answer::Action::leave:
+      return outcome_of(lobby.leave(state.now, request.player));
+  }
+  return invalid("there is no such action");
+}
+
+wire::Outcome perform(State& state, const wire::EndGame& request) {
+  if (request.reason > EndReason::instance_lost) return invalid("there is no such reason");
+  return outcome_of(state.hub.lobby().end_game(state.now, request.match, request.reason,
+                                               from_wire(request.result)));
+}
+
+wire::Outcome perform(State& state, const wire::Penalise& request) {
+  state.hub.lobby().penalise(state.now, request.player, Offence::by_host);
+  return {};
+}
+
+wire::Outcome perform(State& state, const wire::Offer& request) {
+  if (state.game_servers != nullptr) return only_without_game_servers();
+  Offer offer{.match = request.match,
+              .revision = request.revision,
+              .datacenter = state.matchmaker().find_datacenter(request.datacenter)};
+  if (!offer.datacenter && !request.datacenter.empty())
+    return failure(Code::unknown_name, "the rules have no such data centre");
+  if (request.lifetime_ms > 0) offer.lifetime = std::chrono::milliseconds{request.lifetime_ms};
+
+  SeatedParties seated{state.matchmaker()};
+  std::deque<std::vector<TicketRequest>> parties_by_team;
+  std::vector<OfferedTeam> teams;
+  for (const wire::OfferedTeam& team : request.teams) {
+    std::vector<TicketRequest>& parties = parties_by_team.emplace_back();
+    for (const wire::Ticket& ticket : team.parties) {
+      const Result<TicketRequest> party = seated.add(ticket);
+      if (!party) return outcome_of(party.error());
+      parties.push_back(party.value());
+    }
+    teams.push_back({parties, team.open_seats});
+  }
+  offer.teams = teams;
+  return outcome_of(state.matchmaker().offer(offer));
+}
+
+wire::Outcome perform(State& state, const wire::RecordGame& request) {
+  if (state.game_servers != nullptr) return only_without_game_servers();
+  const std::optional<ModeId> mode = state.matchmaker().find_mode(request.mode);
+  if (!mode) return failure(Code::unknown_mode, "the rules have no such mode");
+
+  GameRecord game{.match = request.match,
+                  .mode = request.mode,
+                  .ranked = !request.is_casual,
+                  .result = from_wire(request.result)};
+  std::size_t seats = 0;
+  for (const wire::RatedTeam& team : request.teams) {
+    RatedTeam& rated =
+        game.teams.emplace_back(RatedTeam{.unrated = team.bots, .faction = team.faction});
+    for (const wire::RatedPlayer& player : team.players)
+      rated.players.push_back(
+          {.id = player.id, .rating = player.rating, .has_left = player.has_left});
+    seats += std::max<std::size_t>(team.players.size() + team.bots.size(), 1);
+  }
+  if (seats > limits::seats) return invalid("a game has at most 1024 seats");
+  auto updates = record(game, state.matchmaker().rules(*mode).ratings, state.profiles);
+  if (!updates) return outcome_of(updates.error());
+  if (!updates.value().empty())
+    state.publisher.on_ratings_changed(
+        {state.now, game.match, game.mode, std::move(updates).value()});
+  return {};
+}
+
+}  // namespace muster::net

@@ -1,0 +1,182 @@
+#include "server/service/publisher.hpp"
+
+#include <utility>
+
+#include "base/numbers.hpp"
+#include "base/platform/clocks.hpp"
+#include "server/observe/dashboard/recent_activity.hpp"
+#include "server/observe/recording/traffic_recorder.hpp"
+#include "server/service/state.hpp"
+#include "server/service/to_wire.hpp"
+
+namespace muster::net {
+
+void Publisher::publish(wire::Event::Body body) {
+  wire::Event event{.body = std::move(body)};
+  append(event);
+}
+
+void Publisher::append(wire::Event& event) {
+  event.sequence = state_.events.end();
+  event.time_us = state_.wall_us;
+  state_.events.append(event, state_.now);
+}
+
+void Publisher::on_accepted(const Accepted& event) {
+  if (state_.log.shows(Log::Level::debug))
+    state_.log.debug("ticket_accepted",
+                     {{"ticket", event.ticket.id()},
+                      {"trace", event.ticket.trace()},
+                      {"mode", state_.matchmaker().name_of(event.ticket.mode())}});
+}
+
+// If no request awaits it, the lobby requeued it, and its backend believes that it waits.
+void Publisher::on_rejected(const Rejected& event) {
+  if (!state_.admissions.take(event))
+    end_ticket(event.ticket, event.code, std::string{event.reason});
+}
+
+void Publisher::on_match_failed(const MatchFailed& event) {
+  const bool is_explained = event.explain && explanations_left_ > 0;
+  if (is_explained) --explanations_left_;
+  end_ticket(event.ticket, event.cause,
+             is_explained ? event.explain().summary : std::string{event.reason});
+}
+
+void Publisher::end_ticket(const Ticket& ticket, Code cause, std::string reason) {
+  if (state_.is_draining && cause == Code::mode_closed) {
+    cause = Code::shutting_down;
+    reason = "the server is shutting down";
+  }
+  using enum Metrics::Ending;
+  const Metrics::Ending other = cause == Code::cancelled ? cancelled : withdrawn;
+  state_.metrics.tickets_ended.add(cause == Code::match_timeout ? timed_out : other);
+  record(ticket, cause == Code::cancelled);
+  state_.log.debug("ticket_ended",
+                   {{"ticket", ticket.id()}, {"trace", ticket.trace()}, {"code", cause}});
+  publish(wire::TicketEnded{to_wire(ticket, state_.now, state_.matchmaker()), cause,
+                            std::move(reason)});
+}
+
+void Publisher::record(const Ticket& ticket, bool is_cancelled) {
+  if (state_.traffic == nullptr) return;
+  state_.traffic->set_clocks(state_.now, state_.wall_us);
+  state_.traffic->note_ending(ticket, is_cancelled ? std::optional{state_.now} : std::nullopt,
+                              state_.matchmaker());
+}
+
+void Publisher::count_matched(const Match& match, bool is_backfill) {
+  matched_tickets += match.tickets.size();
+  if (state_.activity != nullptr)
+    state_.activity->note_match(state_.matchmaker().name_of(match.mode), match, is_backfill);
+  if (state_.traffic == nullptr && !state_.log.shows(Log::Level::debug)) return;
+  for (const Ticket& ticket : match.tickets) {
+    record(ticket, false);
+    state_.log.debug("ticket_matched",
+                     {{"ticket", ticket.id()}, {"trace", ticket.trace()}, {"match", match.id}});
+  }
+}
+
+void Publisher::on_match_found(const Match& match) {
+  ++matches;
+  count_matched(match, false);
+  describe(match, state_.matchmaker(), std::get<wire::Match>(match_event_.body));
+  append(match_event_);
+}
+
+void Publisher::on_backfill_found(const BackfillFound& event) {
+  count_matched(event.match, true);
+  wire::Backfill backfill{{}, event.revision, static_cast<std::uint32_t>(event.open_seats)};
+  describe(event.match, state_.matchmaker(), backfill.match);
+  publish(std::move(backfill));
+}
+
+void Publisher::on_queue_changed(const QueueChanged& /*event*/) {
+  state_.watches.touch(wire::Watch::Of::queues);
+}
+
+void Publisher::on_offer_ended(const OfferEnded& event) {
+  publish(wire::OfferEnded{event.match, event.cause});
+}
+
+void Publisher::on_plugin_failed(const PluginFailed& event) {
+  state_.log.error("plugin_failed",
+                   {{"mode", state_.matchmaker().name_of(event.mode)}, {"reason", event.reason}});
+}
+
+void Publisher::on_party_changed(const PartyChanged& event) {
+  state_.watches.touch(wire::Watch::Of::party, number_of(event.party.id));
+  publish(to_wire(event.party, state_.matchmaker()));
+}
+
+void Publisher::on_member_left(const MemberLeft& event) {
+  publish(wire::MemberLeft{event.party, event.player, event.reason, event.was_queued});
+}
+
+void Publisher::on_invitation_changed(const InvitationChanged& event) {
+  publish(wire::Invitation{event.party, event.player, event.state});
+}
+
+void Publisher::on_instance_command(const InstanceCommand& command) {
+  // Without game servers, it may still have stored matches that had some.
+  if (state_.game_servers != nullptr) state_.game_servers->send(command, state_.matchmaker());
+}
+
+void Publisher::on_ready_check_started(const ReadyCheckStarted& event) {
+  publish(
+      wire::ReadyCheck{event.match, event.players, milliseconds_of(event.deadline - event.time)});
+}
+
+void Publisher::on_assignment(const Assignment& event) {
+  state_.log.info("assignment", {{"match", event.match},
+                                 {"player", event.player},
+                                 {"instance", event.instance},
+                                 {"trace", event.trace}});
+  publish(to_wire(event));
+}
+
+void Publisher::on_player_released(const PlayerReleased& event) {
+  publish(wire::Released{event.match, event.player, event.has_played});
+}
+
+void Publisher::on_match_changed(const MatchChanged& event) {
+  state_.watches.touch(wire::Watch::Of::match, number_of(event.match));
+}
+
+void Publisher::on_match_aborted(const MatchAborted& event) {
+  state_.log.write(event.cause == Code::no_instance ? Log::Level::warn : Log::Level::info,
+                   "match_aborted", {{"match", event.match}, {"code", event.cause}});
+  publish(wire::MatchAborted{event.match, event.cause});
+}
+
+void Publisher::on_ticket_returned(const TicketReturned& event) {
+  if (state_.traffic != nullptr && event.requeued) state_.traffic->note_requeued(*event.requeued);
+  const Ticket ticket = event.ticket.view();
+  publish(wire::TicketReturned{ticket.id(),
+                               event.requeued.value_or(TicketId{}),
+                               {ticket.players().begin(), ticket.players().end()}});
+}
+
+void Publisher::on_player_penalised(const PlayerPenalised& event) {
+  publish(wire::Penalised{event.player, event.offence, milliseconds_of(event.until - event.time)});
+}
+
+void Publisher::on_bot_replaced(const BotReplaced& event) {
+  publish(wire::BotReplaced{event.match, event.player, event.is_played_by_bot});
+}
+
+void Publisher::on_game_ended(const GameEnded& event) {
+  state_.metrics.games_ended.Increment();
+  state_.log.info("game_ended", {{"match", event.record.match}, {"reason", event.reason}});
+  publish(wire::GameEnded{event.record.match, event.record.mode, event.reason,
+                          to_wire(event.record.result)});
+}
+
+void Publisher::on_ratings_changed(const RatingsChanged& event) {
+  wire::RatingsChanged changed{event.match, event.mode};
+  for (const auto& [player, before, after] : event.updates)
+    changed.updates.push_back({player, before, after});
+  publish(std::move(changed));
+}
+
+}  // namespace muster::net

@@ -1,0 +1,133 @@
+#include "server/service/state.hpp"
+
+#include <utility>
+
+#include "base/crypto.hpp"
+#include "base/numbers.hpp"
+#include "server/service/to_wire.hpp"
+
+namespace muster::net {
+namespace {
+
+/// A hub that runs no games can at most try to fill a warm pool.
+class NoGameServers final : public Spawner, public TokenSigner {
+  bool spawn(InstanceId /*instance*/, const InstanceSpec& /*spec*/) override { return false; }
+  void reclaim(InstanceId /*instance*/) override {}
+  std::string sign(const TokenClaims& /*claims*/) override { return {}; }
+};
+
+HubHost host_of(State& state) {
+  static NoGameServers none;
+  if (state.game_servers == nullptr) return {none, none, state.profiles, state.publisher, false};
+  return {*state.game_servers, *state.game_servers, state.profiles, state.publisher};
+}
+
+Options options_of(const State& state) {
+  return {.threads = state.settings.threads,
+          .submitting_threads = 1,
+          .max_tickets = state.settings.limits.tickets,
+          .hash_seed = random_value<std::uint64_t>(),
+          .first_match = MatchId{state.epochs.first},
+          .on_phase = [&metrics = state.metrics](Phase phase) { metrics.begin(phase); }};
+}
+
+void raise_to(Metrics::Counter& counter, std::uint64_t total) {
+  counter.Increment(static_cast<double>(total) - counter.Value());
+}
+
+}  // namespace
+
+State::State(const Rules& rules, const Host& host, Time start, std::uint64_t start_us)
+    : settings{host.settings},
+      log{host.log},
+      metrics{host.metrics},
+      game_servers{host.game_servers},
+      activity{host.activity},
+      traffic{host.traffic},
+      epochs{start_us, start_us},
+      key_of_spawned{random_value<std::array<char, mac_bytes>>().data(), mac_bytes},
+      now{start},
+      wall_us{start_us},
+      hub{rules, host_of(*this), options_of(*this)} {
+  measure();
+}
+
+void State::tick() {
+  publisher.begin_tick();
+  hub.tick(now);
+}
+
+void State::maintain() {
+  hub.admit(now);
+  if (now >= keys.turns_at()) {
+    keys.turn(now + settings.limits.key_time);
+    if (recorder != nullptr) recorder->note_keys_turned();
+  }
+  events.drop_expired(now);
+  if (events.bytes() > settings.limits.event_bytes)
+    events.shrink(settings.limits.event_bytes, subscriptions.oldest_needed(),
+                  now - settings.limits.stall_time);
+  watches.deliver();
+  measure();
+}
+
+void State::measure() {
+  const auto set = [](Metrics::Gauge& gauge, std::size_t value) {
+    gauge.Set(static_cast<double>(value));
+  };
+  for (const wire::ModeCount& count : mode_counts(matchmaker())) metrics.set_queue(count);
+  raise_to(metrics.events, events.end() - 1);
+  metrics.matches.Increment(static_cast<double>(std::exchange(publisher.matches, 0)));
+  metrics.tickets_ended.add(Metrics::Ending::matched, std::exchange(publisher.matched_tickets, 0));
+  set(metrics.event_bytes, events.bytes());
+  set(metrics.remembered_keys, keys.size());
+  const LobbyCounts lobby = hub.lobby().counts();
+  set(metrics.lobby_matches, lobby.matches);
+  set(metrics.instances, lobby.instances);
+  set(metrics.idle_instances, lobby.idle_instances);
+  raise_to(metrics.warm_claims, lobby.warm_claims);
+  raise_to(metrics.cold_spawns, lobby.cold_spawns);
+}
+
+std::optional<RulesError> State::replace_rules(Rules rules, const std::string& text,
+                                               Source source) {
+  const std::vector<wire::ModeCount> before = mode_counts(matchmaker());
+  rules.version = matchmaker().rules().version + 1;
+  if (auto error = hub.replace_rules(now, rules)) return error;
+  rules_text = text;
+  if (source == Source::file) file_text = text;
+  if (recorder != nullptr) recorder->note_rules(rules);
+  hub.admit(now);
+  for (const wire::ModeCount& count : before) {
+    if (!matchmaker().find_mode(count.mode)) metrics.set_queue({count.mode});
+  }
+  watches.touch(wire::Watch::Of::queues);
+  log.info("rules_replaced", {{"version", rules.version}});
+  return std::nullopt;
+}
+
+void State::begin_draining() {
+  is_draining = true;
+  for (const ModeRules& mode : matchmaker().rules().modes)
+    matchmaker().set_availability(*matchmaker().find_mode(mode.name),
+                                  {Availability::Status::closed});
+  for (auto match = hub.lobby().match_after({}); match;
+       match = hub.lobby().match_after(match->id)) {
+    if (!hub.lobby().abort(now, match->id, Code::shutting_down)) continue;
+    const bool is_spawned = match->instance && (number_of(*match->instance) & self_started) == 0;
+    if (is_spawned) std::ignore = hub.lobby().end_game(now, match->id, EndReason::aborted);
+  }
+  hub.admit(now);
+}
+
+std::optional<wire::Outcome> State::objection_to_tickets() const {
+  constexpr std::chrono::seconds retry_after{1};
+  if (is_draining) return failure(Code::shutting_down, "the server is shutting down", retry_after);
+  // Between two rounds of maintenance, a log that is merely full is a little over its limit.
+  if (events.bytes() > settings.limits.event_bytes + settings.limits.event_bytes / 4 &&
+      subscriptions.oldest_needed() < events.end())
+    return failure(Code::busy, "subscribers are behind with their events", retry_after);
+  return std::nullopt;
+}
+
+}  // namespace muster::net

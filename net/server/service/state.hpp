@@ -1,0 +1,101 @@
+#pragma once
+
+#include <cstdint>
+
+#include "muster/hub.hpp"
+#include "server/config/settings.hpp"
+#include "server/service/admissions.hpp"
+#include "server/service/event_log.hpp"
+#include "server/service/key_memory.hpp"
+#include "server/service/profiles.hpp"
+#include "server/service/publisher.hpp"
+#include "server/service/subscriptions.hpp"
+#include "server/service/watches.hpp"
+#include "server/telemetry/log.hpp"
+#include "server/telemetry/metrics.hpp"
+
+namespace muster::net {
+
+class TrafficRecorder;
+class RecentActivity;
+
+/// What the lobby needs of the world.
+class GameServers : public Spawner, public TokenSigner {
+ public:
+  virtual void send(const InstanceCommand& command, const Matchmaker& names) = 0;
+};
+
+/// What storage has to be told as it happens. The rest it reads from the state.
+class Recorder {
+ public:
+  virtual ~Recorder() = default;
+  virtual void note_key(const wire::Key& key, const wire::Outcome& outcome) = 0;
+  virtual void note_keys_turned() = 0;
+  virtual void note_rules(const Rules& rules) = 0;
+};
+
+/// All that a server holds. It has no socket, and is handed its time. One thread.
+struct State {
+  /// All of these must outlive it.
+  struct Host {
+    const Settings& settings;
+    const Log& log;
+    Metrics& metrics;
+    GameServers* game_servers = nullptr;  ///< Null if it only matches.
+    RecentActivity* activity = nullptr;   ///< Null without a dashboard.
+    TrafficRecorder* traffic = nullptr;   ///< Null unless it records.
+  };
+
+  /// The time since 1970 becomes its epoch. Throws `std::invalid_argument` as `Hub` does.
+  State(const Rules& rules, const Host& host, Time start, std::uint64_t start_us);
+
+  [[nodiscard]] Matchmaker& matchmaker() { return hub.matchmaker(); }
+
+  /// Makes matches.
+  void tick();
+  /// Deals with deadlines, drops what is too old, and writes deltas.
+  void maintain();
+  enum class Source : std::uint8_t { file, administrator };
+  /// They get the next version. After an error, nothing has changed.
+  [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules, const std::string& text,
+                                                        Source source);
+  void remember(const wire::Key& key, const wire::Outcome& outcome) {
+    if (keys.remember(key, outcome) && recorder != nullptr) recorder->note_key(key, outcome);
+  }
+  /// Refuses tickets from now on, withdraws those that wait, and ends the games of spawned servers.
+  void begin_draining();
+  /// Why no ticket can be taken now.
+  [[nodiscard]] std::optional<wire::Outcome> objection_to_tickets() const;
+
+  const Settings& settings;
+  const Log& log;
+  Metrics& metrics;
+  GameServers* const game_servers;
+  RecentActivity* const activity;
+  TrafficRecorder* const traffic;
+  Recorder* recorder = nullptr;
+  Epochs epochs;
+  std::string key_of_spawned;  ///< Their secrets are made from it.
+  std::string rules_text;
+  std::string file_text;  ///< Of the rules that last came from the file.
+  Time now;
+  std::uint64_t wall_us;
+  bool is_draining = false;
+  /// If set, it only stands in for a state that this server does not have, and this answers each
+  /// hello.
+  std::optional<wire::Outcome> absence;
+
+  KeyMemory keys{now, settings.limits.key_time, settings.limits.keys};
+  EventLog events{settings.limits.event_time};
+  Subscriptions subscriptions{events, epochs, metrics};
+  Admissions admissions;
+  Publisher publisher{*this};
+  Profiles profiles;
+  Hub hub;
+  Watches watches{hub};
+
+  /// Brings the metrics that mirror the hub up to date.
+  void measure();
+};
+
+}  // namespace muster::net

@@ -1,0 +1,110 @@
+#include <utility>
+#include <vector>
+
+#include "base/numbers.hpp"
+#include "server/service/from_wire.hpp"
+#include "server/service/requests.hpp"
+
+namespace muster::net {
+namespace {
+
+/// Looking a key up misses the cache. Fetched so many tickets ahead, the misses overlap.
+constexpr std::size_t keys_ahead = 8;
+
+/// A batch's tickets are alike, so each is translated over the one before.
+struct Translation {
+  const wire::Wish* source = nullptr;
+  Wish wish{};
+  std::vector<Entrant> entrants{};
+};
+
+Verdict translate(const wire::Ticket& ticket, const Matchmaker& names, Translation& into) {
+  if (into.source == nullptr || *into.source != ticket.wish) {
+    Result<Wish> wish = from_wire(ticket.wish, names);
+    if (!wish) return wish.error();
+    into.wish = std::move(wish).value();
+    into.source = &ticket.wish;
+  }
+  into.entrants.resize(ticket.players.size());
+  for (std::size_t at = 0; at < ticket.players.size(); ++at) {
+    if (const Verdict refusal =
+            read_player(ticket.players[at], names, into.wish.mode, into.entrants[at]))
+      return refusal;
+  }
+  return std::nullopt;
+}
+
+Result<TicketId> submit(State& state, const wire::Ticket& ticket, Translation& translation) {
+  if (const Verdict refusal = translate(ticket, state.matchmaker(), translation)) return *refusal;
+  Provenance provenance{.queued_at = state.now - std::chrono::milliseconds{ticket.waited_ms}};
+  if (ticket.trace != TraceId{}) provenance.trace = ticket.trace;
+  const Result<TicketId> id =
+      state.hub.enqueue(state.now, translation.entrants, translation.wish, provenance);
+  if (id) state.admissions.expect(id.value());
+  return id;
+}
+
+wire::Outcome batch_too_large() {
+  return invalid("a batch has at most 4096 items");
+}
+
+}  // namespace
+
+// A key is remembered before its ticket is admitted, so that a copy in the same batch finds it.
+Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
+  const std::vector<wire::Ticket>& tickets = request.tickets;
+  if (tickets.size() > wire::most_batch_items) return batch_too_large();
+  const std::optional<wire::Outcome> objection = state.objection_to_tickets();
+  std::vector<wire::Outcome> outcomes(tickets.size());
+  std::vector<std::size_t> submitted;
+  Translation translation;
+  std::size_t repeated = 0;
+  for (std::size_t at = 0; at < tickets.size(); ++at) {
+    if (at + keys_ahead < tickets.size()) state.keys.prefetch(tickets[at + keys_ahead].key);
+    if (std::optional<wire::Outcome> first =
+            state.keys.recall(tickets[at].key, state.now, KeyMemory::Room::for_tickets)) {
+      if (!asks_for_retry(*first)) ++repeated;
+      outcomes[at] = std::move(*first);
+      continue;
+    }
+    outcomes[at] = objection ? *objection : outcome_of(submit(state, tickets[at], translation));
+    state.remember(tickets[at].key, outcomes[at]);
+    if (outcomes[at].is_success()) submitted.push_back(at);
+  }
+
+  state.admissions.settle(state.hub, state.now, outcomes);
+  std::size_t accepted = 0;
+  for (const std::size_t at : submitted) {
+    if (outcomes[at].is_success())
+      ++accepted;
+    else
+      state.remember(tickets[at].key, outcomes[at]);
+  }
+  state.metrics.tickets.add(Metrics::Outcome::accepted, accepted);
+  state.metrics.tickets.add(Metrics::Outcome::repeated, repeated);
+  state.metrics.tickets.add(Metrics::Outcome::refused, tickets.size() - accepted - repeated);
+  return wire::Outcomes{std::move(outcomes)};
+}
+
+Answer<wire::Outcomes> answer(State& state, const wire::Cancels& request) {
+  if (request.cancels.size() > wire::most_batch_items) return batch_too_large();
+  wire::Outcomes reply;
+  for (const wire::Cancel& cancel : request.cancels)
+    reply.outcomes.push_back(perform_once(state, cancel));
+  return reply;
+}
+
+// Nothing else submits to this matchmaker, so the ticket that is found is the one that is
+// cancelled.
+wire::Outcome perform(State& state, const wire::Cancel& request) {
+  const std::optional<Ticket> ticket = state.matchmaker().find_ticket(request.player);
+  if (!ticket) return failure(Code::not_queued, "the player has no waiting ticket");
+  if (request.ticket != TicketId{} && request.ticket != ticket->id())
+    return {.code = Code::other_ticket,
+            .id = number_of(ticket->id()),
+            .message = "the player waits with another ticket"};
+  const Result<RequestId> submitted = state.matchmaker().cancel(ticket->id());
+  return submitted ? wire::Outcome{.id = number_of(ticket->id())} : outcome_of(submitted.error());
+}
+
+}  // namespace muster::net

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "server/connections.hpp"
+#include "server/storage/commit_thread.hpp"
+
+namespace muster::net {
+
+/// A state and the connections that are served from it. Both end together, so nothing that was said
+/// of a state which turns out not to be durable ever leaves.
+class ServingEpoch {
+ public:
+  /// One that keeps nothing.
+  ServingEpoch(std::shared_ptr<State> state, std::function<void()> wake);
+  /// One that `commit_thread` commits. The engine's time goes on from where it was stored.
+  ServingEpoch(const std::shared_ptr<StateJournal>& journal, CommitThread& commit_thread,
+               std::function<void()> wake);
+
+  /// Sets the state's time. Each callback of the loop that uses the state calls it first.
+  void read_clocks();
+  /// Serves the connections, hands what has changed to the commit thread, and sends what is
+  /// durable.
+  void turn();
+  void note_committed() { ++commits_.durable; }
+  /// The next turn commits, even if only the time and acknowledgements are new.
+  void hurry() { commit_by_ = {}; }
+
+  [[nodiscard]] State& state() { return *state_; }
+  [[nodiscard]] Connections& connections() { return connections_; }
+  [[nodiscard]] Commits commits() const { return commits_; }
+  [[nodiscard]] bool is_stored() const { return journal_ != nullptr; }
+
+ private:
+  void commit_if_due();
+
+  const std::shared_ptr<State> state_;
+  StateJournal* journal_ = nullptr;
+  CommitThread* commit_thread_ = nullptr;
+  Duration downtime_{};  // How far the engine's time is behind this machine's.
+  Connections connections_;
+  Commits commits_;
+  std::uint64_t commits_begun_ = 0;
+  Time commit_by_{};
+};
+
+}  // namespace muster::net

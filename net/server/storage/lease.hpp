@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "server/storage/nats.hpp"
+
+namespace muster::net {
+
+/// Says who owns a shard: an entry of a key-value bucket, which expires unless its holder writes it
+/// again. It only spares the others from trying: what keeps them out is the log's sequence. The
+/// bucket has elections and faults of its own, so while it fails, whoever writes the log goes on.
+class Lease {
+ public:
+  /// `lifetime` is for the bucket, if this has to make it.
+  Lease(std::string shard, const std::string& address, Duration lifetime);
+
+  /// All other calls need it, until `close`. Only the first time, it throws if the bucket fails.
+  void open(jsCtx& jetstream, int replicas);
+  void close() { bucket_.reset(); }
+
+  /// Takes it, or else returns its holder's address, which is empty if that is not known.
+  [[nodiscard]] std::optional<std::string> take();
+  void renew();
+  void give_up();
+
+  /// Another has written to the log, and so counts as the holder until it has long been silent.
+  void note_rival();
+
+ private:
+  enum class Entry : std::uint8_t { unreadable, absent_or_ours, given_up, anothers };
+
+  [[nodiscard]] natsStatus open_bucket(int replicas);
+  [[nodiscard]] Entry read();
+  bool write(const std::string& value);
+
+  const std::string shard_;
+  const std::string holder_;  // This process, and then its address.
+  Duration lifetime_;
+  jsCtx* jetstream_ = nullptr;
+  int replicas_ = 0;
+  nats::Owned<kvStore, kvStore_Destroy> bucket_;
+  std::uint64_t revision_ = 0;  // 0 if there is no entry.
+  bool is_held_ = false;
+  Time renew_at_{};
+  std::optional<Time> rival_heard_at_;  // Empty until one is heard, and from taking the lease on.
+  std::string rivals_address_;
+};
+
+}  // namespace muster::net

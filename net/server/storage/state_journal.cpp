@@ -1,0 +1,194 @@
+#include "server/storage/state_journal.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/platform/clocks.hpp"
+#include "muster/rules_toml.hpp"
+#include "server/storage/records.hpp"
+
+namespace muster::store {
+
+void fields(auto& archive, net::Subscriptions::Place& place) {
+  auto& [is_shared, has_had_company, kinds, next] = place;
+  archive(is_shared, has_had_company, kinds, next);
+}
+
+}  // namespace muster::store
+
+namespace muster::net {
+namespace {
+
+void write_key(store::Writer& write, const wire::Key& key, const wire::Outcome& outcome) {
+  write.record(Stored::key, key, outcome.code, outcome.id, outcome.retry_ms, outcome.message);
+}
+
+auto writer_of_places(store::Writer& write) {
+  return [&write](const std::string& name, const std::optional<Subscriptions::Place>& place) {
+    write.record(Stored::subscription, name, place);
+  };
+}
+
+}  // namespace
+
+StateJournal::StateJournal(const Rules& rules, std::string rules_text, const State::Host& host)
+    : state{rules, host, steady_now(), wall_us()}, rules_{rules} {
+  state.rules_text = state.file_text = std::move(rules_text);
+}
+
+void StateJournal::apply(std::string_view batch) {
+  has_past_ = true;
+  store::Reader records{batch};
+  while (const auto record = records.next_record()) apply(*record);
+  state.events.drop_expired(state.now);
+  state.events.shrink(2 * state.settings.limits.event_bytes, state.events.end(), state.now);
+}
+
+void StateJournal::apply(const store::Reader::Record& record) {
+  store::Reader read{record.body};
+  switch (static_cast<Stored>(record.kind)) {
+    case Stored::takeover:
+      return read(state.epochs.present, state.epochs.first, state.key_of_spawned);
+    case Stored::clock:
+      return read(state.now);
+    case Stored::rules:
+      return apply_rules(read);
+    case Stored::key: {
+      wire::Key key;
+      wire::Outcome outcome;
+      read(key, outcome.code, outcome.id, outcome.retry_ms, outcome.message);
+      state.keys.remember(key, outcome);
+      return;
+    }
+    case Stored::keys_turned:
+      return state.keys.turn(read.read<Time>());
+    case Stored::events_from:
+      return state.events.skip_to(read.read<std::uint64_t>());
+    case Stored::event: {
+      EventLog::Entry event;
+      read(event.kind, event.record);
+      return state.events.append(event, state.now);
+    }
+    case Stored::subscription: {
+      const auto name = read.read<std::string>();
+      return state.subscriptions.restore(name, read.read<std::optional<Subscriptions::Place>>(),
+                                         state.now);
+    }
+    case Stored::profile: {
+      const auto player = read.read<PlayerId>();
+      const auto profile = read.read<std::optional<Profile>>();
+      return profile ? state.profiles.set(player, *profile) : state.profiles.erase(player);
+    }
+  }
+  hub_journal_.apply(record, rules_);
+}
+
+void StateJournal::apply_rules(store::Reader& read) {
+  const auto version = read.read<std::uint64_t>();
+  read(state.rules_text, state.file_text);
+  rules_ = Rules::defaults();
+  if (!state.rules_text.empty()) {
+    auto parsed = parse_rules(state.rules_text);
+    if (!parsed) throw store::Unreadable{"its rules cannot be read: " + parsed.error().message};
+    rules_ = std::move(parsed).value();
+  }
+  rules_.version = version;
+  if (state.settings.add_plugins) state.settings.add_plugins(rules_);
+}
+
+// Epochs follow the clock where they can, so that one rises even over a store that was replaced.
+std::string StateJournal::take_over() {
+  if (!has_past_) return snapshot();
+  state.epochs.present = std::max(state.epochs.present + 1, wall_us());
+  hub_journal_.skip_unrecorded_instances();
+  std::string batch;
+  write_takeover(batch);
+  hub_journal_.close_batch(batch);
+  return batch;
+}
+
+void StateJournal::go_live() {
+  events_written_ = state.events.end();
+  state.recorder = this;
+  state.profiles.is_stored = true;
+  hub_journal_.go_live(state.now, rules_, open_);
+}
+
+// A listener's call can submit more, though nothing that brings on yet another.
+void StateJournal::settle() {
+  while (!hub_journal_.is_settled()) state.hub.admit(state.now);
+}
+
+bool StateJournal::has_news() const {
+  return !open_.empty() || hub_journal_.has_changes() || events_written_ < state.events.end() ||
+         !state.profiles.changed.empty() || state.subscriptions.has_new_members();
+}
+
+std::string StateJournal::seal() {
+  {
+    store::Writer write{open_};
+    write.record(Stored::clock, state.now);
+    write_events(write, std::exchange(events_written_, state.events.end()));
+    state.subscriptions.report_moved(writer_of_places(write));
+    for (const PlayerId player : std::exchange(state.profiles.changed, {}))
+      write.record(Stored::profile, player, state.profiles.get(player));
+  }
+  hub_journal_.close_batch(open_);
+  return std::exchange(open_, {});
+}
+
+std::string StateJournal::snapshot() {
+  std::string batch;
+  batch.reserve(32 * state.keys.size() + 96 * state.matchmaker().counts().players +
+                state.events.bytes());
+  write_takeover(batch);
+  store::Writer{batch}.record(Stored::rules, state.matchmaker().rules().version, state.rules_text,
+                              state.file_text);
+  hub_journal_.snapshot(batch);
+  write_the_servers_own(store::Writer{batch});
+  return batch;
+}
+
+void StateJournal::write_the_servers_own(store::Writer write) const {
+  write.record(Stored::clock, state.now);
+  const auto write_one = [&](const wire::Key& key, const wire::Outcome& outcome) {
+    write_key(write, key, outcome);
+  };
+  // When it is applied, the turn makes the keys before it the older generation.
+  state.keys.for_each(KeyMemory::Age::older, write_one);
+  write.record(Stored::keys_turned, state.keys.turns_at());
+  state.keys.for_each(KeyMemory::Age::newer, write_one);
+  write_events(write, state.subscriptions.oldest_owed());
+  state.subscriptions.report_all(writer_of_places(write));
+  for (const auto& [player, profile] : state.profiles.all)
+    write.record(Stored::profile, player, true, profile);
+}
+
+void StateJournal::write_takeover(std::string& batch) const {
+  store::Writer{batch}.record(Stored::takeover, state.epochs.present, state.epochs.first,
+                              state.key_of_spawned);
+}
+
+void StateJournal::write_events(store::Writer& write, std::uint64_t from) const {
+  from = std::max(from, state.events.first());
+  write.record(Stored::events_from, from);
+  for (; from < state.events.end(); ++from) {
+    const EventLog::Entry event = state.events[from];
+    write.record(Stored::event, event.kind, event.record);
+  }
+}
+
+void StateJournal::note_key(const wire::Key& key, const wire::Outcome& outcome) {
+  store::Writer write{open_};
+  write_key(write, key, outcome);
+}
+
+void StateJournal::note_keys_turned() {
+  store::Writer{open_}.record(Stored::keys_turned, state.keys.turns_at());
+}
+
+void StateJournal::note_rules(const Rules& rules) {
+  store::Writer{open_}.record(Stored::rules, rules.version, state.rules_text, state.file_text);
+}
+
+}  // namespace muster::net

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "muster/store/hub_journal.hpp"
+#include "server/service/state.hpp"
+
+namespace muster::net {
+
+/// A server's state, as batches of records. It first applies those of earlier owners, and from
+/// `go_live` on makes its own. One thread at a time.
+///
+/// Invariant: a batch ends where the state is whole, so any run of whole batches leads to a state
+/// that the server has been in.
+class StateJournal final : public Recorder {
+ public:
+  /// `rules` and their text count only if no batch is applied.
+  StateJournal(const Rules& rules, std::string rules_text, const State::Host& host);
+
+  /// The first is a snapshot. Throws `store::Unreadable` if it does not fit.
+  void apply(std::string_view batch);
+  /// Raises the epoch, and returns the batch that says so.
+  [[nodiscard]] std::string take_over();
+  void go_live();
+
+  /// Admits what has been submitted. `seal` and `snapshot` need that.
+  void settle();
+  /// Whether a batch would hold anything that a reply or an event can depend on.
+  [[nodiscard]] bool has_news() const;
+  [[nodiscard]] std::string seal();
+  /// Right after `seal`: one batch that stands for all so far.
+  [[nodiscard]] std::string snapshot();
+
+  void note_key(const wire::Key& key, const wire::Outcome& outcome) override;
+  void note_keys_turned() override;
+  void note_rules(const Rules& rules) override;
+
+  State state;
+
+ private:
+  void apply(const store::Reader::Record& record);
+  void apply_rules(store::Reader& read);
+  void write_takeover(std::string& batch) const;
+  void write_the_servers_own(store::Writer write) const;
+  void write_events(store::Writer& write, std::uint64_t from) const;
+
+  store::HubJournal hub_journal_{state.hub};
+  Rules rules_;
+  std::string open_;                  // The batch that `seal` will end.
+  std::uint64_t events_written_ = 1;  // The first event that is in no batch yet.
+  bool has_past_ = false;             // A batch has been applied.
+};
+
+}  // namespace muster::net

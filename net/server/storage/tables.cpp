@@ -1,0 +1,133 @@
+#include "server/storage/tables.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "base/numbers.hpp"
+#include "base/platform/clocks.hpp"
+
+namespace muster::net {
+namespace {
+
+void append_number(std::int64_t number, std::string& json) {
+  std::array<char, 24> digits{};
+  json.append(digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr);
+  json += ',';
+}
+
+// In place of the comma after its last item.
+void close_list(std::string& json) {
+  if (json.back() == ',') json.pop_back();
+  json += ']';
+}
+
+std::string places_of(const wire::Result& result) {
+  std::string json = "[";
+  for (const std::uint32_t place : result.places) append_number(place, json);
+  close_list(json);
+  return json;
+}
+
+}  // namespace
+
+void Tables::create(sqlite::Database& database) {
+  database.run(R"(
+    CREATE TABLE profiles (
+      player INTEGER NOT NULL, mode TEXT NOT NULL,
+      rating REAL NOT NULL, games INTEGER NOT NULL, streak INTEGER NOT NULL,
+      PRIMARY KEY (player, mode)) WITHOUT ROWID;
+    CREATE TABLE matches (
+      id INTEGER PRIMARY KEY, made_at REAL NOT NULL, mode TEXT NOT NULL, is_casual INTEGER NOT NULL,
+      datacenter TEXT NOT NULL, teams TEXT NOT NULL, ratings TEXT NOT NULL,
+      ended_at REAL, ending TEXT, winner INTEGER, places TEXT);
+    CREATE VIEW match_players AS
+      SELECT matches.id AS match, team.key AS team, seat.value AS player
+      FROM matches, json_each(matches.teams) AS team, json_each(team.value) AS seat;
+  )");
+}
+
+Tables::Tables(sqlite::Database& database, Duration history_time)
+    : history_time_{history_time},
+      erase_profile_{database.prepare("DELETE FROM profiles WHERE player = ?")},
+      add_standing_{database.prepare("INSERT INTO profiles VALUES (?, ?, ?, ?, ?)")},
+      add_match_{database.prepare(
+          "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)")},
+      end_match_{
+          database.prepare("UPDATE matches SET ended_at = ?, ending = ?, winner = nullif(?, -1), "
+                           "places = nullif(?, '[]') WHERE id = ?")},
+      // Ids rise with time, so the old matches are the first, and no index is needed.
+      oldest_match_{database.prepare("SELECT made_at FROM matches ORDER BY id LIMIT 1")},
+      prune_{database.prepare("DELETE FROM matches WHERE made_at < ? AND id IN (SELECT id FROM "
+                              "matches ORDER BY id LIMIT ?)")} {}
+
+void Tables::update(std::string_view batch) {
+  store::Reader records{batch};
+  while (const auto record = records.next_record()) {
+    if (record->kind == number_of(Stored::profile)) update_profile(store::Reader{record->body});
+    if (record->kind == number_of(Stored::event) && history_time_ > Duration{})
+      update_history(store::Reader{record->body});
+  }
+  if (steady_now() < prune_at_) return;
+  prune_at_ = steady_now() + std::chrono::seconds{1};
+  const double oldest = static_cast<double>(wall_us()) / 1e6 - seconds_of(history_time_);
+  if (oldest_match_.with().step() && static_cast<double>(oldest_match_.number(0)) < oldest)
+    prune_.with(oldest, 10'000 + std::exchange(added_since_pruning_, 0)).step();
+  oldest_match_.with();  // Resets it, or it would keep its read open.
+}
+
+void Tables::update_profile(store::Reader read) {
+  const auto player = read.read<PlayerId>();
+  const Profile profile = read.read<std::optional<Profile>>().value_or(Profile{});
+  erase_profile_.with(player).step();
+  for (const auto& [mode, standing] : profile.modes)
+    add_standing_.with(player, mode, standing.rating, standing.games, standing.streak).step();
+}
+
+void Tables::update_history(store::Reader read) {
+  constexpr auto endings = std::to_array<std::string_view>(
+      {"completed", "surrender", "aborted", "abandoned", "timed_out", "instance_lost"});
+  // The kind is in the event too, whose bytes start with their length.
+  std::ignore = read.read<std::uint16_t>();
+  const auto event =
+      wire::decode<wire::Event>(read.read<std::string_view>().substr(sizeof(std::uint32_t)))
+          .value();
+  const double time = static_cast<double>(event.time_us) / 1e6;
+  if (const auto* const match = std::get_if<wire::Match>(&event.body)) add(*match, time);
+  if (const auto* const aborted = std::get_if<wire::MatchAborted>(&event.body))
+    end_match_
+        .with(time, std::string_view{"never_began"}, -1, std::string_view{"[]"}, aborted->match)
+        .step();
+  if (const auto* const game = std::get_if<wire::GameEnded>(&event.body)) {
+    const std::int64_t winner =
+        game->result.kind == GameResult::Kind::win ? std::int64_t{game->result.winner} : -1;
+    end_match_
+        .with(time, endings.at(number_of(game->reason)), winner, places_of(game->result),
+              game->match)
+        .step();
+  }
+}
+
+void Tables::add(const wire::Match& match, double time) {
+  teams_.assign(1, '[');
+  ratings_.assign(1, '[');
+  for (const wire::Team& team : match.teams) {
+    teams_ += '[';
+    for (const wire::TicketInfo& ticket : team.tickets) {
+      for (const wire::PlayerInfo& player : ticket.players)
+        append_number(static_cast<std::int64_t>(player.id), teams_);
+    }
+    for (std::size_t bot = 0; bot < team.bots.size(); ++bot) teams_ += "null,";
+    close_list(teams_);
+    teams_ += ',';
+    append_number(std::llround(team.rating), ratings_);
+  }
+  close_list(teams_);
+  close_list(ratings_);
+  add_match_.with(match.id, time, match.mode, match.is_casual, match.datacenter, teams_, ratings_)
+      .step();
+  ++added_since_pruning_;
+}
+
+}  // namespace muster::net

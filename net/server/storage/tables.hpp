@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "muster/wire/events.hpp"
+#include "server/storage/records.hpp"
+#include "server/storage/sqlite.hpp"
+
+namespace muster::net {
+
+/// Keeps the tables that users query in step with the log. The server never reads them.
+class Tables {
+ public:
+  static void create(sqlite::Database& database);
+  /// With a `history_time` of 0, it keeps no matches.
+  Tables(sqlite::Database& database, Duration history_time);
+
+  /// Inside the batch's transaction.
+  void update(std::string_view batch);
+
+ private:
+  void update_profile(store::Reader read);
+  void update_history(store::Reader read);
+  void add(const wire::Match& match, double time);
+
+  const Duration history_time_;
+  sqlite::Statement erase_profile_;
+  sqlite::Statement add_standing_;
+  sqlite::Statement add_match_;
+  sqlite::Statement end_match_;
+  sqlite::Statement oldest_match_;
+  sqlite::Statement prune_;
+  std::size_t added_since_pruning_ = 0;
+  Time prune_at_{};
+  std::string teams_;
+  std::string ratings_;
+};
+
+}  // namespace muster::net

@@ -1,0 +1,129 @@
+#include "server/telemetry/metrics.hpp"
+
+#include <cstdlib>
+#include <sstream>
+
+#include <prometheus/text_serializer.h>
+
+#include "base/datagrams/datagram.hpp"
+#include "base/datagrams/token.hpp"
+#include "base/platform/clocks.hpp"
+
+namespace muster::net {
+namespace {
+
+using Labels = std::vector<std::string_view>;
+
+Labels phase_names() {
+  Labels names;
+  for (auto phase = Phase::admission; phase <= Phase::delivery;
+       phase = static_cast<Phase>(static_cast<int>(phase) + 1))
+    names.push_back(name_of(phase));
+  return names;
+}
+
+}  // namespace
+
+Metrics::Metrics()
+    : tickets{counters("tickets", "Tickets that backends sent", "outcome",
+                       Labels{"accepted", "refused", "repeated"})},
+      tickets_ended{counters("tickets_ended", "Tickets that left the queue", "ending",
+                             Labels{"matched", "timed_out", "cancelled", "withdrawn"})},
+      matches{counter("matches", "Matches made")},
+      events{counter("events", "Events made")},
+      events_redelivered{
+          counter("events_redelivered", "Events taken back from a member that left")},
+      event_gaps{counter("event_gaps", "Times that a subscriber was told of a gap")},
+      event_bytes{gauges("event_bytes", "Size of the events that are kept").Add({})},
+      remembered_keys{gauges("remembered_keys", "Idempotency keys that are kept").Add({})},
+      tick_seconds{seconds("tick", "Time of a tick, with its events")},
+      connections{gauges("connections", "Open connections").Add({})},
+      connections_cut{counters("connections_cut", "Connections that the server closed", "cause",
+                               Labels{"malformed", "unauthorised", "too_slow", "busy"})},
+      is_owner{gauges("is_owner", "1 while it serves, and 0 while it stands by or cannot store")
+                   .Add({})},
+      commit_seconds{seconds("commit", "Time to make a batch durable")},
+      stored_bytes{counter("stored_bytes", "Bytes of batches and snapshots")},
+      snapshots{counter("snapshots", "Snapshots written")},
+      storage_failures{counter("storage_failures", "Times that the log could not be used")},
+      lobby_matches{gauges("lobby_matches", "Matches in a ready check or a game").Add({})},
+      instances{gauges("instances", "Game servers, starting ones too").Add({})},
+      idle_instances{gauges("idle_instances", "Game servers that are ready for a match").Add({})},
+      spawned_processes{gauges("spawned_processes", "Children that have not been reaped").Add({})},
+      warm_claims{counter("warm_claims", "Matches that found a ready game server")},
+      cold_spawns{counter("cold_spawns", "Game servers that were started for a match")},
+      games_ended{counter("games_ended", "Games that ended, for any reason")},
+      datagrams{
+          counters("datagrams", "Datagrams of the controller", "direction", Labels{"in", "out"})},
+      datagrams_refused{counters("datagrams_refused", "Datagrams that the controller dropped",
+                                 "cause", drop_names)},
+      instance_datagrams_refused{counters("instance_datagrams_refused",
+                                          "Datagrams that game servers say they dropped", "cause",
+                                          drop_names)},
+      tokens_refused{counters("tokens_refused", "Join tokens that game servers say they refused",
+                              "cause", token_refusal_names)},
+      queued_tickets_{gauges("queued_tickets", "Waiting tickets")},
+      queued_players_{gauges("queued_players", "Waiting players")},
+      phase_seconds_{counters("tick_phase_seconds", "Time of ticks", "phase", phase_names())} {}
+
+void Metrics::begin(Phase phase) {
+  const Time now = steady_now();
+  const std::chrono::duration<double> time = now - std::exchange(phase_began_, now);
+  if (const Phase last = std::exchange(phase_, phase); last != Phase::done)
+    phase_seconds_.at(static_cast<std::size_t>(last) - 1)->Increment(time.count());
+}
+
+prometheus::Histogram& Metrics::seconds(const std::string& name, const std::string& help) {
+  return prometheus::BuildHistogram()
+      .Name("muster_" + name + "_seconds")
+      .Help(help)
+      .Register(registry_)
+      .Add({}, prometheus::Histogram::BucketBoundaries{0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03,
+                                                       0.1, 0.3, 1, 3});
+}
+
+Metrics::Counter& Metrics::counter(const std::string& name, const std::string& help) {
+  return prometheus::BuildCounter()
+      .Name("muster_" + name + "_total")
+      .Help(help)
+      .Register(registry_)
+      .Add({});
+}
+
+std::vector<Metrics::Counter*> Metrics::counters(const std::string& name, const std::string& help,
+                                                 const std::string& label,
+                                                 std::span<const std::string_view> values) {
+  auto& family =
+      prometheus::BuildCounter().Name("muster_" + name + "_total").Help(help).Register(registry_);
+  std::vector<Counter*> made;
+  for (const std::string_view value : values)
+    made.push_back(&family.Add({{label, std::string{value}}}));
+  return made;
+}
+
+prometheus::Family<Metrics::Gauge>& Metrics::gauges(const std::string& name,
+                                                    const std::string& help) {
+  return prometheus::BuildGauge().Name("muster_" + name).Help(help).Register(registry_);
+}
+
+void Metrics::set_queue(const wire::ModeCount& count) {
+  queued_tickets_.Add({{"mode", count.mode}}).Set(static_cast<double>(count.tickets));
+  queued_players_.Add({{"mode", count.mode}}).Set(static_cast<double>(count.players));
+}
+
+std::string Metrics::text() const {
+  return prometheus::TextSerializer{}.Serialize(registry_.Collect());
+}
+
+std::vector<wire::Metric> Metrics::list() const {
+  std::vector<wire::Metric> metrics;
+  std::istringstream lines{text()};
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t space = line.rfind(' ');
+    if (!line.starts_with('#') && space != std::string::npos)
+      metrics.push_back({line.substr(0, space), std::strtod(&line[space], nullptr)});
+  }
+  return metrics;
+}
+
+}  // namespace muster::net
