@@ -60,14 +60,19 @@ LiveWorkload live_royale() {
   return live;
 }
 
-void play(benchmark::State& state, const LiveWorkload& live, std::size_t tickets) {
-  const ModeRules& mode = live.workload.mode;
-  const std::vector<LiveTicket> traffic =
-      make_traffic(live, tickets, static_cast<double>(state.range(0)));
+std::multimap<Time, PlayerId> cancels_of(std::span<const LiveTicket> traffic) {
   std::multimap<Time, PlayerId> cancels;
   for (const LiveTicket& ticket : traffic) {
     if (ticket.cancel) cancels.emplace(*ticket.cancel, ticket.members.front().id);
   }
+  return cancels;
+}
+
+void play(benchmark::State& state, const LiveWorkload& live, std::size_t tickets) {
+  const ModeRules& mode = live.workload.mode;
+  const std::vector<LiveTicket> traffic =
+      make_traffic(live, tickets, static_cast<double>(state.range(0)));
+  const std::multimap<Time, PlayerId> cancels = cancels_of(traffic);
 
   while (state.KeepRunning()) {
     Matchmaker matchmaker{live.workload.rules(), {.threads = 1, .submitting_threads = 1}};

@@ -196,6 +196,7 @@ void Diagnosis::explain_forecast(Explanation& why) {
   const Mode& mode = view_.mode();
   Proposal proposal = search_.proposal();
   std::vector<const TicketTerms*> group;
+  group.reserve(proposal.seats.size());
   for (Seat& seat : proposal.seats) group.push_back(seat.ticket = view_.find(*seat.ticket->record));
   const Duration longest_wait = std::ranges::max(group, {}, &TicketTerms::wait)->wait;
   constraints_.reset(mode.group_rules(), view_.scope().open_datacenters,

@@ -57,7 +57,8 @@ DatacenterSet PingLimit::reach_of(const TicketRecord& ticket, Duration wait) con
   for (const PlayerDetails& player : ticket.details()) {
     DatacenterSet reached = 0;
     for (const Ping* const end = ping + player.ping_count; ping != end; ++ping)
-      reached |= DatacenterSet{ping->time <= limit} << static_cast<unsigned>(ping->datacenter);
+      reached |= static_cast<DatacenterSet>(ping->time <= limit)
+                 << static_cast<unsigned>(ping->datacenter);
     common &= reached;
   }
   return common;

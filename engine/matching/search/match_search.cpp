@@ -170,12 +170,12 @@ bool MatchSearch::find_with_older(const Formation& formation) {
   const bool is_mutual = view_->mode().window().is_mutual();
   if ((is_mutual && wait >= formation.after) || wait >= view_->longest_wait()) return false;
   collect_older(formation);
-  for (const TicketTerms* older : older_) {
+  return std::ranges::any_of(older_, [&](const TicketTerms* older) {
     required_.push_back(older);
     if (solve(formation)) return true;
     required_.pop_back();
-  }
-  return false;
+    return false;
+  });
 }
 
 void MatchSearch::collect_older(const Formation& formation) {

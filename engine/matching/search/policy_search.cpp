@@ -23,12 +23,12 @@ bool PolicySearch::find(PoolView& view, const TicketTerms& anchor, DatacenterSet
   const Choice choice{mode.rules(), candidates_, is_valid};
   const std::vector<Selection> groups =
       fault_.guard(the_policy, [&] { return mode.rules().plugins.policy->choose(choice); });
-  for (const Selection& group :
-       std::span{groups}.first(std::min(groups.size(), most_groups_read))) {
+  const auto read = std::span{groups}.first(std::min(groups.size(), most_groups_read));
+  return std::ranges::any_of(read, [&](const Selection& group) {
     if (is_valid(group)) return true;
     fault_.note(the_policy, "it proposed a group that is no valid match");
-  }
-  return false;
+    return false;
+  });
 }
 
 void PolicySearch::list_candidates(PoolView& view, const TicketTerms& anchor, DatacenterSet open) {

@@ -98,20 +98,23 @@ void Seeds::choose_scarce_side() {
     plentiful_.add(kind->kind, static_cast<std::ptrdiff_t>(tickets));
     const bool is_scarce = !complete_.empty() && plentiful_.may_pack(complete, packer_);
     if (is_scarce) plentiful_.add(kind->kind, -static_cast<std::ptrdiff_t>(tickets));
-    if (!is_scarce && partial_wait > view_->longest_wait()) continue;
+    if (is_scarce || partial_wait <= view_->longest_wait())
+      add_to_scarce_side(*kind, is_scarce ? Duration{} : partial_wait);
+  }
+}
 
-    const Duration least_wait = is_scarce ? Duration{} : partial_wait;
-    const auto is_old = [&](const buckets::Entry& entry) {
-      return view_->wait_of(entry) >= least_wait;
-    };
-    for (QueueView& queue : kind->queues) {
-      if (queue.tickets == 0 || !is_old(queue.entries.front())) continue;
-      queues_.push_back({&queue, least_wait});
-      scarce_side_ +=
-          is_scarce ? queue.tickets
-                    : static_cast<std::size_t>(std::ranges::partition_point(queue.entries, is_old) -
-                                               queue.entries.begin());
-    }
+void Seeds::add_to_scarce_side(KindView& kind, Duration least_wait) {
+  const auto is_old = [&](const buckets::Entry& entry) {
+    return view_->wait_of(entry) >= least_wait;
+  };
+  for (QueueView& queue : kind.queues) {
+    if (queue.tickets == 0 || !is_old(queue.entries.front())) continue;
+    queues_.push_back({&queue, least_wait});
+    scarce_side_ +=
+        least_wait == Duration{}
+            ? queue.tickets
+            : static_cast<std::size_t>(std::ranges::partition_point(queue.entries, is_old) -
+                                       queue.entries.begin());
   }
 }
 

@@ -72,6 +72,7 @@ class Seeds {
 
   void choose();
   void choose_scarce_side();
+  void add_to_scarce_side(KindView& kind, Duration least_wait);
   void list_due();
 
   PoolView* view_ = nullptr;

@@ -81,8 +81,7 @@ bool TeamFiller::extend(std::size_t from) {
   const RoleSet role = job_.formation->only_role;
   if (room == 0 || (role != 0 && sheet_.needing(role) == 0)) return keep();
 
-  std::size_t needed_size = has_lineup_ ? wanted_.size() - 1 : 0;
-  while (needed_size > 0 && wanted_[needed_size] == 0) --needed_size;
+  const std::size_t needed_size = largest_needed_size();
   const std::size_t tried_before = tried_signatures_.size();
   for (std::size_t position = from; position < job_.tickets.size(); ++position) {
     const TicketTerms& ticket = *job_.tickets[position];
@@ -100,7 +99,18 @@ bool TeamFiller::extend(std::size_t from) {
     if (job_.constraints == nullptr) tried_signatures_.push_back(signature);
   }
   tried_signatures_.resize(tried_before);
-  if (role != 0) {
+  return finish_without_more();
+}
+
+std::size_t TeamFiller::largest_needed_size() const {
+  std::size_t size = has_lineup_ ? wanted_.size() - 1 : 0;
+  while (size > 0 && wanted_[size] == 0) --size;
+  return size;
+}
+
+// No further ticket fits. A partial match may do with those on the sheet.
+bool TeamFiller::finish_without_more() {
+  if (job_.formation->only_role != 0) {
     ++team_failures_;
     return false;
   }

@@ -63,12 +63,14 @@ class TeamFiller {
   [[nodiscard]] bool seat_players();
   [[nodiscard]] bool extend(std::size_t from);
   [[nodiscard]] bool place(std::size_t position);
+  [[nodiscard]] std::size_t largest_needed_size() const;
+  [[nodiscard]] bool finish_without_more();
   [[nodiscard]] bool place_in(std::size_t position, std::size_t team);
   [[nodiscard]] std::size_t next_team(std::size_t after);
   [[nodiscard]] bool is_like_tried(std::size_t team, std::size_t first_tried,
                                    bool is_counted) const;
   [[nodiscard]] bool is_counted(std::size_t position) const {
-    return job_.constraints == nullptr && !(job_.heeds_lists && position < job_.required);
+    return job_.constraints == nullptr && (!job_.heeds_lists || position >= job_.required);
   }
   [[nodiscard]] std::size_t faction_for(std::size_t position);
   void join(std::size_t position);

@@ -29,24 +29,29 @@ void WindowCount::rule_out(PoolView& view) {
   const double max_spread = mode.window().max_spread(view.longest_wait());
   for (DatacenterSet left = mode.ping() ? datacenters & view.scope().open_datacenters : 1;
        left != 0; left &= left - 1) {
-    spans_.clear();
-    std::int32_t players = 0;
-    for (ViewTicket* ticket : tickets_) {
-      if ((ticket->datacenters & left & -left) == 0) continue;
-      add_span(*ticket, max_spread);
-      players += ticket->kind.seats;
-    }
-    if (players < seats) continue;
-    keep_those_with_a_low_end(seats);
-    // The high ends are the low ends of the mirror image.
-    std::ranges::reverse(spans_);
-    for (Span& span : spans_) span = {-span.ceiling, -span.rating, -span.floor, span.ticket};
-    keep_those_with_a_low_end(seats);
+    keep_those_with_enough(left & -left, seats, max_spread);
     for (const Span& span : spans_) ViewTicket::of(*span.ticket).matchable_in = has_enough;
   }
   for (ViewTicket* ticket : tickets_) {
     if (ticket->matchable_in != has_enough) ticket->ruled_out |= from_complete;
   }
+}
+
+void WindowCount::keep_those_with_enough(DatacenterSet datacenter, std::int32_t seats,
+                                         double max_spread) {
+  spans_.clear();
+  std::int32_t players = 0;
+  for (const ViewTicket* ticket : tickets_) {
+    if ((ticket->datacenters & datacenter) == 0) continue;
+    add_span(*ticket, max_spread);
+    players += ticket->kind.seats;
+  }
+  if (players < seats) return spans_.clear();
+  keep_those_with_a_low_end(seats);
+  // The high ends are the low ends of the mirror image.
+  std::ranges::reverse(spans_);
+  for (Span& span : spans_) span = {-span.ceiling, -span.rating, -span.floor, span.ticket};
+  keep_those_with_a_low_end(seats);
 }
 
 WindowCount::Interval WindowCount::fullest(Group tickets, double max_spread) {

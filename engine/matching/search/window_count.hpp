@@ -39,6 +39,7 @@ class WindowCount {
   void add_span(const TicketTerms& ticket, double max_spread);
   template <class Visit>
   void for_each_low_end(const Visit& visit);
+  void keep_those_with_enough(DatacenterSet datacenter, std::int32_t seats, double max_spread);
   void keep_those_with_a_low_end(std::int32_t seats);
   void add(std::size_t begin, std::size_t end, std::int32_t players);
 

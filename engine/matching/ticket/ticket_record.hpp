@@ -82,7 +82,7 @@ struct TicketRecord {
   }
 
   /// In the store, its compiled values follow it, from this offset on.
-  [[nodiscard]] std::size_t values_offset() const { return (bytes + 7U) / 8 * 8; }
+  [[nodiscard]] std::size_t values_offset() const { return (std::size_t{bytes} + 7) / 8 * 8; }
   [[nodiscard]] const std::uint64_t* compiled_values() const {
     return reinterpret_cast<const std::uint64_t*>(this) + values_offset() / 8;
   }

@@ -17,8 +17,8 @@ std::vector<PlayerId> players_from(std::uint64_t first, std::uint64_t count) {
 
 TEST(LargeModes, TheOnlyIntervalOfRatingsWithPlayersEnoughIsFound) {
   Host host{mode(1, 100)};
-  std::vector<TicketId> planted;
-  for (int count = 0; count < 100; ++count) planted.push_back(host.solo(1500 + count % 2 * 100));
+  std::vector<TicketId> planted(100);
+  for (int count = 0; TicketId & ticket : planted) ticket = host.solo(1500 + count++ % 2 * 100);
   // Each half has nearer neighbours, who are too far from the other half.
   for (int count = 0; count < 40; ++count) {
     host.solo(1499 - count);

@@ -30,7 +30,7 @@ Points least_gap(std::span<const Party> solos, std::vector<Points>& sums,
 
 Points gap_of(std::span<const Party> solos, std::size_t team_size) {
   std::vector<Points> sums(solos.size() / team_size);
-  for (std::size_t at = 0; at < solos.size(); ++at) sums[solos[at].team] += solos[at].strength;
+  for (const Party& solo : solos) sums[solo.team] += solo.strength;
   return std::ranges::max(sums) - std::ranges::min(sums);
 }
 
