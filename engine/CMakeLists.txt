@@ -11,6 +11,7 @@ add_library(muster_engine STATIC
   lobby/games.cpp
   lobby/lobby.cpp
   lobby/machine.cpp
+  lobby/outages.cpp
   lobby/seating.cpp
   matching/answers/diagnosis.cpp
   matching/answers/explainer.cpp

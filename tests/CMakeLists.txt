@@ -79,7 +79,9 @@ endif()
 
 muster_add_tests(muster-lobby-tests LABEL lobby SOURCES
   engine/hub/evening_test.cpp
+  engine/lobby/leaving_test.cpp
   engine/lobby/lobby_test.cpp
+  engine/lobby/outages_test.cpp
   engine/parties/parties_test.cpp
   engine/ratings/ratings_test.cpp
   support/game_servers.cpp

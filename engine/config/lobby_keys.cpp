@@ -42,6 +42,7 @@ void read_section(const Setting& table, LobbyRules& rules) {
       {"max_game_seconds", into<&LobbyRules::max_game_time>},
       {"bot_takeover", into<&LobbyRules::bot_takeover>},
       {"backfill", into<&LobbyRules::backfill>},
+      {"drop_in", into<&LobbyRules::drop_in>},
   });
   read_table(table, keys, "lobby", rules);
 }
@@ -69,6 +70,9 @@ void read_section(const Setting& table, PenaltyRules& rules) {
       {"left_party", into<&PenaltyRules::left_party>},
       {"left_match", into<&PenaltyRules::left_match>},
       {"left_game", into<&PenaltyRules::left_game>},
+      {"cooldown_growth", into<&PenaltyRules::cooldown_growth>},
+      {"max_cooldown_seconds", into<&PenaltyRules::max_cooldown>},
+      {"forgive_seconds", into<&PenaltyRules::forgive_time>},
   });
   read_table(table, keys, "penalties", rules);
 }

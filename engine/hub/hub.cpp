@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "hub/ticket_builder.hpp"
+#include "lobby/machine.hpp"
 #include "machine/first_exception.hpp"
 
 namespace muster {
@@ -67,6 +68,23 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     }
   }
 
+  // A listener may have changed a party since this tick matched it.
+  void remove_former_members(const Match& match) {
+    for (const Ticket& ticket : match.tickets) {
+      if (ticket.party() == PartyId{}) continue;
+      for (const PlayerId player : ticket.players()) {
+        const Party* const party = parties.party_of(player);
+        if (party == nullptr || party->id != ticket.party())
+          remove_from_match(match.time, player, std::nullopt);
+      }
+    }
+  }
+
+  void remove_from_match(Time now, PlayerId player, std::optional<PlayerId> culprit) {
+    lobby::Machine& machine = lobby::Machine::of(lobby);
+    machine.run(now, [&] { machine.games.remove_before_game(player, culprit); });
+  }
+
   void tell_party_of_failure(Time now, const Ticket& ticket) {
     if (ticket.party() != PartyId{}) parties.ticket_failed(now, ticket.party(), ticket.id());
   }
@@ -77,14 +95,16 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
          [&] {
            if (host_.runs_games)
              std::ignore = lobby.take(match.time, match, matchmaker.name_of(match.mode), place);
-         });
+         },
+         [&] { remove_former_members(match); });
   }
 
   void on_backfill_found(const BackfillFound& event) override {
     each([&] { tell_parties(event.match); }, [&] { host_.listener.on_backfill_found(event); },
          [&] {
            if (host_.runs_games) lobby.take(event.match.time, event);
-         });
+         },
+         [&] { remove_former_members(event.match); });
   }
 
   void on_offer_ended(const OfferEnded& event) override {
@@ -103,10 +123,17 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
   }
 
   void on_member_left(const MemberLeft& event) override {
-    const bool is_dodge = event.was_queued && event.reason <= LeaveReason::disconnected;
+    const Party* const rest = parties.find(event.party);
+    const bool is_own_choice = event.reason <= LeaveReason::disconnected;
+    std::optional<PlayerId> culprit;
+    if (is_own_choice) culprit = event.player;
+    if (event.reason == LeaveReason::kicked && rest != nullptr) culprit = rest->leader;
+    // Nobody else loses their place in the queue to a party of one.
+    const bool is_dodge = event.was_queued && is_own_choice && rest != nullptr;
     each([&] { host_.listener.on_member_left(event); },
          [&] {
            if (is_dodge) lobby.penalise(event.time, event.player, Offence::left_party);
+           if (event.was_in_match) remove_from_match(event.time, event.player, culprit);
          });
   }
 
@@ -173,6 +200,9 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     host_.listener.on_player_penalised(event);
   }
   void on_bot_replaced(const BotReplaced& event) override { host_.listener.on_bot_replaced(event); }
+  void on_outage_changed(const OutageChanged& event) override {
+    host_.listener.on_outage_changed(event);
+  }
 
   const HubHost host_;
 };

@@ -17,8 +17,12 @@ class Cooldowns {
   [[nodiscard]] Duration left(Time now, PlayerId player) const;
 
   machine::Ledger<PlayerId, Pause> ledger;
+  machine::Ledger<PlayerId, Offences> offences;
 
  private:
+  /// Returns the cooldown that it earns.
+  [[nodiscard]] Duration count_offence(PlayerId player);
+
   Context& context_;
 };
 

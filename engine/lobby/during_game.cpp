@@ -36,7 +36,8 @@ void Games::follow(Game& game, const InstanceReport& report) {
   Seat& seat = game.seats[hold->second.seat];
   if (seat.state < Seat::State::assigned) return;
 
-  game.has_begun = true;
+  if (!std::exchange(game.has_begun, true)) outages_.note_join(game.spec);
+  seat.was_not_asked = false;
   // Reports can overtake each other, so their numbers decide. Being eliminated after walking out
   // does not excuse that.
   if (report.kind == player_eliminated) {
@@ -47,6 +48,7 @@ void Games::follow(Game& game, const InstanceReport& report) {
     latest = report.number;
     const bool is_there = report.kind == player_joined;
     seat.state = is_there ? Seat::State::playing : Seat::State::disconnected;
+    seat.departure = is_there ? 0 : next_departure(game);
     seat.deadline = is_there ? Time::max() : context_.now() + game.rules.rejoin_time;
     if (game.rules.bot_takeover && !seat.is_eliminated) set_bot(game, seat, !is_there);
   }
@@ -58,12 +60,13 @@ void Games::follow(Game& game, const InstanceReport& report) {
 void Games::conclude(Game& game, const InstanceReport& report) {
   // Whoever walked out before the end has left, though their time to come back had not run out.
   for (Seat& seat : game.seats) {
-    if (seat.state != Seat::State::disconnected) continue;
-    if (game.reports[seat.player] >= report.number) {
+    if (seat.state == Seat::State::disconnected && game.reports[seat.player] >= report.number)
       seat.state = Seat::State::playing;  // They went only afterwards.
-    } else if (report.reason <= EndReason::surrender) {
+  }
+  for (const Seat& seat : game.seats) {
+    if (seat.state == Seat::State::disconnected && report.reason <= EndReason::surrender &&
+        !may_leave(game, seat))
       cooldowns_.penalise(seat.player, Offence::left_game);
-    }
   }
   finish(game, report.reason,
          check(report.result, game.teams.size()) ? GameResult{} : report.result);

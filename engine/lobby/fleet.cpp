@@ -1,5 +1,6 @@
 #include "lobby/fleet.hpp"
 
+#include <tuple>
 #include <utility>
 
 namespace muster::lobby {
@@ -26,6 +27,15 @@ bool introduces(const InstanceReport& report) {
 }  // namespace
 
 std::optional<InstanceId> Fleet::claim(const InstanceSpec& spec, const InstanceCommand& set_match) {
+  const std::optional<InstanceId> id = ready_spare(spec);
+  if (!id) return std::nullopt;
+  pause_refill(ledger.find(*id)->spec);
+  ++context_.progress.warm_claims;
+  book(*id, set_match);
+  return id;
+}
+
+std::optional<InstanceId> Fleet::ready_spare(const InstanceSpec& spec) const {
   const auto is_ready = [this](InstanceId id) {
     return ledger.find(id)->state == Instance::State::ready;
   };
@@ -33,19 +43,14 @@ std::optional<InstanceId> Fleet::claim(const InstanceSpec& spec, const InstanceC
     const auto spares = spares_.find(fitting);
     if (spares == spares_.end()) continue;
     const auto spare = std::ranges::find_if(spares->second, is_ready);
-    if (spare == spares->second.end()) continue;
-    const InstanceId id = *spare;
-    pause_refill(fitting);
-    ++context_.progress.warm_claims;
-    book(id, set_match);
-    return id;
+    if (spare != spares->second.end()) return *spare;
   }
   return std::nullopt;
 }
 
 std::optional<InstanceId> Fleet::spawn_for(const InstanceSpec& spec,
                                            const InstanceCommand& set_match) {
-  const std::optional<InstanceId> id = spawn(spec);
+  const std::optional<InstanceId> id = outages_.may_spawn(spec) ? spawn(spec) : std::nullopt;
   if (!id) return std::nullopt;
   ++context_.progress.cold_spawns;
   book(*id, set_match);
@@ -53,9 +58,13 @@ std::optional<InstanceId> Fleet::spawn_for(const InstanceSpec& spec,
 }
 
 std::optional<InstanceId> Fleet::spawn(const InstanceSpec& spec) {
-  if (std::cmp_greater_equal(live_, context_.rules.instances.max_instances)) return std::nullopt;
-  const InstanceId id{++context_.progress.last_instance};
-  if (!context_.host.spawner.spawn(id, spec)) return std::nullopt;
+  const InstanceId id{context_.progress.last_instance + 1};
+  const bool has_room = std::cmp_less(live_, context_.rules.instances.max_instances);
+  if (has_room) ++context_.progress.last_instance;
+  if (!has_room || !context_.host.spawner.spawn(id, spec)) {
+    outages_.note_refusal(spec);
+    return std::nullopt;
+  }
   index(id,
         ledger.put(id,
                    {.spec = spec, .lost_at = context_.now() + context_.rules.instances.spawn_time}),
@@ -161,22 +170,33 @@ std::optional<Fleet::News> Fleet::greet(const InstanceReport& report) {
   instance.endpoint = report.endpoint;
   instance.lost_at = context_.now() + context_.rules.instances.heartbeat_time;
   if (instance.command) send(instance);
+  if (!instance.is_spare()) return std::nullopt;
+  chances_.insert(instance.spec);
+  // What could be spawned once can be again, so all the matches that wait may try.
+  if (!is_self_started(report.instance)) outages_.note_spare(instance.spec);
   return std::nullopt;
 }
 
 std::optional<Fleet::News> Fleet::lose(InstanceId id) {
   const Instance& instance = *ledger.find(id);
   const std::optional<MatchId> match = instance.match;
-  if (!match) pause_refill(instance.spec);
+  if (match) {
+    retire(id);
+    return News{News::Kind::lost, *match};
+  }
+  pause_refill(instance.spec);
+  chances_.insert(instance.spec);
+  if (instance.state == Instance::State::starting && !is_self_started(id))
+    outages_.note_failed_start(instance.spec);
   retire(id);
-  if (!match) return std::nullopt;
-  return News{News::Kind::lost, *match};
+  return std::nullopt;
 }
 
 // Each turn ends an instance, or puts its deadline past the present.
 std::optional<Fleet::News> Fleet::expire() {
   const Time now = context_.now();
-  while (const auto spec = refill_pauses.first_due(now)) refill_pauses.erase(*spec);
+  refill_pauses.expire(now);
+  while (const std::optional<InstanceSpec> spec = outages_.next_retry()) chances_.insert(*spec);
   while (const auto id = ledger.first_due(now)) {
     Instance& instance = *ledger.edit(*id);
     if (instance.state == Instance::State::retired) {
@@ -203,7 +223,7 @@ std::map<InstanceSpec, std::size_t> Fleet::wanted() const {
 void Fleet::refill() {
   for (const auto& [spec, size] : wanted()) {
     while (spares_of(spec) < size && refill_pauses.find(spec) == nullptr) {
-      if (!spawn(spec)) pause_refill(spec);
+      if (!outages_.may_spawn(spec) || !spawn(spec)) pause_refill(spec);
     }
   }
 }
@@ -221,6 +241,7 @@ void Fleet::pause_refill(const InstanceSpec& spec) {
 }
 
 void Fleet::trim() {
+  for (const InstanceSpec& spec : outages_.paused()) chances_.insert(spec);  // Their probes may go.
   std::map<InstanceSpec, std::size_t> room = wanted();
   for (const auto& [spec, spares] : std::map{spares_}) {
     for (const InstanceId id : spares) {
@@ -231,6 +252,26 @@ void Fleet::trim() {
         --room[spec];
       }
     }
+  }
+}
+
+void Fleet::probe(const InstanceSpec& spec) {
+  if (const std::optional<InstanceId> spare = ready_spare(spec))
+    return outages_.note_spare(ledger.find(*spare)->spec);
+  if (outages_.may_probe(spec) && spares_of(spec) == 0 &&
+      context_.rules.instances.spawn_attempts > 0)
+    std::ignore = spawn(spec);
+}
+
+void Fleet::extend_deadlines(Time until) {
+  std::vector<InstanceId> near;
+  ledger.for_each([&](InstanceId id, const Instance& instance) {
+    if (std::min(instance.lost_at, instance.unanswered_at) < until) near.push_back(id);
+  });
+  for (const InstanceId id : near) {
+    Instance& instance = *ledger.edit(id);
+    instance.lost_at = std::max(instance.lost_at, until);
+    instance.unanswered_at = std::max(instance.unanswered_at, until);
   }
 }
 

@@ -3,8 +3,10 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <utility>
+#include <vector>
 
-#include "lobby/context.hpp"
+#include "lobby/outages.hpp"
 
 namespace muster::lobby {
 
@@ -24,7 +26,7 @@ class Fleet {
     MatchId match{};
   };
 
-  explicit Fleet(Context& context) : context_{context} {}
+  Fleet(Context& context, Outages& outages) : context_{context}, outages_{outages} {}
 
   // Both send `set_match` as soon as the instance is ready.
   [[nodiscard]] std::optional<InstanceId> claim(const InstanceSpec& spec,
@@ -41,6 +43,14 @@ class Fleet {
   void refill();
   /// Retires the spare instances that the rules no longer ask for.
   void trim();
+  /// Gives every instance until then, at least, to be heard.
+  void extend_deadlines(Time until);
+
+  /// The kinds for which a match that waits might get an instance now. One with no mode stands for
+  /// every mode.
+  [[nodiscard]] std::set<InstanceSpec> take_chances() { return std::exchange(chances_, {}); }
+  /// For a kind that no match waits for: a ready spare ends its pause, or else one is started.
+  void probe(const InstanceSpec& spec);
 
   [[nodiscard]] std::size_t live() const { return live_; }
   [[nodiscard]] std::size_t idle() const;
@@ -52,6 +62,7 @@ class Fleet {
 
  private:
   [[nodiscard]] std::optional<InstanceId> spawn(const InstanceSpec& spec);
+  [[nodiscard]] std::optional<InstanceId> ready_spare(const InstanceSpec& spec) const;
   void book(InstanceId id, const InstanceCommand& set_match);
   void adopt(const InstanceReport& report);
   [[nodiscard]] std::optional<News> greet(const InstanceReport& report);
@@ -64,6 +75,8 @@ class Fleet {
   [[nodiscard]] std::size_t spares_of(const InstanceSpec& spec) const;
 
   Context& context_;
+  Outages& outages_;
+  std::set<InstanceSpec> chances_;
   std::map<InstanceSpec, std::set<InstanceId>> spares_;  // Starting or ready, and with no match.
   std::size_t live_ = 0;
 };

@@ -14,6 +14,11 @@ constexpr std::chrono::seconds wait_for_result{30};
 /// So that a game which keeps losing players does not grow without bound.
 constexpr std::size_t most_seats_ever = 4 * limits::seats;
 
+Offence offence_of_absence(const Seat& seat) {
+  if (seat.state == Seat::State::asked) return Offence::no_answer;
+  return seat.state == Seat::State::assigned ? Offence::left_match : Offence::left_game;
+}
+
 }  // namespace
 
 Verdict Games::take(const Match& match, std::string_view mode, std::string_view datacenter) {
@@ -42,7 +47,8 @@ void Games::take(const BackfillFound& newcomers) {
   if (game == nullptr) return give_back(newcomers.match);
   game->offer_revision = newcomers.revision;
   game->has_offer = newcomers.open_seats > 0;
-  const bool is_open = game->stage == Game::Stage::checking || game->stage == Game::Stage::running;
+  const bool is_open = game->stage == Game::Stage::checking ||
+                       game->stage == Game::Stage::running || game->rules.drop_in;
   if (is_open && has_room_for(*game, newcomers.match) && !holds_any(newcomers.match)) {
     seat(*game, newcomers.match);
   } else {
@@ -61,14 +67,20 @@ void Games::offer_ended(MatchId match) {
 }
 
 void Games::seat(Game& game, const Match& match) {
-  const bool is_asked = game.rules.ready_check && game.stage == Game::Stage::checking;
+  const bool is_newcomer = game.rules.drop_in && !game.seats.empty();
+  const bool has_check =
+      game.rules.ready_check && game.stage == Game::Stage::checking && !is_newcomer;
   ReadyCheckStarted check{
       context_.now(), game.id, {}, context_.now() + game.rules.ready_check_time};
   for (Seat& seat : add_seats(game, match)) {
     holds_[seat.player] = {game.id, static_cast<std::size_t>(&seat - game.seats.data())};
-    seat.state = is_asked ? Seat::State::asked : Seat::State::accepted;
-    seat.deadline = is_asked ? check.deadline : Time::max();
-    check.players.push_back(seat.player);
+    seat.was_not_asked = has_check && has_consented(game, seat);
+    seat.state = Seat::State::accepted;
+    if (has_check && !seat.was_not_asked) {
+      seat.state = Seat::State::asked;
+      seat.deadline = check.deadline;
+      check.players.push_back(seat.player);
+    }
     // Each takes over from a bot that kept a leaver's seat, if there is one.
     const auto is_kept = [&](const Seat& old) {
       return !old.is_held() && old.is_played_by_bot && old.team == seat.team &&
@@ -77,7 +89,8 @@ void Games::seat(Game& game, const Match& match) {
     if (const auto kept = std::ranges::find_if(game.seats, is_kept); kept != game.seats.end())
       kept->is_played_by_bot = false;
   }
-  if (is_asked) context_.outbox.post(&LobbyListener::on_ready_check_started, std::move(check));
+  if (!check.players.empty())
+    context_.outbox.post(&LobbyListener::on_ready_check_started, std::move(check));
   has_new_roster_ = true;
 }
 
@@ -105,6 +118,17 @@ Verdict Games::leave(PlayerId player) {
   miss(game, seat, seat.state >= Seat::State::playing ? Offence::left_game : Offence::left_match);
   advance(game);
   return std::nullopt;
+}
+
+void Games::remove_before_game(PlayerId player, std::optional<PlayerId> culprit) {
+  const auto hold = holds_.find(player);
+  if (hold == holds_.end()) return;
+  Game& game = *ledger.edit(hold->second.match);
+  Seat& seat = game.seats[hold->second.seat];
+  if (seat.state >= Seat::State::playing) return;
+  if (culprit && !may_leave(game, seat)) cooldowns_.penalise(*culprit, Offence::left_match);
+  miss(game, seat, std::nullopt);
+  advance(game);
 }
 
 Verdict Games::end(MatchId match, EndReason reason, const GameResult& result) {
@@ -137,17 +161,21 @@ void Games::hear(const Fleet::News& news, const InstanceReport& report) {
       return follow(game, report);
     case Fleet::News::Kind::lost:
       game.instance.reset();
-      if (game.stage != Game::Stage::running) return book(game, false);
-      return game.has_begun ? finish(game, EndReason::instance_lost, {})
-                            : abort(game, Code::no_instance);
+      return game.has_begun ? finish(game, EndReason::instance_lost, {}) : lose_instance(game);
   }
 }
 
 // Each turn ends a game, or clears all its deadlines that have come.
 void Games::expire() {
   const Time now = context_.now();
+  consents.expire(now);
   while (const auto id = ledger.first_due(now)) {
     Game& game = *ledger.edit(*id);
+    if (game.lacks_instance()) {
+      outages_.note_shortage(game.spec);
+      abort(game, Code::no_instance);
+      continue;
+    }
     if (game.stage == Game::Stage::running && game.ends_at <= now) {
       finish(game, held_players(game) == 0 ? EndReason::abandoned : EndReason::timed_out, {});
       continue;
@@ -155,10 +183,7 @@ void Games::expire() {
     // First all are named, because missing one player releases the rest of their party.
     std::vector<std::pair<Seat*, Offence>> late;
     for (Seat& seat : game.seats) {
-      if (seat.deadline > now) continue;
-      const Offence leaving =
-          seat.state == Seat::State::assigned ? Offence::left_match : Offence::left_game;
-      late.emplace_back(&seat, seat.state == Seat::State::asked ? Offence::no_answer : leaving);
+      if (seat.deadline <= now) late.emplace_back(&seat, offence_of_absence(seat));
     }
     if (game.ends_at <= now) game.ends_at = Time::max();
     for (const auto& [seat, offence] : late) miss(game, *seat, offence);
@@ -166,9 +191,26 @@ void Games::expire() {
   }
 }
 
+void Games::extend_deadlines(Time until) {
+  std::vector<MatchId> near;
+  ledger.for_each([&](MatchId id, const Game& game) {
+    if (game.deadline() < until) near.push_back(id);
+  });
+  for (const MatchId id : near) {
+    Game& game = *ledger.edit(id);
+    game.ends_at = std::max(game.ends_at, until);
+    for (Seat& seat : game.seats) seat.deadline = std::max(seat.deadline, until);
+  }
+}
+
 // Before the game, a party plays whole or not at all. In it, the others go on.
-void Games::miss(Game& game, Seat& seat, Offence offence) {
-  if (!seat.is_eliminated) cooldowns_.penalise(seat.player, offence);
+void Games::miss(Game& game, Seat& seat, std::optional<Offence> offence) {
+  // One who never came was the first to be missing, however long they were waited for.
+  const bool is_overdue = seat.deadline <= context_.now();
+  if (game.stage == Game::Stage::running && seat.departure == 0 && !is_overdue)
+    seat.departure = next_departure(game);
+  seat.is_excused = seat.state >= Seat::State::playing && may_leave(game, seat);
+  if (offence && !may_leave(game, seat)) cooldowns_.penalise(seat.player, *offence);
   has_new_roster_ = true;
   if (game.stage == Game::Stage::running) return vacate(game, seat);
   for (Seat& mate : game.seats) {
@@ -206,8 +248,13 @@ void Games::advance_before_game(Game& game, bool has_new_roster, bool has_new_va
   if (may_replace && open_seats(game) > 0 && !std::exchange(game.has_replaced, true))
     game.ends_at = now + game.rules.replace_time;
   const bool is_replacing = may_replace && game.ends_at != Time::max();
-  if (has_new_vacancy || !is_replacing) offer(game, is_replacing ? game.ends_at - now : Duration{});
-  if (!game.has_offer && !is_worth_starting(game)) return abort(game, Code::ready_check_failed);
+  if (game.rules.drop_in) {
+    if (has_new_roster || has_new_vacancy) offer(game, game.rules.max_game_time);
+  } else if (has_new_vacancy || !is_replacing) {
+    offer(game, is_replacing ? game.ends_at - now : Duration{});
+  }
+  if (!awaits_replacements(game) && !is_worth_starting(game))
+    return abort(game, Code::ready_check_failed);
 
   if (game.stage == Game::Stage::checking) return check_readiness(game);
   if (game.stage == Game::Stage::registering && has_new_roster) send_roster(game);
@@ -229,10 +276,12 @@ void Games::release(Game& game, Seat& seat) {
                        {context_.now(), game.id, seat.player, has_played});
 }
 
-void Games::give_back(const SavedTicket& ticket) {
+void Games::give_back(const SavedTicket& ticket, Duration most_wait) {
   TicketReturned event{context_.now(), ticket};
   if (Matchmaker* const matchmaker = context_.host.matchmaker) {
     if (const auto id = matchmaker->requeue(ticket.request())) event.requeued = id.value();
+    if (event.requeued && context_.now() - ticket.view().queued_at() >= most_wait)
+      matchmaker->withdraw(*event.requeued, Code::match_timeout);
   }
   context_.outbox.post(&LobbyListener::on_ticket_returned, std::move(event));
 }
@@ -252,6 +301,7 @@ void Games::close(Game& game) {
   has_new_roster_ = has_new_vacancy_ = false;
   offer(game, {});
   if (game.instance) fleet_.retire(*game.instance);
+  stop_waiting(game);
   for (Seat& seat : game.seats) {
     if (seat.is_held()) release(game, seat);
   }
@@ -280,6 +330,7 @@ void Games::locate(Time now, PlayerId player, Whereabouts& whereabouts) const {
 
 void Games::restore(MatchId id, const Game* game) {
   if (const Game* old = ledger.find(id)) {
+    stop_waiting(*old);
     for (const Seat& seat : old->seats) {
       if (const auto hold = holds_.find(seat.player);
           hold != holds_.end() && hold->second.match == id)
@@ -287,6 +338,7 @@ void Games::restore(MatchId id, const Game* game) {
     }
   }
   if (game == nullptr) return ledger.erase(id);
+  if (game->lacks_instance()) waiting_[game->spec].insert(id);
   for (std::size_t at = 0; const Seat& seat : ledger.put(id, *game).seats) {
     if (seat.is_held()) holds_[seat.player] = {id, at};
     ++at;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <optional>
+#include <set>
 #include <unordered_map>
 
 #include "lobby/cooldowns.hpp"
@@ -13,13 +16,14 @@ namespace muster::lobby {
 ///
 /// Invariants:
 /// 1. A player is held by at most one seat of one game.
-/// 2. A game has an instance from `booking` on, and no other game has had that one.
+/// 2. A game has an instance from `registering` on, and no other game has had that one. One that
+///    lacks it while `booking` is in `waiting_`, and has a deadline.
 /// 3. An instance learns of players only after it has acknowledged their match, and they learn of
 ///    it only after it has acknowledged them.
 class Games {
  public:
-  Games(Context& context, Fleet& fleet, Cooldowns& cooldowns)
-      : context_{context}, fleet_{fleet}, cooldowns_{cooldowns} {}
+  Games(Context& context, Fleet& fleet, Outages& outages, Cooldowns& cooldowns)
+      : context_{context}, fleet_{fleet}, outages_{outages}, cooldowns_{cooldowns} {}
 
   [[nodiscard]] Verdict take(const Match& match, std::string_view mode,
                              std::string_view datacenter);
@@ -28,18 +32,26 @@ class Games {
 
   [[nodiscard]] Verdict answer(PlayerId player, MatchId match, bool accepts);
   [[nodiscard]] Verdict leave(PlayerId player);
+  /// Takes a player who has not joined their game yet out of it. `culprit` pays for that.
+  void remove_before_game(PlayerId player, std::optional<PlayerId> culprit);
   [[nodiscard]] Verdict end(MatchId match, EndReason reason, const GameResult& result);
   [[nodiscard]] Verdict call_off(MatchId match, Code cause);
   /// `report` is the one that brought the news, if any did.
   void hear(const Fleet::News& news, const InstanceReport& report);
   void expire();
+  /// Gives instances to the games that wait, as far as the fleet has news for them.
+  void serve_waiting();
+  /// Gives every player until then, at least, to answer or to come.
+  void extend_deadlines(Time until);
 
   [[nodiscard]] bool holds(PlayerId player) const { return holds_.contains(player); }
   [[nodiscard]] std::size_t held() const { return holds_.size(); }
+  [[nodiscard]] std::size_t waiting() const;
   void locate(Time now, PlayerId player, Whereabouts& whereabouts) const;
   void restore(MatchId id, const Game* game);
 
   machine::Ledger<MatchId, Game> ledger;
+  machine::Ledger<PlayerId, Consent> consents;
 
  private:
   struct Hold {
@@ -52,9 +64,10 @@ class Games {
   void advance(Game& game);
   void advance_running(Game& game, bool has_new_roster, bool has_new_vacancy);
   void advance_before_game(Game& game, bool has_new_roster, bool has_new_vacancy);
-  void miss(Game& game, Seat& seat, Offence offence);
+  void miss(Game& game, Seat& seat, std::optional<Offence> offence);
   void release(Game& game, Seat& seat);
-  void give_back(const SavedTicket& ticket);
+  /// It times out if it has waited `most_wait`.
+  void give_back(const SavedTicket& ticket, Duration most_wait = Duration::max());
   void give_back(const Match& match);
   void offer(Game& game, Duration lifetime) const;
   void close(Game& game);
@@ -62,7 +75,12 @@ class Games {
 
   // In before_game.cpp.
   void check_readiness(Game& game);
-  void book(Game& game, bool may_claim);
+  [[nodiscard]] bool has_consented(const Game& game, const Seat& seat);
+  void wait_for_instance(Game& game);
+  void serve_waiting(const InstanceSpec& spec);
+  [[nodiscard]] bool book(Game& game);
+  void stop_waiting(const Game& game);
+  void lose_instance(Game& game);
   void abort(Game& game, Code cause);
 
   // In during_game.cpp.
@@ -77,7 +95,9 @@ class Games {
 
   Context& context_;
   Fleet& fleet_;
+  Outages& outages_;
   Cooldowns& cooldowns_;
+  std::map<InstanceSpec, std::set<MatchId>> waiting_;  // For an instance. The oldest is first.
   std::unordered_map<PlayerId, Hold> holds_;
   // Of the game being changed, until `advance`.
   bool has_new_roster_ = false;

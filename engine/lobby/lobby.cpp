@@ -98,6 +98,7 @@ std::optional<RulesError> Lobby::replace_rules(Time now, Rules rules) {
   machine_->run(now, [&] {
     machine_->context.progress.has_penalties = rules.penalties.enabled;
     machine_->context.rules = std::move(rules);
+    machine_->outages.review();
     machine_->fleet.trim();
   });
   return std::nullopt;
@@ -108,11 +109,10 @@ void Lobby::tick(Time now) {
 }
 
 std::optional<Time> Lobby::next_due() const {
-  const lobby::Machine& machine = *machine_;
-  if (machine.fleet.needs_refill()) return machine.context.now();
-  const Time due = std::min(
-      {machine.games.ledger.next_deadline(), machine.fleet.ledger.next_deadline(),
-       machine.fleet.refill_pauses.next_deadline(), machine.cooldowns.ledger.next_deadline()});
+  if (machine_->fleet.needs_refill()) return machine_->context.now();
+  Time due = Time::max();
+  machine_->for_each_ledger(
+      [&](const auto& ledger) { due = std::min(due, ledger.next_deadline()); });
   if (due == Time::max()) return std::nullopt;
   return due;
 }
@@ -140,7 +140,13 @@ LobbyCounts Lobby::counts() const {
           .idle_instances = machine.fleet.idle(),
           .cooldowns = machine.cooldowns.ledger.size(),
           .warm_claims = machine.context.progress.warm_claims,
-          .cold_spawns = machine.context.progress.cold_spawns};
+          .cold_spawns = machine.context.progress.cold_spawns,
+          .failed_starts = machine.context.progress.failed_starts,
+          .matches_without_instance = machine.games.waiting()};
+}
+
+std::vector<InstanceSpec> Lobby::outages() const {
+  return machine_->outages.paused();
 }
 
 }  // namespace muster

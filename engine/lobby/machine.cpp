@@ -10,21 +10,16 @@ struct Overloaded : Visitors... {
 template <class... Visitors>
 Overloaded(Visitors...) -> Overloaded<Visitors...>;
 
-template <class Key>
-void restore_in(machine::Ledger<Key, Pause>& ledger, const machine::Written<Key, Pause>& written) {
+template <class Key, class Record>
+void restore_in(machine::Ledger<Key, Record>& ledger,
+                const machine::Written<Key, Record>& written) {
   if (written.record == nullptr) return ledger.erase(written.key);
   ledger.put(written.key, *written.record);
 }
 
-}  // namespace
+void restore_in(auto& /*the ledger of other records*/, const auto& /*written*/) {}
 
-template <class Visit>
-void Machine::for_each_ledger(const Visit& visit) {
-  visit(games.ledger);
-  visit(fleet.ledger);
-  visit(fleet.refill_pauses);
-  visit(cooldowns.ledger);
-}
+}  // namespace
 
 // Instances first: a player who cannot join a dead one is not at fault.
 void Machine::begin(Time now) {
@@ -32,10 +27,13 @@ void Machine::begin(Time now) {
   context.progress.now = context.now();
   cooldowns.expire();
   while (const std::optional<Fleet::News> news = fleet.expire()) games.hear(*news, {});
+  games.serve_waiting();
   games.expire();
 }
 
 void Machine::end() {
+  games.serve_waiting();
+  outages.publish();
   for_each_ledger([this](auto& ledger) {
     ledger.commit([this](const auto& key, const auto* record) {
       if (journal_) journal_(machine::Written{key, record});
@@ -70,11 +68,8 @@ void Machine::restore(const Change& change) {
                         [this](const machine::Written<InstanceId, Instance>& instance) {
                           fleet.restore(instance.key, instance.record);
                         },
-                        [this](const machine::Written<PlayerId, Pause>& pause) {
-                          restore_in(cooldowns.ledger, pause);
-                        },
-                        [this](const machine::Written<InstanceSpec, Pause>& pause) {
-                          restore_in(fleet.refill_pauses, pause);
+                        [this](const auto& written) {
+                          for_each_ledger([&](auto& ledger) { restore_in(ledger, written); });
                         },
                         finish},
              change);

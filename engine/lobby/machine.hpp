@@ -33,15 +33,26 @@ class Machine {
   void restore(const Change& change);
 
   Context context;
-  Fleet fleet{context};
+  Outages outages{context};
+  Fleet fleet{context, outages};
   Cooldowns cooldowns{context};
-  Games games{context, fleet, cooldowns};
+  Games games{context, fleet, outages, cooldowns};
+
+  /// Calls `visit(ledger)` for each.
+  template <class Visit>
+  void for_each_ledger(const Visit& visit) {
+    visit(games.ledger);
+    visit(fleet.ledger);
+    visit(fleet.refill_pauses);
+    visit(cooldowns.ledger);
+    visit(cooldowns.offences);
+    visit(games.consents);
+    visit(outages.ledger);
+  }
 
  private:
   void begin(Time now);
   void end();
-  template <class Visit>
-  void for_each_ledger(const Visit& visit);
 
   Journal journal_;
 };

@@ -30,6 +30,11 @@ struct Seat {
   bool is_rated = false;        ///< Assigned at the start, and not by backfill.
   bool is_eliminated = false;
   bool is_played_by_bot = false;
+  /// They had accepted an earlier match, so they were not asked, and may have gone since.
+  bool was_not_asked = false;
+  /// Rises with each player who leaves the running game. 0 while they are in it, or have not come.
+  std::uint64_t departure = 0;
+  bool is_excused = false;  ///< They left when it was safe to.
 
   [[nodiscard]] bool is_held() const { return state != State::gone; }
 };
@@ -58,18 +63,22 @@ struct Game {
   std::vector<Side> teams{};
 
   Stage stage = Stage::checking;
-  /// While checking, the end of the search for replacements. While running, the end of the game.
+  /// While checking, the end of the search for replacements. While it waits for an instance, the
+  /// end of that wait. While running, the end of the game.
   Time ends_at = Time::max();
   bool has_replaced = false;  ///< That search has begun. There is only one.
   bool has_begun = false;     ///< Somebody has joined.
   std::optional<InstanceId> instance{};
-  int spawns = 0;
+  int spawns =
+      0;  ///< The instances that it has had, but for a spare one that was its first choice.
   std::uint64_t offer_revision = 0;
   bool has_offer = false;
   /// By player, the number of the latest report that they joined or left.
   std::map<PlayerId, std::uint64_t> reports{};
+  bool has_lost_instance = false;
 
-  /// While it books or registers, it waits on its instance's deadline.
+  [[nodiscard]] bool lacks_instance() const { return stage == Stage::booking && !instance; }
+  /// While it has an instance and does not run yet, it waits on that one's deadline.
   [[nodiscard]] Time deadline() const {
     Time first = ends_at;
     for (const Seat& seat : seats) first = std::min(first, seat.deadline);
@@ -107,6 +116,31 @@ struct Pause {
   [[nodiscard]] Time deadline() const { return until; }
 };
 
+/// A player's offences are forgiven one after another, and the last of them at this time.
+struct Offences {
+  Time forgiven_at{};
+
+  [[nodiscard]] Time deadline() const { return forgiven_at; }
+};
+
+/// A player accepted a match that got no instance. The same ticket is not asked again until then.
+struct Consent {
+  Time queued_at{};
+  Time until{};
+
+  [[nodiscard]] Time deadline() const { return until; }
+};
+
+/// Instances of one kind have lately failed to start, or could not be had.
+struct Failures {
+  int rounds = 0;               ///< Of failed starts, since a player last joined such an instance.
+  Time retry_at = Time::max();  ///< Until then, if it is set, none is started.
+  bool is_paused = false;
+  Time forgotten_at = Time::max();
+
+  [[nodiscard]] Time deadline() const { return std::min(retry_at, forgotten_at); }
+};
+
 /// Closes each call, and a snapshot.
 struct LobbyProgress {
   Time now{-max_time_offset};
@@ -114,11 +148,14 @@ struct LobbyProgress {
   std::uint64_t warm_claims = 0;
   std::uint64_t cold_spawns = 0;
   bool has_penalties = true;
+  std::uint64_t failed_starts = 0;
 };
 
-using Change = std::variant<machine::Written<MatchId, Game>, machine::Written<InstanceId, Instance>,
-                            machine::Written<PlayerId, Pause>,
-                            machine::Written<InstanceSpec, Pause>, LobbyProgress>;
+using Change =
+    std::variant<machine::Written<MatchId, Game>, machine::Written<InstanceId, Instance>,
+                 machine::Written<PlayerId, Pause>, machine::Written<InstanceSpec, Pause>,
+                 machine::Written<PlayerId, Offences>, machine::Written<PlayerId, Consent>,
+                 machine::Written<InstanceSpec, Failures>, LobbyProgress>;
 /// It must not throw.
 using Journal = std::function<void(const Change&)>;
 

@@ -3,6 +3,8 @@
 #include <deque>
 #include <set>
 
+#include "matching/rules/layout.hpp"
+
 namespace muster::lobby {
 namespace {
 
@@ -42,6 +44,25 @@ struct Remnant {
   std::vector<Attribute> attributes;
 };
 
+// Such a game takes whoever comes, so it needs no second team and goes on without anybody.
+void open_empty_seats(Game& game, const ModeRules& rules) {
+  game.rules.backfill = true;
+  game.rules.missing = Missing::drop;
+  game.least_teams = 0;
+  const matching::Layout layout{rules};
+  for (std::size_t team = 0; team < std::min(game.teams.size(), layout.teams().size()); ++team) {
+    const std::size_t size = layout.teams()[team].size;
+    game.teams[team].open_seats = size - std::min(size, game.teams[team].bots.size());
+  }
+}
+
+// One who has disconnected has waited long enough for those who have still not come.
+bool was_missing_when(const Seat& leaver, const Seat& other) {
+  if (&other == &leaver || (!other.is_rated && other.departure == 0)) return false;
+  if (other.state == Seat::State::assigned) return leaver.state == Seat::State::disconnected;
+  return other.state >= Seat::State::disconnected && other.departure < leaver.departure;
+}
+
 }  // namespace
 
 Game game_for(const Match& match, const ModeRules& rules, std::string_view datacenter) {
@@ -63,7 +84,8 @@ Game game_for(const Match& match, const ModeRules& rules, std::string_view datac
   if (rules.factions.empty()) {
     for (std::size_t team = 0; team < game.teams.size(); ++team) game.teams[team].faction = team;
   }
-  const std::size_t usually = rules.lobby.missing == Missing::drop ? 1 : players;
+  if (rules.lobby.drop_in) open_empty_seats(game, rules);
+  const std::size_t usually = game.rules.missing == Missing::drop ? 1 : players;
   game.least_players = std::min(players, rules.lobby.least_players
                                              ? static_cast<std::size_t>(*rules.lobby.least_players)
                                              : usually);
@@ -113,6 +135,34 @@ bool is_worth_starting(const Game& game) {
   return held_players(game) >= game.least_players && manned.size() >= game.least_teams;
 }
 
+std::uint64_t next_departure(const Game& game) {
+  return std::ranges::max(game.seats, {}, &Seat::departure).departure + 1;
+}
+
+bool may_leave(const Game& game, const Seat& seat) {
+  if (seat.is_eliminated || seat.was_not_asked) return true;
+  if (game.stage != Game::Stage::running) return game.lacks_instance() || game.has_lost_instance;
+
+  const auto faction_of = [&](const Seat& one) { return game.teams[one.team].faction; };
+  std::set<std::size_t> factions;
+  for (const Side& team : game.teams) factions.insert(team.faction);
+  const bool fills_seats = game.rules.bot_takeover || game.rules.backfill;
+  bool had_opponent = false;
+  bool has_opponent = false;
+  for (const Seat& other : game.seats) {
+    const bool is_opponent = faction_of(other) != faction_of(seat);
+    const bool is_missing = was_missing_when(seat, other);
+    // Among many teams, a gap in one is no reason for the others to go.
+    if (is_missing && !other.is_eliminated && !fills_seats &&
+        (!is_opponent || factions.size() == 2))
+      return true;
+    had_opponent = had_opponent || (is_opponent && is_missing);
+    has_opponent =
+        has_opponent || (is_opponent && !is_missing && (other.is_held() || other.departure > 0));
+  }
+  return had_opponent && !has_opponent;
+}
+
 std::vector<RosterSeat> roster_of(const Game& game) {
   std::vector<RosterSeat> roster;
   for (const Seat& seat : game.seats) {
@@ -139,10 +189,12 @@ GameRecord record_of(const Game& game, GameResult result) {
       team.unrated.push_back(std::clamp(bot.rating, -limits::rating, limits::rating));
   }
   for (const Seat& seat : game.seats) {
-    const bool is_gone = !seat.is_held() || seat.state == Seat::State::disconnected;
+    const bool has_left = seat.state == Seat::State::disconnected
+                              ? !may_leave(game, seat)
+                              : !seat.is_held() && !seat.is_excused && !seat.is_eliminated;
     if (seat.is_rated)
       record.teams[seat.team].players.push_back(
-          {seat.player, player_in(game, seat).rating, 0, is_gone && !seat.is_eliminated});
+          {seat.player, player_in(game, seat).rating, 0, has_left});
   }
   return record;
 }

@@ -21,6 +21,14 @@ std::span<Seat> add_seats(Game& game, const Match& match);
 [[nodiscard]] std::size_t open_seats(const Game& game);
 /// Whether enough are left for the match to be worth starting.
 [[nodiscard]] bool is_worth_starting(const Game& game);
+[[nodiscard]] inline bool awaits_replacements(const Game& game) {
+  return game.has_offer && !game.rules.drop_in;
+}
+
+[[nodiscard]] std::uint64_t next_departure(const Game& game);
+/// Whether the player's absence is no offence: the fault is the fleet's, or that of others who went
+/// before them.
+[[nodiscard]] bool may_leave(const Game& game, const Seat& seat);
 
 [[nodiscard]] std::vector<RosterSeat> roster_of(const Game& game);
 [[nodiscard]] GameRecord record_of(const Game& game, GameResult result);

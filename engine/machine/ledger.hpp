@@ -63,6 +63,15 @@ class Ledger {
     return deadlines_.empty() ? Time::max() : deadlines_.begin()->first;
   }
 
+  /// Erases those whose deadline has come.
+  void expire(Time now) {
+    while (const std::optional<Key> key = first_due(now)) erase(*key);
+  }
+  /// Erases those with the earliest deadlines, until at most so many are left.
+  void shrink_to(std::size_t most) {
+    while (size() > most) erase(*first_due(Time::max()));
+  }
+
   /// Calls `report(key, record)` for each that changed. It is null for one that was erased.
   template <class Report>
   void commit(const Report& report) {

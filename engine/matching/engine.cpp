@@ -21,6 +21,7 @@ Engine::Engine(Rules rules, const Options& options)
       admission_{store_, options},
       matcher_{tasks_, store_},
       offers_{store_, active_rules_, tasks_, options.max_offers},
+      reconfiguration_{active_rules_, store_, admission_, offers_, options.tickets_per_step},
       explainer_{store_},
       delivery_{store_, active_rules_, explainer_},
       gatekeeper_{options.gatekeeper},
@@ -39,8 +40,9 @@ Result<TicketId> Engine::submit(const TicketRequest& request, CommandKind kind) 
 
 Result<RequestId> Engine::submit(const Request& request) {
   using enum Ingress::Access;
+  const Ingress::Access of_an_ending = request.kind == CommandKind::withdraw ? exempt : reserve;
   const auto stamp = ingress_.push(std::as_bytes(std::span{&request, 1}),
-                                   request.kind == CommandKind::ask ? ordinary : reserve);
+                                   request.kind == CommandKind::ask ? ordinary : of_an_ending);
   if (!stamp) return busy;
   return RequestId{*stamp};
 }
@@ -136,6 +138,8 @@ void Engine::apply(const Request& request, Reporter& reporter) {
     cancel(store_.find(TicketId{request.subject}), id, reporter);
   } else if (request.kind == CommandKind::cancel_player) {
     cancel(store_.find(PlayerId{request.subject}), id, reporter);
+  } else if (request.kind == CommandKind::withdraw) {
+    withdraw(store_.find(TicketId{request.subject}), request.cause, reporter);
   } else {
     reporter.report(&Listener::on_question, {now_, id, request.subject});
   }
@@ -143,13 +147,22 @@ void Engine::apply(const Request& request, Reporter& reporter) {
 
 void Engine::cancel(Slot slot, RequestId request, Reporter& reporter) {
   CancelAnswered answer{.time = now_, .request = request, .cancelled = std::nullopt};
-  if (slot != no_slot) {
-    answer.cancelled = store_[slot].id;
-    store_.withdraw(slot);
-    admission_.forget_last_accepted();
-    reporter.report(&Listener::on_match_failed, {now_, store_[slot].view(), Code::cancelled});
-  }
+  if (slot != no_slot) answer.cancelled = store_[slot].id;
+  withdraw(slot, Code::cancelled, reporter);
   reporter.report(&Listener::on_cancel_answered, answer);
+}
+
+void Engine::withdraw(Slot slot, Code cause, Reporter& reporter) {
+  if (slot == no_slot) return;
+  MatchFailed failure{now_, store_[slot].view(), cause};
+  if (cause == Code::cooldown) failure.reason = "a player is on cooldown";
+  if (cause == Code::match_timeout) {
+    failure.explain = [why = Explanation{.summary = "its matches kept falling through",
+                                         .wait = now_ - store_[slot].queued_at}] { return why; };
+  }
+  store_.withdraw(slot);
+  admission_.forget_last_accepted();
+  reporter.report(&Listener::on_match_failed, failure);
 }
 
 void Engine::match(Reporter& reporter) {
@@ -170,6 +183,7 @@ void Engine::match(Reporter& reporter) {
 
 std::optional<Time> Engine::next_due() const {
   if (offers_.has_work() || reconfiguration_.is_pending()) return now_;
+  if (reconfiguration_.is_reviewing()) return now_ + Duration{1};
   const auto alarm_ns = store_.pools().next_alarm_ns();
   if (!alarm_ns) return std::nullopt;
   return std::max(from_ns(*alarm_ns), now_);

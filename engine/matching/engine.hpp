@@ -41,6 +41,7 @@ class Engine {
   void set_availability(Id id, const Availability& availability) {
     reconfiguration_.set_availability(id, availability);
   }
+  void set_outages(std::span<const Outage> outages) { reconfiguration_.set_outages(outages); }
 
   [[nodiscard]] std::optional<Time> next_due() const;
   [[nodiscard]] Explanation explain(Slot slot) { return explainer_.explain(slot, now_); }
@@ -77,6 +78,7 @@ class Engine {
   void reject(const TicketRecord& ticket, Code objection, Reporter& reporter);
   void apply(const Request& request, Reporter& reporter);
   void cancel(Slot slot, RequestId request, Reporter& reporter);
+  void withdraw(Slot slot, Code cause, Reporter& reporter);
   void match(Reporter& reporter);
   void begin(Phase phase) const {
     if (on_phase_) on_phase_(phase);
@@ -89,7 +91,7 @@ class Engine {
   Admission admission_;
   Matcher matcher_;
   Offers offers_;
-  Reconfiguration reconfiguration_{active_rules_, store_, admission_, offers_};
+  Reconfiguration reconfiguration_;
   Explainer explainer_;
   WaitEstimator waits_;
   Delivery delivery_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 #include <string>
+#include <tuple>
 #include <utility>
 
 #include "matching/engine.hpp"
@@ -69,6 +70,12 @@ Result<RequestId> Matchmaker::cancel(TicketId ticket) {
 Result<RequestId> Matchmaker::cancel(PlayerId player) {
   return engine_->submit(
       {.kind = CommandKind::cancel_player, .subject = static_cast<std::uint64_t>(player)});
+}
+
+void Matchmaker::withdraw(TicketId ticket, Code cause) {
+  std::ignore = engine_->submit({.kind = CommandKind::withdraw,
+                                 .cause = cause,
+                                 .subject = static_cast<std::uint64_t>(ticket)});
 }
 
 Result<RequestId> Matchmaker::ask(std::uint64_t tag) {
@@ -159,6 +166,10 @@ void Matchmaker::set_availability(ModeId mode, const Availability& availability)
 
 void Matchmaker::set_availability(DatacenterId datacenter, const Availability& availability) {
   engine_->set_availability(datacenter, availability);
+}
+
+void Matchmaker::set_outages(std::span<const Outage> outages) {
+  engine_->set_outages(outages);
 }
 
 const Rules& Matchmaker::rules() const {

@@ -67,7 +67,8 @@ void Registry::remove(PartyId id, PlayerId player, LeaveReason reason) {
   PartyRecord& record = edit(id);
   Party& party = record.party;
   outbox_.post(&PartyListener::on_member_left,
-               {clock_.now(), id, player, reason, party.stage == Party::Stage::queued});
+               {clock_.now(), id, player, reason, party.stage == Party::Stage::queued,
+                member_of(party, player)->is_in_match});
   disown_ticket(party);
   party.members.erase(member_of(party, player));
   by_player_.erase(player);

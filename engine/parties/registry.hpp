@@ -55,6 +55,7 @@ class Registry {
   [[nodiscard]] const PartyRecord* find(PartyId id) const { return ledger_.find(id); }
   [[nodiscard]] const PartyRecord* after(PartyId id) const { return ledger_.after(id); }
   [[nodiscard]] const PartyRecord* record_of(PlayerId player) const;
+  [[nodiscard]] const machine::Ledger<PartyId, PartyRecord>& ledger() const { return ledger_; }
   [[nodiscard]] std::size_t size() const { return ledger_.size(); }
   [[nodiscard]] Time next_deadline() const { return ledger_.next_deadline(); }
 

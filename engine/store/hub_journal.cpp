@@ -1,6 +1,7 @@
 #include "muster/store/hub_journal.hpp"
 
 #include <set>
+#include <tuple>
 #include <utility>
 #include <variant>
 
@@ -24,6 +25,9 @@ enum class Kind : std::uint8_t {
   refill_pause = 10,
   party = 11,
   progress = 12,
+  offences = 13,
+  consent = 14,
+  failures = 15,
 };
 
 /// Writes each change of a matchmaker as it comes, since their order matters.
@@ -60,22 +64,35 @@ struct QueueWriter {
 /// by then.
 template <Kind kind, class Key, class Record>
 struct ChangedKeys {
-  static void write_one(Writer& write, const Key& key, const Record* record) {
-    record == nullptr ? write.record(kind, key, false) : write.record(kind, key, true, *record);
+  void note(const machine::Written<Key, Record>& written) { changed.insert(written.key); }
+  static void note(const auto& /*another ledger's*/) {}
+
+  void write_changed(Writer& write, const machine::Ledger<Key, Record>& ledger) {
+    for (const Key& key : std::exchange(changed, {})) {
+      const Record* const record = ledger.find(key);
+      record == nullptr ? write.record(kind, key, false) : write.record(kind, key, true, *record);
+    }
   }
-  void write_changed(Writer& write, const auto& ledger) {
-    for (const Key& key : std::exchange(changed, {})) write_one(write, key, ledger.find(key));
-  }
-  static void apply(Reader& read, auto& machine) {
+  static void write_changed(Writer& /*write*/, const auto& /*another ledger*/) {}
+
+  /// False if it is of another kind.
+  static bool apply(Kind stored, Reader& read, auto& machine) {
+    if (stored != kind) return false;
     const auto key = read.read<Key>();
     const auto record = read.read<std::optional<Record>>();
     machine.restore(machine::Written<Key, Record>{key, record ? &*record : nullptr});
+    return true;
   }
 
   std::set<Key> changed;
 };
 
 class HubJournal::Parts {
+  template <class Visit>
+  void for_each_of_the_lobby(const Visit& visit) {
+    std::apply([&](auto&... keys) { (visit(keys), ...); }, of_the_lobby_);
+  }
+
  public:
   explicit Parts(Hub& whole)
       : hub{whole},
@@ -100,20 +117,14 @@ class HubJournal::Parts {
         return apply_offer(read);
       case Kind::offer_forgotten:
         return engine.restore(matching::OfferForgotten{read.read<MatchId>()});
-      case Kind::game:
-        return decltype(games_)::apply(read, lobby);
-      case Kind::instance:
-        return decltype(instances_)::apply(read, lobby);
-      case Kind::cooldown:
-        return decltype(cooldowns_)::apply(read, lobby);
-      case Kind::refill_pause:
-        return decltype(refill_pauses_)::apply(read, lobby);
-      case Kind::party:
-        return decltype(parties_)::apply(read, registry);
       case Kind::progress:
         return apply_progress(read);
+      default:
+        bool is_known = decltype(parties_)::apply(kind, read, registry);
+        for_each_of_the_lobby(
+            [&](auto& keys) { is_known = keys.apply(kind, read, lobby) || is_known; });
+        if (!is_known) throw Unreadable{"a record is of no known kind"};
     }
-    throw Unreadable{"a record is of no known kind"};
   }
 
   void listen(std::string& out) {
@@ -131,11 +142,10 @@ class HubJournal::Parts {
   }
 
   void close_batch(Writer write) {
-    games_.write_changed(write, lobby.games.ledger);
-    instances_.write_changed(write, lobby.fleet.ledger);
-    cooldowns_.write_changed(write, lobby.cooldowns.ledger);
-    refill_pauses_.write_changed(write, lobby.fleet.refill_pauses);
-    parties_.write_changed(write, registry);
+    lobby.for_each_ledger([&](const auto& ledger) {
+      for_each_of_the_lobby([&](auto& keys) { keys.write_changed(write, ledger); });
+    });
+    parties_.write_changed(write, registry.ledger());
     const matching::Progress queue = engine.progress();
     write.record(Kind::progress, queue.now, queue.next_stamp, queue.next_match,
                  lobby.context.progress, registry.last_party());
@@ -163,11 +173,8 @@ class HubJournal::Parts {
   template <class Key, class Record>
   void note(const machine::Written<Key, Record>& written) {
     has_changes_ = true;
-    if constexpr (std::is_same_v<Key, MatchId>) games_.changed.insert(written.key);
-    if constexpr (std::is_same_v<Key, InstanceId>) instances_.changed.insert(written.key);
-    if constexpr (std::is_same_v<Key, PlayerId>) cooldowns_.changed.insert(written.key);
-    if constexpr (std::is_same_v<Key, InstanceSpec>) refill_pauses_.changed.insert(written.key);
-    if constexpr (std::is_same_v<Key, PartyId>) parties_.changed.insert(written.key);
+    for_each_of_the_lobby([&](auto& keys) { keys.note(written); });
+    parties_.note(written);
   }
   static void note(const auto& /*progress, which is written once for each batch*/) {}
 
@@ -209,10 +216,16 @@ class HubJournal::Parts {
     registry.restore(parties::PartyProgress{queue.now, read.read<std::uint64_t>()});
   }
 
-  ChangedKeys<Kind::game, MatchId, lobby::Game> games_;
-  ChangedKeys<Kind::instance, InstanceId, lobby::Instance> instances_;
-  ChangedKeys<Kind::cooldown, PlayerId, lobby::Pause> cooldowns_;
-  ChangedKeys<Kind::refill_pause, InstanceSpec, lobby::Pause> refill_pauses_;
+  std::tuple<ChangedKeys<Kind::game, MatchId, lobby::Game>,
+             ChangedKeys<Kind::instance, InstanceId, lobby::Instance>,
+             ChangedKeys<Kind::cooldown, PlayerId, lobby::Pause>,
+             ChangedKeys<Kind::refill_pause, InstanceSpec, lobby::Pause>,
+             ChangedKeys<Kind::offences, PlayerId, lobby::Offences>,
+             ChangedKeys<Kind::consent, PlayerId, lobby::Consent>,
+             ChangedKeys<Kind::failures, InstanceSpec, lobby::Failures>>
+      of_the_lobby_;
+  static_assert(std::tuple_size_v<decltype(of_the_lobby_)> + 1 ==
+                std::variant_size_v<lobby::Change>);
   ChangedKeys<Kind::party, PartyId, parties::PartyRecord> parties_;
   bool has_changes_ = false;
   bool had_penalties_ = true;
@@ -228,7 +241,7 @@ HubJournal::~HubJournal() {
 }
 
 void HubJournal::apply(const Reader::Record& record, const Rules& rules) try {
-  parts_->apply(static_cast<Kind>(record.kind), Reader{record.body}, rules);
+  parts_->apply(static_cast<Kind>(record.kind), Reader{record}, rules);
 } catch (const std::logic_error& misfit) {
   throw Unreadable{misfit.what()};
 }
@@ -244,6 +257,22 @@ void HubJournal::go_live(Time now, const Rules& rules, std::string& out) {
   const bool has_penalties = parts_->lobby.context.progress.has_penalties;
   if (const auto error = parts_->hub.replace_rules(now, rules)) throw Unreadable{error->message};
   parts_->lobby.context.progress.has_penalties = has_penalties;
+}
+
+void HubJournal::extend_deadlines(Time now, Duration grace) {
+  lobby::Machine& lobby = parts_->lobby;
+  lobby.fleet.extend_deadlines(now + grace);
+  lobby.games.extend_deadlines(now + grace);
+}
+
+void HubJournal::skip_ids(std::uint64_t count) {
+  matching::Progress queue = parts_->engine.progress();
+  queue.next_stamp += count;
+  queue.next_match = MatchId{static_cast<std::uint64_t>(queue.next_match) + count};
+  parts_->engine.restore(queue);
+  parts_->lobby.context.progress.last_instance += count;
+  parts_->registry.restore(
+      parties::PartyProgress{queue.now, parts_->registry.last_party() + count});
 }
 
 bool HubJournal::is_settled() const {

@@ -15,9 +15,10 @@ void fields(auto& archive, InstanceSpec& spec) {
 
 void fields(auto& archive, LobbyRules& rules) {
   auto& [check, check_time, missing, replace_time, least, build, join, rejoin, most_time, bots,
-         backfill] = rules;
+         backfill, drop_in] = rules;
   archive(check, check_time, missing, replace_time, least, build, join, rejoin, most_time, bots,
           backfill);
+  archive.since(2, drop_in);
 }
 
 void fields(auto& archive, RatingRules& rules) {
@@ -31,9 +32,10 @@ void fields(auto& archive, Bot& bot) {
 }
 
 void fields(auto& archive, lobby::Seat& seat) {
-  auto& [player, ticket, position, team, role, state, deadline, is_rated, is_eliminated, has_bot] =
-      seat;
+  auto& [player, ticket, position, team, role, state, deadline, is_rated, is_eliminated, has_bot,
+         was_not_asked, departure, is_excused] = seat;
   archive(player, ticket, position, team, role, state, deadline, is_rated, is_eliminated, has_bot);
+  archive.since(2, was_not_asked, departure, is_excused);
 }
 
 void fields(auto& archive, lobby::Side& side) {
@@ -44,11 +46,12 @@ void fields(auto& archive, lobby::Side& side) {
 void fields(auto& archive, lobby::Game& game) {
   auto& [id, spec, ranked, datacenter, rules, ratings, least_players, least_teams, tickets, seats,
          teams, stage, ends_at, has_replaced, has_begun, instance, spawns, offer_revision,
-         has_offer, reports] = game;
+         has_offer, reports, has_lost_instance] = game;
   archive(id, spec, ranked, datacenter, rules, ratings, least_players, least_teams, seats, teams,
           stage, ends_at, has_replaced, has_begun, instance, spawns, offer_revision, has_offer,
           reports);
   transfer(archive, tickets);
+  archive.since(2, has_lost_instance);
 }
 
 void fields(auto& archive, RosterSeat& seat) {
@@ -73,9 +76,25 @@ void fields(auto& archive, lobby::Pause& pause) {
   archive(until);
 }
 
+void fields(auto& archive, lobby::Offences& offences) {
+  auto& [forgiven_at] = offences;
+  archive(forgiven_at);
+}
+
+void fields(auto& archive, lobby::Consent& consent) {
+  auto& [queued_at, until] = consent;
+  archive(queued_at, until);
+}
+
+void fields(auto& archive, lobby::Failures& failures) {
+  auto& [rounds, retry_at, is_paused, forgotten_at] = failures;
+  archive(rounds, retry_at, is_paused, forgotten_at);
+}
+
 void fields(auto& archive, lobby::LobbyProgress& progress) {
-  auto& [now, last_instance, warm_claims, cold_spawns, has_penalties] = progress;
+  auto& [now, last_instance, warm_claims, cold_spawns, has_penalties, failed_starts] = progress;
   archive(now, last_instance, warm_claims, cold_spawns, has_penalties);
+  archive.since(2, failed_starts);
 }
 
 void fields(auto& archive, Party::Member& member) {

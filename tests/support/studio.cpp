@@ -11,6 +11,16 @@ void Studio::queue(std::initializer_list<std::uint64_t> solos, const Wish& wish)
     ASSERT_TRUE(hub.enqueue(now, std::array{Entrant{player(solo)}}, wish));
 }
 
+void Studio::queue_party(std::initializer_list<std::uint64_t> members) {
+  const PlayerId leader = player(*members.begin());
+  const PartyId party = hub.parties().create(now, {leader}).value();
+  for (const std::uint64_t member : std::span{members}.subspan(1))
+    ASSERT_FALSE(hub.parties().join(now, party, {player(member)}));
+  for (const std::uint64_t member : members)
+    ASSERT_FALSE(hub.parties().set_ready(now, player(member), true));
+  ASSERT_TRUE(hub.parties().start_matching(now, leader));
+}
+
 void Studio::accept(std::initializer_list<std::uint64_t> players) {
   for (const std::uint64_t number : players)
     ASSERT_FALSE(hub.lobby().accept(now, player(number), last_match));

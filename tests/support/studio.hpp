@@ -22,6 +22,13 @@ std::optional<Code> code_of(const Result<Value>& result) {
   return result ? std::nullopt : std::optional{result.error().code};
 }
 
+/// One mode. Its instances need no heartbeats.
+inline Rules rules_of(int team_size, int team_count, const LobbyRules& lobby = {}) {
+  return {
+      .modes = {{.name = "1v1", .team_size = team_size, .team_count = team_count, .lobby = lobby}},
+      .instances = {.heartbeat_time = 1000s}};
+}
+
 /// A hub with a host that notes everything, and whose game servers the test plays by hand.
 class Studio : public HubListener, public Spawner, public TokenSigner {
  public:
@@ -29,6 +36,8 @@ class Studio : public HubListener, public Spawner, public TokenSigner {
       : hub{rules, {*this, *this, profiles, *this}, small_options()} {}
 
   void queue(std::initializer_list<std::uint64_t> solos, const Wish& wish = {});
+  /// The first leads.
+  void queue_party(std::initializer_list<std::uint64_t> members);
   void tick(Duration time) { hub.tick(now = Time{time}); }
   void accept(std::initializer_list<std::uint64_t> players);
   [[nodiscard]] Whereabouts::Place place_of(std::uint64_t number) const {
@@ -58,6 +67,10 @@ class Studio : public HubListener, public Spawner, public TokenSigner {
   void on_rejected(const Rejected& event) override {
     rejections.push_back({event.code, {}, event.retry_after});
   }
+  void on_match_failed(const MatchFailed& event) override {
+    failures[event.ticket.player(0).id] = event.cause;
+  }
+  void on_outage_changed(const OutageChanged& event) override { pauses.push_back(event.is_paused); }
   void on_instance_command(const InstanceCommand& command) override { commands.push_back(command); }
   void on_ready_check_started(const ReadyCheckStarted& event) override { checks.push_back(event); }
   void on_assignment(const Assignment& event) override { assignments.push_back(event); }
@@ -81,6 +94,8 @@ class Studio : public HubListener, public Spawner, public TokenSigner {
   std::map<InstanceId, InstanceSpec> spawned;
   std::vector<InstanceId> reclaimed;
   std::vector<Refusal> rejections;
+  std::map<PlayerId, Code> failures;  ///< By the first player of the ticket.
+  std::vector<bool> pauses;
   std::vector<InstanceCommand> commands;
   std::vector<ReadyCheckStarted> checks;
   std::vector<Assignment> assignments;

@@ -41,15 +41,15 @@ struct Explanation {
   };
 
   /// What would complete a match, such as "needs 1 tank".
-  std::string summary;
+  std::string summary{};
   /// Such as "5v5, ranked, region=oce".
-  std::string pool;
+  std::string pool{};
   Duration wait{};
   std::optional<double> window{};  ///< Absent if the ticket ignores windows.
   std::optional<Latency> ping_limit{};
 
   /// The other tickets of the mode, by the first rule that keeps each from this one.
-  std::vector<Removal> removed;
+  std::vector<Removal> removed{};
   /// Those that no rule removes.
   std::size_t candidates = 0;
   /// Those that were not looked at, in a pool of over 1,024.

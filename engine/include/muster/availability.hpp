@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "muster/types.hpp"
+
 namespace muster {
 
 /// Whether there are servers for a mode, or in a data centre.
@@ -20,6 +22,12 @@ struct Availability {
   std::optional<std::size_t> max_matches_per_tick{};
 
   bool operator==(const Availability&) const = default;
+};
+
+/// A mode whose game servers are failing: everywhere, or in one data centre.
+struct Outage {
+  ModeId mode{};
+  std::optional<DatacenterId> datacenter{};
 };
 
 }  // namespace muster

@@ -82,7 +82,7 @@ struct MatchFailed {
   Time time;
   Ticket ticket;
   Code cause;                 ///< Such as `match_timeout` or `cancelled`.
-  std::string_view reason{};  ///< In words, if new rules or a closure withdrew it.
+  std::string_view reason{};  ///< In words, if it was withdrawn.
   /// Set for a timeout: says why the ticket waited in vain. It does its work when it is called.
   /// Neither it nor a copy may be called after the listener has returned.
   std::function<Explanation()> explain{};

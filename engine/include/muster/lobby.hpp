@@ -59,6 +59,9 @@ struct LobbyCounts {
   // Ever.
   std::uint64_t warm_claims = 0;
   std::uint64_t cold_spawns = 0;
+  std::uint64_t failed_starts = 0;
+
+  std::size_t matches_without_instance = 0;  ///< Those that wait for one now.
 
   bool operator==(const LobbyCounts&) const = default;
 };
@@ -111,9 +114,10 @@ class Lobby {
                                  const GameResult& result = {});
   /// Fails a match that nobody has joined yet. Its tickets go back, with no penalty.
   [[nodiscard]] Verdict abort(Time now, MatchId match, Code cause);
-  /// Unless the rules switch that offence off. It never shortens a cooldown.
+  /// Unless the rules switch that offence off. It never shortens a cooldown. Any cooldown withdraws
+  /// the ticket that holds the player.
   void penalise(Time now, PlayerId player, Offence offence);
-  /// Sets their cooldown, whatever the rules say. 0 lifts it.
+  /// Sets their cooldown, whatever the rules say. 0 lifts it, and forgives their offences.
   void set_cooldown(Time now, PlayerId player, Duration cooldown);
   /// Until the next call or the next rules. Switching them off lifts all cooldowns.
   void set_penalties(Time now, bool enabled);
@@ -130,6 +134,8 @@ class Lobby {
   /// The one with the next greater id.
   [[nodiscard]] std::optional<HeldMatch> match_after(MatchId match) const;
   [[nodiscard]] LobbyCounts counts() const;
+  /// What it has paused: see `OutageChanged`.
+  [[nodiscard]] std::vector<InstanceSpec> outages() const;
 
  private:
   friend class lobby::Machine;

@@ -89,6 +89,14 @@ struct GameEnded {
   RatingRules rules{};  ///< Those of its mode when it was found.
 };
 
+/// The lobby has paused a mode, in that data centre if it has any, because no game server could be
+/// had for it. Or one has come, and the mode is open again.
+struct OutageChanged {
+  Time time;
+  InstanceSpec spec{};
+  bool is_paused = true;
+};
+
 /// Events come at the end of the call that caused them, and may call the lobby again. If one
 /// throws, the others still come, and then the call throws.
 class LobbyListener {
@@ -107,6 +115,7 @@ class LobbyListener {
   virtual void on_player_penalised(const PlayerPenalised& /*event*/) {}
   virtual void on_bot_replaced(const BotReplaced& /*event*/) {}
   virtual void on_game_ended(const GameEnded& /*event*/) {}
+  virtual void on_outage_changed(const OutageChanged& /*event*/) {}
 };
 
 }  // namespace muster

@@ -31,6 +31,7 @@ struct LobbyRules {
   Duration max_game_time = std::chrono::hours{4};
   bool bot_takeover = false;
   bool backfill = false;
+  bool drop_in = false;
 
   bool operator==(const LobbyRules&) const = default;
 };
@@ -59,6 +60,9 @@ struct PenaltyRules {
   bool left_party = true;
   bool left_match = true;
   bool left_game = true;
+  double cooldown_growth = 1;
+  Duration max_cooldown = std::chrono::hours{1};
+  Duration forgive_time = std::chrono::hours{24};
 };
 
 struct InstanceRules {

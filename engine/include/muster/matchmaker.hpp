@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -54,6 +55,10 @@ class Matchmaker {
   Result<RequestId> cancel(TicketId ticket);
   /// The same for the ticket that holds `player`, with the rest of their party.
   Result<RequestId> cancel(PlayerId player);
+
+  /// Ends a waiting ticket with a `MatchFailed` of that cause, and does nothing if it has ended. No
+  /// capacity limit turns this away, so call it only for a ticket that is known to wait.
+  void withdraw(TicketId ticket, Code cause);
 
   /// Has the owner's listener called with a `Question`, in order with the other commands. There it
   /// can use `counts` or `find_ticket`, and answer by the host's own means. `tag` is the host's.
@@ -117,6 +122,10 @@ class Matchmaker {
   /// that a closure strands. Throws `std::out_of_range` for an id that no rules have had.
   void set_availability(ModeId mode, const Availability& availability);
   void set_availability(DatacenterId datacenter, const Availability& availability);
+
+  /// Pauses these, whatever their availability, in place of the last call's. A `Lobby` calls it.
+  /// Throws as `set_availability` does.
+  void set_outages(std::span<const Outage> outages);
 
   /// Those in force. They live until the `tick` or `admit` that replaces them.
   [[nodiscard]] const Rules& rules() const;

@@ -27,7 +27,8 @@ enum class Phase : std::uint8_t {
 /// Such as "within_bands".
 [[nodiscard]] std::string_view name_of(Phase phase);
 
-/// The resources of a matchmaker. None of them changes which matches the admitted tickets make.
+/// The resources of a matchmaker. Only `tickets_per_step` can change which matches the admitted
+/// tickets make.
 struct Options {
   /// The most threads that work on a tick, the caller's included: up to 1,024. They are oneTBB's,
   /// so its global limit applies too. 0 uses the arena that the caller is in, and 1 no other
@@ -74,6 +75,11 @@ struct Options {
   /// If set, it is called on the owner's thread as each phase of a tick begins, so that the host
   /// can time them. It must not throw, or call the matchmaker.
   std::function<void(Phase)> on_phase{};
+
+  /// Bounds the pause that new rules or a closure cause. If over 0, they reach this many tickets
+  /// in each `tick` or `admit` with a later `now`, and a changed mode makes no match until they
+  /// have reached all. A ticket takes up to about 3 microseconds.
+  std::size_t tickets_per_step = 0;
 };
 
 }  // namespace muster

@@ -49,6 +49,7 @@ struct MemberLeft {
   PlayerId player{};
   LeaveReason reason{};
   bool was_queued = false;
+  bool was_in_match = false;  ///< With the party.
 };
 
 struct InvitationChanged {

@@ -127,18 +127,23 @@ std::string_view Diagnosis::rule_between(const TicketTerms& ticket, const Ticket
 // What keeps the ticket from any match, whoever else waits.
 bool Diagnosis::explain_stoppage(const TicketTerms& ticket, Explanation& why) const {
   const Mode& mode = view_.mode();
-  if (AvailabilityTable::cap_of(availability_.of(ticket.record->mode)) == 0) {
+  const ModeId id = ticket.record->mode;
+  const std::string_view outage = ", as no game server can be had";
+  if (availability_.cap_of(id) == 0) {
     why.cause = Cause::paused;
-    why.summary = "the mode is paused";
+    why.summary =
+        availability_.is_refiling(id) ? "new rules are being applied" : "the mode is paused";
+    if (availability_.has_outage(id)) why.summary += outage;
     return true;
   }
   if (!mode.ping()) return false;
   const DatacenterSet ever =
       mode.ping()->reach_of(*ticket.record, std::max(mode.rules().max_wait, ticket.wait));
-  if ((ever & availability_.open_datacenters()) != 0) return false;
+  if ((ever & availability_.open_datacenters(id)) != 0) return false;
   if ((ever & availability_.unclosed_datacenters()) != 0) {
     why.cause = Cause::paused;
     why.summary = "every data centre within its ping limit is paused";
+    if ((ever & availability_.datacenters_with_outage(id)) != 0) why.summary += outage;
   } else {
     why.cause = Cause::rule;
     why.rule = PingLimit::name();

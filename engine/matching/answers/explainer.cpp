@@ -10,6 +10,11 @@ constexpr std::size_t most_own_answers = 256;
 }  // namespace
 
 Explanation Explainer::explain(Slot slot, Time now) {
+  if (!TicketStore::is_filed(store_[slot])) {
+    return {.summary = "new rules are being applied",
+            .wait = now - store_[slot].queued_at,
+            .cause = Explanation::Cause::paused};
+  }
   is_looking_at_timeouts_ = false;
   look_at_pool_of(store_[slot], now, {});
   return diagnosis_.explain(store_[slot], false);
@@ -44,7 +49,7 @@ void Explainer::look_at_pool_of(const TicketRecord& ticket, Time now,
   Scope scope{.mode = &mode,
               .records = &store_.records(),
               .now = now,
-              .open_datacenters = store_.availability().open_datacenters(),
+              .open_datacenters = store_.availability().open_datacenters(ticket.mode),
               .more_bands = timed_out};
   QueueCounts elsewhere = store_.counter().of(ticket.mode);
   const std::size_t players_in_mode = elsewhere.players;

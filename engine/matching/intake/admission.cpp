@@ -9,16 +9,25 @@ std::string_view reason_for_closure(Code code) {
                                    : "every data centre that the ticket could play in is closed";
 }
 
-Code Admission::readmit(TicketRecord& ticket, Time now) {
+Code Admission::refile(Slot slot) {
+  RecordCopy copy{store_[slot]};
+  TicketRecord& ticket = *copy;
   ticket.kind = CommandKind::requeue;
-  prepare(ticket, now);
-  return judge_and_admit(ticket);
+  prepare(ticket, ticket.queued_at);
+  if (const Code objection = judge(ticket, false); objection != accepted) return objection;
+  store_.mode_of(ticket).write_pool_key(ticket, pool_key_);
+  buckets::Pool* const pool = store_.pools().find(pool_key_);
+  store_.refile(slot, ticket, pool != nullptr ? *pool : store_.pools().add(pool_key_));
+  return accepted;
 }
 
 Code Admission::restore(TicketRecord& ticket, Time now) {
   assert(ticket.kind == CommandKind::requeue);
   prepare(ticket, now);
-  return judge_and_admit(ticket, true);
+  const Code objection = judge(ticket, true);
+  if (objection == accepted) return add_to_pool(ticket);
+  if (static_cast<std::size_t>(ticket.mode) >= store_.modes().size()) return objection;
+  return store_.add_unfiled(ticket) ? accepted : refuse_as_queued();
 }
 
 void Admission::prefetch_pools(std::span<std::byte* const> commands) {
@@ -34,7 +43,12 @@ void Admission::prefetch_pools(std::span<std::byte* const> commands) {
   store_.pools().prefetch(pool_hashes_);
 }
 
-Code Admission::judge_and_admit(TicketRecord& ticket, bool is_stored) {
+Code Admission::judge_and_admit(TicketRecord& ticket) {
+  const Code objection = judge(ticket, false);
+  return objection == accepted ? add_to_pool(ticket) : objection;
+}
+
+Code Admission::judge(const TicketRecord& ticket, bool is_stored) {
   using std::to_string;
   const auto refuse_as_closed = [this](Code code) {
     return refuse({code, std::string{reason_for_closure(code)}});
@@ -51,7 +65,12 @@ Code Admission::judge_and_admit(TicketRecord& ticket, bool is_stored) {
     if (auto objection = mode.same().objection_to(ticket)) return refuse(std::move(*objection));
   }
   if (store_.availability().strands(mode, ticket)) return refuse_as_closed(Code::datacenter_closed);
+  return accepted;
+}
 
+Code Admission::add_to_pool(TicketRecord& ticket) {
+  using std::to_string;
+  const Mode& mode = store_.mode_of(ticket);
   mode.write_pool_key(ticket, pool_key_);
   buckets::Pool* pool = store_.pools().find(pool_key_);
   if (ticket.kind != CommandKind::requeue) {

@@ -49,10 +49,11 @@ class Admission {
   /// Call it whenever a pool may have gone, or a rule or an availability has changed.
   void forget_last_accepted() { last_accepted_.most_players = 0; }
 
-  /// Both halves, for a ticket that has waited before, and so is above the capacity limits.
-  [[nodiscard]] Code readmit(TicketRecord& ticket, Time now);
-  /// The same for a stored ticket. An earlier release may have accepted it though its players
-  /// disagree on `same`, and then it keeps its place.
+  /// Files an unfiled ticket under the rules in force. After an objection it is still unfiled.
+  [[nodiscard]] Code refile(Slot slot);
+  /// Both halves, for a stored ticket. One that does not fit the rules is left unfiled, for their
+  /// review. An earlier release may have accepted it though its players disagree on `same`, and
+  /// then it keeps its place.
   [[nodiscard]] Code restore(TicketRecord& ticket, Time now);
 
   /// The last objection, in words.
@@ -73,7 +74,9 @@ class Admission {
            ticket.traits() == last_accepted_.traits &&
            (!last_accepted_.strings || ticket.plain_strings() == *last_accepted_.strings);
   }
-  [[nodiscard]] Code judge_and_admit(TicketRecord& ticket, bool is_stored = false);
+  [[nodiscard]] Code judge(const TicketRecord& ticket, bool is_stored);
+  [[nodiscard]] Code judge_and_admit(TicketRecord& ticket);
+  [[nodiscard]] Code add_to_pool(TicketRecord& ticket);
   void remember_accepted(const Mode& mode, const TicketRecord& ticket, buckets::Pool& pool);
   [[nodiscard]] bool has_known_mode(const TicketRecord& ticket) const {
     return store_.availability().is_in_rules(ticket.mode);

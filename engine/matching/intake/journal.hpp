@@ -29,8 +29,7 @@ struct TicketRemoved {
   TicketId id{};
 };
 
-/// Before this, the tickets of the modes that it changes are removed. After it, those that still
-/// fit are added again.
+/// The tickets that no longer fit are removed after this, perhaps many steps later.
 struct RulesReplaced {
   const Rules* rules = nullptr;
   /// Every name that has a number, in the order of those.

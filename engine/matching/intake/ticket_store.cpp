@@ -32,8 +32,57 @@ TicketStore::TicketStore(const ActiveRules& active_rules, const Options& options
   by_player_.reserve(options.expected_players);
 }
 
+bool TicketStore::add_unfiled(TicketRecord& ticket) {
+  if (holds_any(ticket.players())) return false;
+  const Slot slot = records_.allocate(ticket.bytes);
+  ticket.pool = no_pool;
+  ticket.copy_to(records_.at(slot));
+  for (const PlayerId player : ticket.players()) by_player_.insert(hash_of(player), slot);
+  by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
+  counter_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
+  ++unfiled_;
+  return true;
+}
+
+void TicketStore::unfile(const std::vector<bool>& modes) {
+  if (std::ranges::count(modes, true) == 0) return;
+  flush_queues();
+  for_each_after({}, [&](Slot slot) {
+    TicketRecord& ticket = TicketRecord::at(records_.at(slot));
+    if (modes[static_cast<std::size_t>(ticket.mode)] && is_filed(ticket)) {
+      ticket.pool = no_pool;
+      ++unfiled_;
+    }
+    return true;
+  });
+  pools_.for_each([&](buckets::Pool& pool) {
+    if (modes[static_cast<std::size_t>(Mode::id_of(pool))])
+      pools_.count_out(pool, pool.tickets, pool.players);
+  });
+}
+
+void TicketStore::refile(Slot slot, TicketRecord& ticket, buckets::Pool& pool) {
+  assert((*this)[slot].id == ticket.id);
+  erase_unfiled(slot);
+  [[maybe_unused]] const bool is_inserted = insert(ticket, pool);
+  assert(is_inserted);
+}
+
+void TicketStore::erase_unfiled(Slot slot) {
+  const TicketRecord& ticket = (*this)[slot];
+  assert(!is_filed(ticket) && unfiled_ > 0);
+  --unfiled_;
+  counter_.remove(ticket.mode, {.tickets = 1, .players = ticket.party_size});
+  erase_players(ticket.players(), slot);
+  records_.release(slot);
+}
+
 void TicketStore::withdraw(Slot slot) {
   const TicketRecord& ticket = (*this)[slot];
+  if (!is_filed(ticket)) [[unlikely]] {
+    erase_unfiled(slot);
+    return report_removed({&slot, 1});
+  }
   prefetch_players(ticket);
   buckets::Pool& pool = pools_[ticket.pool];
   queue_writer_.remove(mode_of(ticket), ticket, pool.bands);
@@ -65,7 +114,8 @@ void TicketStore::release(std::span<const std::span<const Slot>> lists) {
   }
   assert(gone <= size());
   // Each erasure misses the cache twice. If most have left, starting afresh is cheaper.
-  if (gone > 8 * (size() - gone) + by_player_.capacity() / 16) return rebuild_indexes();
+  if (unfiled_ == 0 && gone > 8 * (size() - gone) + by_player_.capacity() / 16)
+    return rebuild_indexes();
   for (const std::span<const Slot> slots : lists) {
     erase_players(slots);
     for (const Slot slot : slots) records_.release(slot);
@@ -89,10 +139,10 @@ Slot TicketStore::find(PlayerId player) const {
 
 std::vector<Ticket> TicketStore::tickets_after(TicketId after, std::size_t most) const {
   std::vector<Ticket> tickets;
-  for (const auto [id, slot] : by_id_.entries_after(static_cast<std::uint64_t>(after))) {
-    if (tickets.size() == most) break;
-    if (holds(id, slot)) tickets.push_back((*this)[slot].view());
-  }
+  for_each_after(after, [&](Slot slot) {
+    if (tickets.size() < most) tickets.push_back((*this)[slot].view());
+    return tickets.size() < most;
+  });
   return tickets;
 }
 
@@ -110,7 +160,10 @@ TicketStore::IndexSizes TicketStore::index_sizes() const {
 }
 
 void TicketStore::snapshot(const Journal& journal) const {
-  for_each([&](Slot slot) { report_added((*this)[slot], journal); });
+  for_each_after({}, [&](Slot slot) {
+    report_added((*this)[slot], journal);
+    return true;
+  });
 }
 
 bool TicketStore::holds(PlayerId player, Slot slot) const {

@@ -28,7 +28,8 @@ using buckets::Slot;
 /// Invariants:
 /// 1. A ticket has one record, an entry in the id index, and one in the player index per player.
 /// 2. It is in one queue of one pool, except from `add` to `flush_queues`, and from a search
-///    to `release`. Once withdrawn, it stays there until `flush_queues`.
+///    to `release`. Once withdrawn, it stays there until `flush_queues`. A ticket that new rules
+///    have yet to reach is *unfiled*: it is in no pool, and its rating and values are out of date.
 /// 3. A pool exists only while it has a ticket.
 class TicketStore {
  public:
@@ -45,6 +46,13 @@ class TicketStore {
   /// Copies a ticket that admission has completed into `pool`. False, with nothing changed, if one
   /// of its players is here already.
   [[nodiscard]] bool add(TicketRecord& ticket, buckets::Pool& pool);
+  /// The same for a stored ticket that does not fit the rules.
+  [[nodiscard]] bool add_unfiled(TicketRecord& ticket);
+  /// Frees the pools of these modes, and leaves their tickets unfiled.
+  void unfile(const std::vector<bool>& modes);
+  /// Puts `ticket` in the place of the unfiled one in `slot`. The journal hears nothing of it.
+  void refile(Slot slot, TicketRecord& ticket, buckets::Pool& pool);
+  [[nodiscard]] static bool is_filed(const TicketRecord& ticket) { return ticket.pool != no_pool; }
   /// The tickets that are added next have ids from `first` up to `end`. It is only a hint.
   void expect(std::uint64_t first, std::uint64_t end) { queue_writer_.expect(first, end); }
   /// Only after this are added tickets sure to be in their queues, and withdrawn ones out of them.
@@ -75,12 +83,14 @@ class TicketStore {
     return TicketRecord::at(records_.at(slot));
   }
 
-  /// Calls `visit(slot)` for every ticket, in the order of ids. It may withdraw tickets.
+  /// Calls `visit(slot)` for the tickets whose ids are over `after`, in the order of ids, while it
+  /// returns true. It may withdraw or refile that ticket. False if `visit` stopped it.
   template <class Visit>
-  void for_each(const Visit& visit) const {
-    for (const auto [id, slot] : by_id_.entries()) {
-      if (holds(id, slot)) visit(Slot{slot});
-    }
+  bool for_each_after(TicketId after, const Visit& visit) const {
+    return std::ranges::all_of(by_id_.entries_after(static_cast<std::uint64_t>(after)),
+                               [&](buckets::IdIndex::Entry entry) {
+                                 return !holds(entry.id, entry.slot) || visit(Slot{entry.slot});
+                               });
   }
 
   void prefetch_record(Slot slot) const { buckets::prefetch(records_.at(slot)); }
@@ -118,6 +128,10 @@ class TicketStore {
   void snapshot(const Journal& journal) const;
 
  private:
+  static constexpr buckets::PoolId no_pool = ~buckets::PoolId{0};
+
+  [[nodiscard]] bool insert(TicketRecord& ticket, buckets::Pool& pool);
+  void erase_unfiled(Slot slot);
   [[nodiscard]] buckets::HashIndex::Hash hash_of(PlayerId player) const {
     return buckets::hash_key(static_cast<std::uint64_t>(player) + hash_seed_);
   }
@@ -145,14 +159,22 @@ class TicketStore {
   buckets::PoolTable pools_;
   QueueWriter queue_writer_;
   QueueCounter counter_;
+  std::size_t unfiled_ = 0;
   CompiledValues values_;
   Journal journal_;
   mutable RequestViews views_;
 };
 
-// Every ticket passes through the next two, so they are inline.
+// Every ticket passes through the next three, so they are inline.
 
 [[gnu::always_inline]] inline bool TicketStore::add(TicketRecord& ticket, buckets::Pool& pool) {
+  if (!insert(ticket, pool)) [[unlikely]]
+    return false;
+  if (journal_) report_added(ticket, journal_);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool TicketStore::insert(TicketRecord& ticket, buckets::Pool& pool) {
   const Mode& mode = mode_of(ticket);
   const bool has_values = mode.group_rules().has_dimensions;
   const Slot slot = records_.allocate(has_values ? compile(mode, ticket) : ticket.bytes);
@@ -168,7 +190,6 @@ class TicketStore {
   pools_.count_in(pool, ticket.party_size);
   queue_writer_.add(mode, ticket, slot, pool.bands);
   counter_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
-  if (journal_) report_added(ticket, journal_);
   return true;
 }
 

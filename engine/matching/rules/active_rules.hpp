@@ -29,7 +29,7 @@ class ActiveRules {
   [[nodiscard]] bool has_proposal() const { return proposal_.has_value(); }
   /// By ModeId, whether the proposal changes or drops the mode.
   [[nodiscard]] std::vector<bool> modes_to_change() const;
-  /// No ticket of such a mode may be in a queue.
+  /// The tickets of such a mode must be unfiled.
   void enact();
   /// So that they can be numbered as another engine's were. New rules must follow, and no other
   /// thread may be reading.

@@ -27,6 +27,20 @@ Availability AvailabilityTable::set(DatacenterId datacenter, const Availability&
   return before;
 }
 
+void AvailabilityTable::set_outages(std::span<const Outage> outages) {
+  for (ModeState& mode : modes_) {
+    mode.has_outage = false;
+    mode.outages = 0;
+  }
+  for (const auto& [mode, datacenter] : outages) {
+    if (datacenter) {
+      modes_[index(mode)].outages |= set_of(*datacenter);
+    } else {
+      modes_[index(mode)].has_outage = true;
+    }
+  }
+}
+
 void AvailabilityTable::sum_up() {
   open_ = 0;
   closed_ = known_ & ~in_rules_;
@@ -49,8 +63,8 @@ bool AvailabilityTable::strands(const Mode& mode, const TicketRecord& ticket) co
 }
 
 Allowance AvailabilityTable::allowance(ModeId id, const Mode& mode, std::size_t players) const {
-  Allowance allowance{.matches = cap_of(of(id)),
-                      .datacenters = mode.ping() ? open_ : all_datacenters};
+  Allowance allowance{.matches = cap_of(id),
+                      .datacenters = mode.ping() ? open_datacenters(id) : all_datacenters};
   std::size_t least_cap = allowance.matches;
   if (has_datacenter_caps_ && mode.ping()) {
     for (const Availability& datacenter : datacenters_) {

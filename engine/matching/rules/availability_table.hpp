@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "matching/rules/mode.hpp"
@@ -37,6 +38,11 @@ class AvailabilityTable {
   /// Both return what held before.
   Availability set(ModeId mode, const Availability& availability);
   Availability set(DatacenterId datacenter, const Availability& availability);
+  void set_outages(std::span<const Outage> outages);
+  /// A mode makes no match while some of its tickets are unfiled, so that none is passed over.
+  void set_refiling(ModeId mode, bool is_refiling) {
+    modes_[index(mode)].is_refiling = is_refiling;
+  }
 
   [[nodiscard]] bool is_in_rules(ModeId mode) const {
     return index(mode) < limits::modes && modes_[index(mode)].is_in_rules;
@@ -48,8 +54,17 @@ class AvailabilityTable {
     return datacenters_[index(datacenter)];
   }
 
+  [[nodiscard]] bool is_refiling(ModeId mode) const { return modes_[index(mode)].is_refiling; }
+  [[nodiscard]] bool has_outage(ModeId mode) const { return modes_[index(mode)].has_outage; }
+  [[nodiscard]] DatacenterSet datacenters_with_outage(ModeId mode) const {
+    return modes_[index(mode)].outages;
+  }
+
   /// Those that can take a new match, and those that a ticket can wait for.
   [[nodiscard]] DatacenterSet open_datacenters() const { return open_; }
+  [[nodiscard]] DatacenterSet open_datacenters(ModeId mode) const {
+    return open_ & ~datacenters_with_outage(mode);
+  }
   [[nodiscard]] DatacenterSet unclosed_datacenters() const { return in_rules_ & ~closed_; }
   /// Whether the ticket could only ever play in data centres that are closed, or gone from the
   /// rules.
@@ -59,11 +74,17 @@ class AvailabilityTable {
   /// For a pool of `players`, as if no other pool made a match.
   [[nodiscard]] Allowance allowance(ModeId id, const Mode& mode, std::size_t players) const;
   [[nodiscard]] static std::size_t cap_of(const Availability& availability);
+  [[nodiscard]] std::size_t cap_of(ModeId mode) const {
+    return has_outage(mode) || is_refiling(mode) ? 0 : cap_of(of(mode));
+  }
 
  private:
   struct ModeState {
     Availability availability;
     bool is_in_rules = false;
+    bool is_refiling = false;
+    bool has_outage = false;
+    DatacenterSet outages = 0;
   };
 
   template <class Id>

@@ -80,6 +80,10 @@ void check_warm_pool(const Rules& rules, LobbyCheck& check) {
 std::optional<RulesError> validate_lobby(const Rules& rules) {
   LobbyCheck check;
   check.require_time(rules.penalties.cooldown, "penalties.cooldown_seconds");
+  check.require(rules.penalties.cooldown_growth >= 1 && rules.penalties.cooldown_growth <= 1000,
+                "penalties.cooldown_growth", "be from 1 to 1000");
+  check.require_time(rules.penalties.max_cooldown, "penalties.max_cooldown_seconds");
+  check.require_time(rules.penalties.forgive_time, "penalties.forgive_seconds");
   check.require_time(rules.instances.spawn_time, "instances.spawn_seconds");
   check.require_time(rules.instances.answer_time, "instances.answer_seconds");
   check.require_time(rules.instances.heartbeat_time, "instances.heartbeat_seconds");

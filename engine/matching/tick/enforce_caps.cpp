@@ -49,8 +49,7 @@ class Caps {
   explicit Caps(const TicketStore& store)
       : store_{store}, open_{store.availability().open_datacenters()} {
     for (std::size_t mode = 0; mode < store.modes().size(); ++mode) {
-      by_mode_.push_back(
-          AvailabilityTable::cap_of(store.availability().of(static_cast<ModeId>(mode))));
+      by_mode_.push_back(store.availability().cap_of(static_cast<ModeId>(mode)));
     }
     for (std::size_t datacenter = 0; datacenter < limits::datacenters; ++datacenter) {
       by_datacenter_.push_back(AvailabilityTable::cap_of(
@@ -69,10 +68,13 @@ class Caps {
   bool place(const Made& made) {
     const MatchList::View match = (*made.searched)[made.position];
     if (!match.datacenter) return true;
-    if ((match.reached & open_) == 0) return false;
+    const DatacenterSet open =
+        match.reached & open_ &
+        store_.availability().open_datacenters(store_[made.slots.front()].mode);
+    if (open == 0) return false;
     records_.clear();
     for (const Slot slot : made.slots) records_.push_back(&store_[slot]);
-    const DatacenterId home = best_datacenter(records_, match.reached & open_);
+    const DatacenterId home = best_datacenter(records_, open);
     made.searched->set_datacenter(made.position, home);
     if (--by_datacenter_[static_cast<std::size_t>(home)] == 0) open_ &= ~set_of(home);
     return true;

@@ -24,9 +24,10 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   store_.pools().wake(to_ns(now), pools_);
   awake_.clear();
   for (buckets::Pool* pool : pools_) {
-    const Mode& mode = store_.modes()[static_cast<std::size_t>(Mode::id_of(*pool))];
+    const ModeId id = Mode::id_of(*pool);
+    const Mode& mode = store_.modes()[static_cast<std::size_t>(id)];
     awake_.push_back(
-        {pool, {&mode, &store_.records(), {}, now, store_.availability().open_datacenters()}});
+        {pool, {&mode, &store_.records(), {}, now, store_.availability().open_datacenters(id)}});
   }
 
   serve_overdue();

@@ -67,8 +67,7 @@ void Recovery::restore(const RulesReplaced& replaced) const {
   renumber(rules.catalog().datacenters, replaced.datacenters);
   if (const auto error = rules.propose(*replaced.rules))
     throw std::invalid_argument{error->message};
-  rules.enact();
-  reconfiguration.request_review();
+  reconfiguration.follow_new_rules();
 }
 
 void Recovery::restore(const AvailabilitySet& set) const {

@@ -5,14 +5,24 @@
 #include <cstdint>
 #include <new>
 
+#include "muster/result.hpp"
+
 namespace muster::matching {
 
-enum class CommandKind : std::uint8_t { enqueue, requeue, cancel_ticket, cancel_player, ask };
+enum class CommandKind : std::uint8_t {
+  enqueue,
+  requeue,
+  cancel_ticket,
+  cancel_player,
+  withdraw,
+  ask
+};
 
 /// Every command but a ticket. A TicketRecord starts with the same two fields.
 struct Request {
   std::uint64_t id = 0;  ///< The ingress writes its stamp here.
   CommandKind kind{};
+  Code cause{};               ///< For `withdraw`.
   std::uint64_t subject = 0;  ///< A ticket, a player or a tag.
   std::array<std::byte, 40> rest_of_cell{};
 

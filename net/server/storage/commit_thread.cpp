@@ -95,7 +95,7 @@ void CommitThread::take(const Batch& batch) {
   if (!follows_on) journal_ = batch.is_snapshot ? hooks_.make_journal() : nullptr;
   has_gap_ = !journal_;
   if (has_gap_) return;
-  if (!follows_on || !batch.is_snapshot) journal_->apply(batch.bytes);
+  if (!follows_on || !batch.is_snapshot) journal_->apply(batch.bytes, batch.format);
   count(batch);
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 /// As it lies before each part: see docs/storage.md.
 struct PartHeader {
-  std::uint16_t format = stored_format;
+  std::uint16_t format = store::present_format;
   std::uint8_t is_snapshot = 0;
   std::uint8_t is_last = 0;
   std::uint32_t part = 0;
@@ -50,16 +50,17 @@ std::vector<DurableLog::Part> split(Batch& batch, std::size_t most_bytes) {
 std::optional<Batch> Assembler::add(std::string_view part) {
   PartHeader header;
   part.remove_prefix(part.copy(reinterpret_cast<char*>(&header), sizeof header));
-  if (header.format > stored_format)
-    throw store::Unreadable{"it has format " + std::to_string(header.format) +
-                            ", and this release reads up to " + std::to_string(stored_format) +
-                            ": it is damaged, or needs a later release"};
+  if (header.format > store::present_format)
+    throw store::Unreadable{
+        "it has format " + std::to_string(header.format) + ", and this release reads up to " +
+        std::to_string(store::present_format) + ": it is damaged, or needs a later release"};
   if (header.checksum != checksum_of(header, part))
     throw store::Unreadable{"it is damaged: batch " + std::to_string(header.batch) +
                             " fails its checksum"};
 
   if (header.part == 0) {
-    batch_ = {header.batch, header.is_snapshot != 0, {}, header.follows, header.follows};
+    batch_ = {header.batch,   header.is_snapshot != 0, {},
+              header.follows, header.follows,          header.format};
     parts_ = 0;
   }
   if (header.part != parts_ || header.follows != batch_.checksum) {

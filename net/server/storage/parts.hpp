@@ -6,11 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "muster/store/archive.hpp"
 #include "server/storage/durable_log.hpp"
 
 namespace muster::net {
-
-inline constexpr std::uint16_t stored_format = 1;
 
 /// Batches are numbered from 1, through all owners. A snapshot has the number of the last that it
 /// covers.
@@ -21,6 +20,7 @@ struct Batch {
   // They chain the log, so that a batch from another history cannot pass for the one of its number.
   std::uint64_t follows = 0;  ///< The `checksum` of the batch or snapshot before it.
   std::uint64_t checksum = 0;
+  std::uint16_t format = store::present_format;
 };
 
 /// Each part has at most `most_bytes`, with its header. They view the batch, whose `checksum` it

@@ -58,10 +58,10 @@ class SqliteLog final : public DurableLog {
     if (database_->number("PRAGMA application_id") != application_id)
       throw store::Unreadable{"it is not a store of Muster's"};
     if (const std::int64_t format = database_->number("PRAGMA user_version");
-        format > stored_format)
+        format > store::present_format)
       throw store::Unreadable{"it has format " + std::to_string(format) +
                               ", and needs a later release than this, which reads up to " +
-                              std::to_string(stored_format)};
+                              std::to_string(store::present_format)};
     if (database_->number(
             "SELECT count(*) FROM sqlite_schema WHERE name IN ('log', 'profiles', 'matches')") !=
             3 ||
@@ -109,11 +109,11 @@ class SqliteLog final : public DurableLog {
       PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 134217728; BEGIN IMMEDIATE)");
     if (is_new_) {
       database_->run(("PRAGMA application_id = " + std::to_string(application_id) +
-                      "; PRAGMA user_version = " + std::to_string(stored_format) +
                       "; CREATE TABLE log (position INTEGER PRIMARY KEY, part BLOB NOT NULL)")
                          .c_str());
       Tables::create(*database_);
     }
+    database_->run(("PRAGMA user_version = " + std::to_string(store::present_format)).c_str());
     writer_.emplace(
         Writer{database_->prepare("INSERT INTO log VALUES (?, ?)"), {*database_, history_time_}});
   }

@@ -36,16 +36,16 @@ StateJournal::StateJournal(const Rules& rules, std::string rules_text, const Sta
   state.rules_text = state.file_text = std::move(rules_text);
 }
 
-void StateJournal::apply(std::string_view batch) {
+void StateJournal::apply(std::string_view batch, std::uint16_t format) {
   has_past_ = true;
-  store::Reader records{batch};
+  store::Reader records{batch, format};
   while (const auto record = records.next_record()) apply(*record);
   state.events.drop_expired(state.now);
   state.events.shrink(2 * state.settings.limits.event_bytes, state.events.end(), state.now);
 }
 
 void StateJournal::apply(const store::Reader::Record& record) {
-  store::Reader read{record.body};
+  store::Reader read{record};
   switch (static_cast<Stored>(record.kind)) {
     case Stored::takeover:
       return read(state.epochs.present, state.epochs.first, state.key_of_spawned);

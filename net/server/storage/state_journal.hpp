@@ -19,7 +19,7 @@ class StateJournal final : public Recorder {
   StateJournal(const Rules& rules, std::string rules_text, const State::Host& host);
 
   /// The first is a snapshot. Throws `store::Unreadable` if it does not fit.
-  void apply(std::string_view batch);
+  void apply(std::string_view batch, std::uint16_t format);
   /// Raises the epoch, and returns the batch that says so.
   [[nodiscard]] std::string take_over();
   void go_live();

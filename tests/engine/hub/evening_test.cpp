@@ -34,13 +34,19 @@ Rules evening_rules() {
                "2v2", 2, 2,
                {.missing = Missing::replace, .build = "a", .bot_takeover = true, .backfill = true}),
            mode_of("royale", 2, 3, {.missing = Missing::drop, .build = "b", .backfill = true}),
-           mode_of("quick", 2, 2, {.ready_check = false, .build = "b"})},
-      .penalties = {.cooldown = 6s},
+           mode_of("quick", 2, 2, {.ready_check = false, .build = "b"}),
+           mode_of("open", 2, 2, {.build = "b", .drop_in = true})},
+      .penalties = {.cooldown = 4s,
+                    .cooldown_growth = 1.5,
+                    .max_cooldown = 12s,
+                    .forgive_time = 20s},
       .instances = {.spawn_time = 8s, .answer_time = 4s, .heartbeat_time = 5s},
       .warm_pool = {.enabled = true, .cooldown = 5s, .keep = {{"1v1"}, {"2v2"}}},
       .parties = {.max_size = 3, .invitation_time = 5s, .idle_time = 90s}};
   rules.modes[2].ratings.method = RatingMethod::royale;
   rules.modes[3].bot_fill_after = 5s;
+  rules.modes[4].min_players = 1;
+  rules.modes[4].short_handed_after = 2s;
   return rules;
 }
 
@@ -92,6 +98,7 @@ class Evening : public HubListener, public TokenSigner {
     if (where.match && one_in(60)) std::ignore = hub_.lobby().decline(now_, who, *where.match);
     if (one_in(120)) std::ignore = hub_.lobby().leave(now_, who);
     if (one_in(120)) std::ignore = hub_.matchmaker().cancel(who);
+    if (one_in(300)) hub_.lobby().set_cooldown(now_, who, 3s);
     if (where.assignment && one_in(40)) servers_.connect(where.assignment->instance, who, false);
     if (where.assignment && one_in(80)) servers_.eliminate(where.assignment->instance, who);
     if (one_in(3)) socialise(who);
@@ -100,7 +107,7 @@ class Evening : public HubListener, public TokenSigner {
   // Much of this is refused, which must do no harm.
   void socialise(PlayerId who) {
     Parties& parties = hub_.parties();
-    const Wish wish{.mode = static_cast<ModeId>(random_() % 4), .ranked = !one_in(10)};
+    const Wish wish{.mode = static_cast<ModeId>(random_() % 5), .ranked = !one_in(10)};
     const PlayerId other = anyone();
     const Party* const theirs = parties.party_of(other);
     const PartyId party = theirs == nullptr ? PartyId{} : theirs->id;
@@ -136,6 +143,7 @@ class Evening : public HubListener, public TokenSigner {
   void check_player(PlayerId who) {
     const Whereabouts where = hub_.locate(now_, who);
     ASSERT_FALSE(where.ticket && where.match) << "a player is in two places";
+    ASSERT_FALSE(where.ticket && where.cooldown_left > 0s) << "a player waits on cooldown";
     ASSERT_EQ(where.match, seats_.contains(who) ? std::optional{seats_.at(who)} : std::nullopt);
     ASSERT_EQ(standby_.hub.lobby().locate(now_, who).match, where.match);
     const Party* const party = hub_.parties().party_of(who);
@@ -166,7 +174,10 @@ class Evening : public HubListener, public TokenSigner {
     const LobbyCounts counts = hub_.lobby().counts();
     EXPECT_EQ(
         counts.matches + counts.players + counts.cooldowns + waiting_ + servers_.with_a_match(), 0);
-    EXPECT_EQ(servers_.unreclaimed(), rules_.warm_pool.keep.size());
+    // A probe that ended a pause stays as a spare.
+    EXPECT_GE(servers_.unreclaimed(), rules_.warm_pool.keep.size());
+    EXPECT_LE(servers_.unreclaimed(), rules_.warm_pool.keep.size() + rules_.modes.size());
+    EXPECT_TRUE(hub_.lobby().outages().empty());
     EXPECT_EQ(servers_.running(), counts.idle_instances);
     EXPECT_EQ(counts.instances, counts.idle_instances);
     EXPECT_LE(created_rating_, 1e-6);
@@ -196,6 +207,8 @@ class Evening : public HubListener, public TokenSigner {
   void on_player_penalised(const PlayerPenalised& event) override {
     tell("offence " + std::to_string(static_cast<int>(event.offence)));
   }
+
+  void on_outage_changed(const OutageChanged& /*event*/) override { tell("outages"); }
 
   void on_match_found(const Match& match) override {
     seat(match);
@@ -266,8 +279,8 @@ TEST_P(Evenings, KeepTheirInvariantsAndSettle) {
   }
   // Or the invariants would hold for lack of anything happening.
   for (const char* kind :
-       {"warm claims", "backfills", "bots", "rated games", "abort 6103", "abort 6104", "end 0",
-        "end 5", "offence 0", "offence 1", "offence 2", "offence 3", "offence 4"}) {
+       {"outages", "warm claims", "backfills", "bots", "rated games", "abort 6103", "abort 6104",
+        "end 0", "end 5", "offence 0", "offence 1", "offence 2", "offence 3", "offence 4"}) {
     EXPECT_GT(Evening::tally[kind], seeds / 10) << kind;
   }
 }

@@ -18,13 +18,6 @@ constexpr InstanceId first{1};
 constexpr InstanceId second{2};
 constexpr GameResult::Kind win = GameResult::Kind::win;
 
-/// Its instances need no heartbeats.
-Rules rules_of(int team_size, int team_count, const LobbyRules& lobby = {}) {
-  return {
-      .modes = {{.name = "1v1", .team_size = team_size, .team_count = team_count, .lobby = lobby}},
-      .instances = {.heartbeat_time = 1000s}};
-}
-
 TEST(ReadyCheck, ADeclineCostsACooldownAndTheOthersKeepTheirWait) {
   Studio studio{rules_of(1, 3)};
   studio.queue({1, 2, 3});
@@ -193,6 +186,7 @@ TEST(Instances, WithNoneToBeHadTheTicketsGoBackWithTheirAge) {
   studio.accept({1, 2});
   studio.can_spawn = false;
   studio.hub.admit(Time{30s});
+  studio.hub.admit(Time{60s});
   EXPECT_THAT(studio.aborts, ElementsAre(Code::no_instance));
   EXPECT_EQ(studio.hub.matchmaker().find_ticket(player(1))->queued_at(), Time{});
   EXPECT_THAT(studio.penalised, IsEmpty());

@@ -84,6 +84,44 @@ TEST(Recovery, ACancelledTicketLeavesNoTraceInThePairing) {
   EXPECT_EQ(restored.transcript, original.transcript);
 }
 
+// Duos no longer fit. At any step, a follower or a snapshot can finish the review.
+TEST(Recovery, NewRulesReachTheTicketsInStepsAndNobodyIsPassedOver) {
+  for (int steps = 1; steps <= 6; ++steps) {
+    Options options = small_options();
+    options.tickets_per_step = 10;
+    Host original{mode(2, 30), options};
+    Host follower{mode(2, 30), options};
+    Host restored{mode(2, 30), options};
+    Engine& engine = Engine::of(original.matchmaker);
+    engine.set_journal(
+        [&](const Change& change) { Engine::of(follower.matchmaker).restore(change); });
+    std::vector<TicketId> solos;
+    for (int count = 0; count < 40; ++count) {
+      solos.push_back(original.solo(1500));
+      if (count % 5 == 0) original.party({1500, 1500});
+    }
+    original.tick(0s);
+    ModeRules changed = mode(1, 2);
+    changed.name = mode(2, 30).name;
+    ASSERT_FALSE(original.matchmaker.replace_rules({.modes = {changed}}));
+    ASSERT_TRUE(original.matchmaker.cancel(solos.back()));
+    for (int step = 1; step <= steps; ++step) original.admit(step * 1s);
+    EXPECT_EQ(original.failed.size(), std::min(1 + (steps * 10 + 4) / 6, 9));
+    EXPECT_EQ(
+        original.matchmaker.explain(original.matchmaker.tickets_after({}, 99).back().players()[0])
+                ->cause == Explanation::Cause::paused,
+        steps < 5);
+    engine.set_journal({});
+    engine.snapshot([&](const Change& change) { Engine::of(restored.matchmaker).restore(change); });
+
+    for (Host* host : {&original, &follower, &restored}) {
+      for (int step = 7; step <= 12; ++step) host->tick(step * 1s);
+      EXPECT_EQ(host->games.size(), 19);
+      EXPECT_EQ(host->matchmaker.counts().tickets, 1);
+    }
+  }
+}
+
 TEST(Recovery, KeepsAStoredPartyThatDisagreesOnASameAttribute) {
   Host host{Rules::defaults()};
   const std::array players{Player{PlayerId{1}, 1500}, Player{PlayerId{2}, 1500}};

@@ -18,9 +18,12 @@
 /// The encoding of stored records: see docs/storage.md. It is not part of the public API.
 ///
 /// A struct is stored through an overload of `fields(archive, value)` in this namespace, which
-/// names its members once for both directions. Changing one changes the format, which then needs a
-/// new version.
+/// names its members once for both directions. A member that a later format adds goes through
+/// `archive.since`, and keeps its default when an earlier one is read.
 namespace muster::store {
+
+/// The one that this release writes. It reads all up to it.
+inline constexpr std::uint16_t present_format = 2;
 
 /// What was stored cannot be used, however often it is read.
 class Unreadable : public std::runtime_error {
@@ -42,6 +45,11 @@ class Writer {
   template <class... Values>
   void operator()(const Values&... values) {
     (put(values), ...);
+  }
+
+  template <class... Values>
+  void since(std::uint16_t /*format*/, const Values&... values) {
+    (*this)(values...);
   }
 
   /// A kind, a length, and whatever `write()` writes.
@@ -131,13 +139,20 @@ class Reader {
   struct Record {
     std::uint8_t kind = 0;
     std::string_view body{};
+    std::uint16_t format = present_format;
   };
 
-  explicit Reader(std::string_view bytes) : rest_{bytes} {}
+  explicit Reader(std::string_view bytes, std::uint16_t format = present_format)
+      : rest_{bytes}, format_{format} {}
+  explicit Reader(const Record& record) : Reader{record.body, record.format} {}
 
   template <class... Values>
   void operator()(Values&... values) {
     (get(values), ...);
+  }
+  template <class... Values>
+  void since(std::uint16_t format, Values&... values) {
+    if (format_ >= format) (*this)(values...);
   }
   template <class Value>
   [[nodiscard]] Value read() {
@@ -157,7 +172,7 @@ class Reader {
     const std::string_view head = take(5);
     std::uint32_t length = 0;
     std::memcpy(&length, &head[1], sizeof length);
-    return Record{static_cast<std::uint8_t>(head[0]), take(length)};
+    return Record{static_cast<std::uint8_t>(head[0]), take(length), format_};
   }
 
  private:
@@ -214,6 +229,7 @@ class Reader {
   }
 
   std::string_view rest_;
+  std::uint16_t format_;
 };
 
 }  // namespace muster::store
