@@ -7,6 +7,12 @@ if(MUSTER_SANITIZE)
   add_compile_options(-O0)
 endif()
 
+# These touch the system. Each is an object file of its own, so that the simulation's definitions of
+# the same functions keep the linker from taking it.
+file(GLOB platform base/platform/*.cpp)
+set_source_files_properties(${platform} server/storage/jetstream.cpp server/telemetry/log.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 # A game server or a client needs the engine's types, and none of its code.
 function(muster_add_net_library name)
   add_library(muster_${name} STATIC ${ARGN})
@@ -26,6 +32,8 @@ muster_add_net_library(game_server
   game_server/options.cpp
   base/address.cpp
   base/crypto.cpp
+  base/platform/clocks.cpp
+  base/platform/random.cpp
   base/platform/socket.cpp)
 add_library(Muster::game_server ALIAS muster_game_server)
 target_link_libraries(muster_game_server PRIVATE OpenSSL::Crypto)
@@ -58,7 +66,11 @@ pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 include(server/observe/pages/embed.cmake)
 muster_embed(muster_pages
-  server/observe/dashboard/dashboard.js server/observe/pages/page.css server/observe/pages/page.html server/observe/pages/page.js ${MUSTER_CHART_JS})
+  server/observe/dashboard/dashboard.js
+  server/observe/pages/page.css
+  server/observe/pages/page.html
+  server/observe/pages/page.js
+  ${MUSTER_CHART_JS})
 
 # Not public: it is for the command, the benchmarks and the tests.
 muster_add_net_library(server
@@ -76,6 +88,8 @@ muster_add_net_library(server
   server/service/ticket_requests.cpp
   server/service/to_wire.cpp
   server/service/watches.cpp
+  base/platform/process.cpp
+  base/platform/thread.cpp
   client/player_text.cpp
   server/fleet/controller.cpp
   server/fleet/processes.cpp
@@ -95,7 +109,10 @@ muster_add_net_library(server
   server/storage/state_journal.cpp
   server/storage/commit_thread.cpp
   server/storage/lease.cpp
-  server/storage/nats.cpp
+  server/storage/high_water_mark.cpp
+  server/storage/jetstream.cpp
+  server/storage/log_reader.cpp
+  server/storage/log_writer.cpp
   server/storage/nats_log.cpp
   server/storage/parts.cpp
   server/storage/sqlite.cpp

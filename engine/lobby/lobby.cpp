@@ -104,6 +104,15 @@ std::optional<RulesError> Lobby::replace_rules(Time now, Rules rules) {
   return std::nullopt;
 }
 
+// First, or the deadlines that have come would be dealt with.
+void Lobby::extend_deadlines(Time now, Duration grace) {
+  machine_->context.clock.advance(now);
+  const Time until = machine_->context.now() + std::clamp<Duration>(grace, {}, limits::duration);
+  machine_->fleet.extend_deadlines(until);
+  machine_->games.extend_deadlines(until);
+  machine_->run(now, [] {});
+}
+
 void Lobby::tick(Time now) {
   machine_->run(now, [this] { machine_->fleet.refill(); });
 }
@@ -130,6 +139,11 @@ std::optional<HeldMatch> Lobby::find(MatchId match) const {
 
 std::optional<HeldMatch> Lobby::match_after(MatchId match) const {
   return held_match_of(machine_->games.ledger.after(match));
+}
+
+bool Lobby::holds(InstanceId instance) const {
+  const lobby::Instance* const known = machine_->fleet.ledger.find(instance);
+  return known != nullptr && known->state != lobby::Instance::State::retired;
 }
 
 LobbyCounts Lobby::counts() const {

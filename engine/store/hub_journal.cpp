@@ -259,20 +259,15 @@ void HubJournal::go_live(Time now, const Rules& rules, std::string& out) {
   parts_->lobby.context.progress.has_penalties = has_penalties;
 }
 
-void HubJournal::extend_deadlines(Time now, Duration grace) {
-  lobby::Machine& lobby = parts_->lobby;
-  lobby.fleet.extend_deadlines(now + grace);
-  lobby.games.extend_deadlines(now + grace);
-}
-
-void HubJournal::skip_ids(std::uint64_t count) {
+void HubJournal::raise_ids_to(std::uint64_t least) {
   matching::Progress queue = parts_->engine.progress();
-  queue.next_stamp += count;
-  queue.next_match = MatchId{static_cast<std::uint64_t>(queue.next_match) + count};
+  queue.next_stamp = std::max(queue.next_stamp, least);
+  queue.next_match = std::max(queue.next_match, MatchId{least});
   parts_->engine.restore(queue);
-  parts_->lobby.context.progress.last_instance += count;
+  std::uint64_t& last_instance = parts_->lobby.context.progress.last_instance;
+  last_instance = std::max(last_instance, least);
   parts_->registry.restore(
-      parties::PartyProgress{queue.now, parts_->registry.last_party() + count});
+      parties::PartyProgress{queue.now, std::max(parts_->registry.last_party(), least)});
 }
 
 bool HubJournal::is_settled() const {

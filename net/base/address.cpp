@@ -65,7 +65,7 @@ std::vector<Address> resolve(const HostPort& where) {
   const int error =
       getaddrinfo(where.host.c_str(), std::to_string(where.port).c_str(), &hints, &first);
   if (error != 0)
-    throw std::invalid_argument{"cannot resolve \"" + where.host + "\": " + gai_strerror(error)};
+    throw UnknownHost{"cannot resolve \"" + where.host + "\": " + gai_strerror(error)};
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> owner{first, freeaddrinfo};
 
   std::vector<Address> addresses;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +34,13 @@ struct Address {
   [[nodiscard]] HostPort reachable() const;
 };
 
-/// At least one, IPv4 first. Throws `std::invalid_argument` if the host is unknown.
+/// It may be a mistake, or a passing failure of DNS.
+class UnknownHost : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
+/// At least one, IPv4 first. Throws `UnknownHost`.
 [[nodiscard]] std::vector<Address> resolve(const HostPort& where);
 
 }  // namespace muster::net

@@ -6,7 +6,6 @@
 
 #include <openssl/crypto.h>
 #include <openssl/hmac.h>
-#include <openssl/rand.h>
 
 namespace muster::net {
 
@@ -22,12 +21,6 @@ std::string hmac_sha256(std::string_view key, std::string_view message) {
 
 bool are_equal_secrets(std::string_view one, std::string_view other) {
   return one.size() == other.size() && CRYPTO_memcmp(one.data(), other.data(), one.size()) == 0;
-}
-
-void fill_randomly(std::span<std::byte> bytes) {
-  if (RAND_bytes(reinterpret_cast<unsigned char*>(bytes.data()), static_cast<int>(bytes.size())) !=
-      1)
-    throw std::runtime_error{"OpenSSL has no random bytes"};
 }
 
 std::string to_hex(std::string_view bytes) {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,15 +13,6 @@ inline constexpr std::size_t mac_bytes = 32;
 [[nodiscard]] std::string hmac_sha256(std::string_view key, std::string_view message);
 /// Its time does not depend on where they differ.
 [[nodiscard]] bool are_equal_secrets(std::string_view one, std::string_view other);
-
-void fill_randomly(std::span<std::byte> bytes);
-
-template <class Value>
-[[nodiscard]] Value random_value() {
-  Value value{};
-  fill_randomly(std::as_writable_bytes(std::span{&value, 1}));
-  return value;
-}
 
 [[nodiscard]] std::string to_hex(std::string_view bytes);
 [[nodiscard]] std::optional<std::string> from_hex(std::string_view digits);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <charconv>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string_view>
 #include <type_traits>
+
+#include "muster/types.hpp"
 
 namespace muster::net {
 
@@ -22,6 +25,10 @@ template <class Id>
   requires std::is_enum_v<Id>
 [[nodiscard]] constexpr std::uint64_t number_of(Id id) {
   return static_cast<std::uint64_t>(id);
+}
+
+[[nodiscard]] inline double seconds_of(Duration time) {
+  return std::chrono::duration<double>{time}.count();
 }
 
 }  // namespace muster::net

@@ -3,8 +3,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "base/crypto.hpp"
 #include "base/numbers.hpp"
+#include "base/platform/random.hpp"
 #include "client/connection.hpp"
 
 namespace muster {

@@ -1,7 +1,6 @@
 #include "client/connection.hpp"
 
 #include <algorithm>
-#include <thread>
 #include <utility>
 
 #include "base/platform/clocks.hpp"
@@ -31,7 +30,7 @@ Client::Connection::Connection(ClientOptions options)
 bool Client::Connection::find_server() {
   const Time deadline =
       net::steady_now() + std::min<Duration>(options_.resume_time, limits::duration);
-  for (;; std::this_thread::sleep_for(std::chrono::milliseconds{50})) {
+  for (;; net::sleep_for(std::chrono::milliseconds{50})) {
     for (const net::HostPort& address : addresses_) {
       greet(address.text());
       // A node names its own port for the shard, and that the owner.

@@ -10,6 +10,7 @@
 #include "base/datagrams/messages.hpp"
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "base/platform/random.hpp"
 #include "base/platform/socket.hpp"
 #include "game_server/token_check.hpp"
 
@@ -84,7 +85,7 @@ class GameServer::Agent {
     const std::span<const wire::RosterSeat> seats{roster.seats.data(),
                                                   game_over_ ? 0 : roster.seats.size()};
     auto seat = token_check_.admit(
-        token, {link_.secret(), id, match ? match->match : MatchId{}, seats}, net::wall_ms());
+        token, {link_.secret(), id, match ? match->match : MatchId{}, seats}, clock_ms());
     if (seat) {
       present_.insert(*seat.value().player);
       report(net::PlayerEvent::Kind::joined, *seat.value().player);
@@ -130,11 +131,20 @@ class GameServer::Agent {
   Time finished_at = Time::max();
 
  private:
+  // From its match on, it ignores steps of the clock, which would make its players' tokens expire.
+  [[nodiscard]] std::uint64_t clock_ms() const {
+    if (!match) return net::wall_ms();
+    return matched_ms_ + static_cast<std::uint64_t>((net::steady_now() - matched_at_) /
+                                                    std::chrono::milliseconds{1});
+  }
+
   std::optional<net::Drop> receive(std::string_view bytes) {
     const std::optional<net::Datagram> datagram = net::Datagram::read(bytes, net::Sender::server);
     if (!datagram) return net::Drop::malformed;
-    const net::Link::Arrival arrival = link_.receive(*datagram, net::wall_ms());
+    const std::uint64_t epoch = link_.epoch();
+    const net::Link::Arrival arrival = link_.receive(*datagram, clock_ms());
     if (arrival.drop) return arrival.drop;
+    if (link_.epoch() != epoch) hurry();  // The new owner has dropped what was said so far.
     heard_at = net::steady_now();
     transmit(arrival.answers);
     const bool is_understood =
@@ -160,7 +170,11 @@ class GameServer::Agent {
   }
 
   bool obey(const wire::SetMatch& command) {
-    if (!match) match = command;
+    if (!match) {
+      match = command;
+      matched_at_ = net::steady_now();
+      matched_ms_ = net::wall_ms();
+    }
     return match->match == command.match;
   }
 
@@ -203,7 +217,7 @@ class GameServer::Agent {
       const auto count = static_cast<std::ptrdiff_t>(std::min(unheard_.size(), events_at_once));
       say(net::PlayerEvents{{unheard_.begin(), unheard_.begin() + count}});
     } else if (game_over_) {
-      transmit(link_.send(*game_over_, net::wall_ms()));
+      transmit(link_.send(*game_over_, clock_ms()));
     } else if (!match) {
       is_ready_ ? say(net::Ready{introduction_}) : say(net::Register{introduction_});
     }
@@ -211,7 +225,7 @@ class GameServer::Agent {
 
   template <class Message>
   void say(const Message& message) {
-    transmit(link_.send(net::encode_message(message), net::wall_ms()));
+    transmit(link_.send(net::encode_message(message), clock_ms()));
   }
 
   void transmit(const net::Link::Datagrams& datagrams) const {
@@ -228,6 +242,8 @@ class GameServer::Agent {
   net::TokenCheck token_check_;
 
   bool is_ready_ = false;
+  Time matched_at_{};
+  std::uint64_t matched_ms_ = 0;
   std::uint64_t last_command_ = 0;
   std::uint64_t last_event_ = 0;
   std::deque<net::PlayerEvent> unheard_;

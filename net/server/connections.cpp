@@ -1,6 +1,7 @@
 #include "server/connections.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "base/platform/clocks.hpp"
 #include "server/service/requests.hpp"
@@ -84,6 +85,7 @@ void Connections::serve(Connection& connection) {
 bool Connections::transmit(Connection& connection, Commits commits) {
   Session& session = connection.session;
   Channel& channel = *connection.channel;
+  assert(commits.durable <= commits.needed);
   if (session.ending && !connection.closes_at) note_ending(connection);
   if (!session.output.empty()) {
     std::string& output = connection.held.until(commits.needed);
@@ -119,12 +121,17 @@ void Connections::cut_the_slow() {
     if (!session.scope && state_.now - opened_at > limits.hello_time) {
       session.end(failure(Code::too_slow, "no hello came in time"));
     } else if (channel->unsent_bytes() > 0 &&
-               steady_now() - channel->written_at() > limits.stall_time) {
+               steady_now() - std::max(channel->written_at(), stall_ended_at_) >
+                   limits.stall_time) {
       session.end(failure(Code::too_slow, "the connection has stopped reading"));
     } else if (state_.subscriptions.silent_since(session) < state_.now - limits.stall_time) {
       session.end(failure(Code::too_slow, "the connection has stopped acknowledging events"));
     }
   }
+}
+
+void Connections::note_stall() {
+  stall_ended_at_ = steady_now();
 }
 
 void Connections::review_keys() {

@@ -24,6 +24,8 @@ class Connections {
   /// Holds what has been written since the last call, and sends what no longer needs holding.
   void transmit_all(Commits commits);
   void cut_the_slow();
+  /// The server itself has stood still until now, so nobody has been slow to read.
+  void note_stall();
   /// Cuts those whose keys have been withdrawn, and gives the others their present scope.
   void review_keys();
   void end_all(const wire::Outcome& cause);
@@ -49,6 +51,7 @@ class Connections {
   State& state_;
   std::function<void()> wake_;
   std::list<Connection> connections_;
+  Time stall_ended_at_{};
 };
 
 }  // namespace muster::net

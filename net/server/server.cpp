@@ -3,6 +3,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "server/fleet/controller.hpp"
 #include "server/observe/dashboard/dashboard.hpp"
@@ -14,6 +15,8 @@ namespace muster::net {
 namespace {
 
 constexpr std::chrono::milliseconds maintenance_period{50};
+/// When it hands over, for clients to read its last words. They can do without.
+constexpr std::chrono::milliseconds time_to_send_the_rest{250};
 
 Address address_from(const std::string& text) {
   return resolve(HostPort::parse(text)).front();
@@ -35,7 +38,8 @@ class Server::Parts {
         rules{std::move(first_rules)},
         listen_at_{guarded_address(settings.listen, settings.keys.guards_backends(),
                                    "a backend or admin key")} {
-    if (!settings.storage.folder.empty()) durable_ = open_sqlite_log(settings.storage);
+    if (!settings.storage.folder.empty())
+      durable_ = open_sqlite_log(settings.storage, log, metrics_);
     load_certificate();
     if (!settings.http.empty()) open_http();
     if (!settings.record_file.empty())
@@ -83,8 +87,8 @@ class Server::Parts {
     epoch->read_clocks();
     log.info("draining");
     if (commit_thread_) {
-      state().is_draining = true;
-      epoch->hurry();
+      epoch->hand_over();
+      send_the_rest_by_ = steady_now() + time_to_send_the_rest;
     } else {
       state().begin_draining();
       if (controller) controller->processes().stop_all(steady_now());
@@ -116,12 +120,10 @@ class Server::Parts {
 
  private:
   [[nodiscard]] State::Host host() {
-    return {settings,
-            log,
-            metrics_,
-            controller.get(),
-            dashboard_ ? &dashboard_->activity : nullptr,
-            traffic_ ? &*traffic_ : nullptr};
+    State::Host host{settings, log, metrics_, controller.get()};
+    if (dashboard_) host.observers.push_back(&dashboard_->activity);
+    if (traffic_) host.observers.push_back(&*traffic_);
+    return host;
   }
 
   void open_http() {
@@ -205,19 +207,21 @@ class Server::Parts {
 
   void begin_serving() {
     if (controller && !epoch->is_stored()) controller->begin(state());
+    state().measure();
     health_.is_serving = true;
     metrics_.is_owner.Set(1);
   }
 
   /// An empty state stands in, and turns every hello away.
   void be_absent(const wire::Outcome& cause) {
-    if (!epoch || !state().absence) {
+    if (!epoch || epoch->is_stored()) {
       if (controller) controller->end();
       epoch.emplace(std::make_shared<State>(Rules::defaults(), State::Host{settings, log, metrics_},
                                             steady_now(), 0),
                     [this] { wake(); });
     }
     state().absence = cause;
+    state().measure();
     health_.is_serving = false;
     metrics_.is_owner.Set(0);
   }
@@ -230,6 +234,7 @@ class Server::Parts {
       epoch->read_clocks();
       epoch->turn();
       if (controller) controller->transmit(epoch->commits());
+      if (is_handing_over()) finish_handing_over();
     });
   }
 
@@ -241,7 +246,7 @@ class Server::Parts {
     const Time now = steady_now();
     const Duration interval = state().matchmaker().rules().tick_interval;
     if (now >= next_tick(interval)) {
-      if (!state().absence && !is_handing_over()) state().tick();
+      if (!state().absence) state().tick();
       ticked_at_ = now;
       tick_time_ = steady_now() - now;
       metrics_.tick_seconds.Observe(seconds_of(tick_time_));
@@ -259,23 +264,44 @@ class Server::Parts {
   void maintain() {
     epoch->read_clocks();
     health_.turned_at = steady_now();
-    if (controller && !is_handing_over()) controller->maintain();
-    state().maintain();
+    watch_the_wall_clock();
+    if (!is_handing_over()) {
+      if (controller) controller->maintain();
+      state().maintain();
+      if (health_.is_draining) finish_draining();
+    }
     if (dashboard_) dashboard_->activity.measure(steady_now(), state().hub);
     if (traffic_) traffic_->flush();
     epoch->connections().cut_the_slow();
-    if (health_.is_draining) finish_draining();
     wake();
+  }
+
+  // The two readings of the steady clock keep a stall between them from passing for a step.
+  void watch_the_wall_clock() {
+    using std::chrono::milliseconds;
+    const Time before = steady_now();
+    const Duration ahead = std::chrono::microseconds{wall_us()} - before.time_since_epoch();
+    if (steady_now() - before > milliseconds{100}) return;
+    const Duration step = ahead - std::exchange(wall_ahead_, ahead).value_or(ahead);
+    if (std::chrono::abs(step) <= std::chrono::seconds{1}) return;
+    metrics_.clock_steps.Increment();
+    log.warn("clock_stepped", {{step > Duration{} ? "forward_ms" : "back_ms",
+                                std::chrono::round<milliseconds>(std::chrono::abs(step)).count()}});
+  }
+
+  void finish_handing_over() {
+    if (epoch->is_committed() &&
+        (epoch->connections().has_sent_all() || steady_now() >= send_the_rest_by_))
+      loop.stop();
   }
 
   void finish_draining() {
     const bool has_children = controller && controller->processes().size() > 0;
-    if (!commit_thread_ &&
-        (has_children || state().subscriptions.oldest_needed() < state().events.end()))
+    if (has_children || state().matchmaker().counts().tickets > 0 ||
+        state().subscriptions.oldest_needed() < state().events.end())
       return;
     epoch->connections().end_all(failure(Code::shutting_down, "the server is shutting down"));
-    if (epoch->connections().has_sent_all() && epoch->commits().durable == epoch->commits().needed)
-      loop.stop();
+    if (epoch->connections().has_sent_all()) loop.stop();
   }
 
   void hear_game_servers() {
@@ -300,6 +326,8 @@ class Server::Parts {
   bool has_turn_coming_ = false;
   Time ticked_at_ = steady_now();
   Duration tick_time_{};
+  Time send_the_rest_by_{};
+  std::optional<Duration> wall_ahead_;  // Of the steady clock.
 
  public:
   // Each uses those before it.

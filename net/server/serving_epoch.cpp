@@ -1,7 +1,9 @@
 #include "server/serving_epoch.hpp"
 
+#include <cassert>
 #include <utility>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 
 namespace muster::net {
@@ -10,25 +12,57 @@ namespace {
 /// So that a restart finds the time nearly as it was, and a former owner soon learns that it is
 /// one.
 constexpr std::chrono::seconds longest_between_commits{1};
+/// Clients give up on a silent server, so after a stall or a takeover they need time to find one.
+constexpr std::chrono::seconds time_to_come_back{5};
+constexpr std::chrono::seconds stall_worth_a_warning{1};
 
 }  // namespace
 
 ServingEpoch::ServingEpoch(std::shared_ptr<State> state, std::function<void()> wake)
-    : state_{std::move(state)}, connections_{*state_, std::move(wake)} {}
+    : state_{std::move(state)},
+      clock_{state_->now, steady_now()},
+      connections_{*state_, std::move(wake)} {}
 
 ServingEpoch::ServingEpoch(const std::shared_ptr<StateJournal>& journal,
                            CommitThread& commit_thread, std::function<void()> wake)
     : state_{journal, &journal->state},
       journal_{journal.get()},
       commit_thread_{&commit_thread},
-      downtime_{steady_now() - state_->now},
+      clock_{state_->now, steady_now()},
       connections_{*state_, std::move(wake)} {
   journal_->go_live();
+  state_->hub.lobby().extend_deadlines(state_->now, time_to_come_back);
 }
 
+// While a commit is overdue, nobody hears what they are expected to answer.
 void ServingEpoch::read_clocks() {
-  state_->now = steady_now() - downtime_;
   state_->wall_us = wall_us();
+  if (is_handing_over_) return;
+  const Time now = steady_now();
+  const Time stops_at =
+      commits_begun_ > commits_.durable ? commit_began_at_ + EngineClock::longest_gap : Time::max();
+  const Duration uncounted = clock_.advance(now, stops_at);
+  if (uncounted > Duration{}) state_->metrics.stalled_seconds.Increment(seconds_of(uncounted));
+  stalled_for_ += uncounted;
+  if (stalled_for_ > Duration{} && now <= stops_at) end_stall();
+  state_->now = clock_.now();
+}
+
+void ServingEpoch::end_stall() {
+  const Duration length = std::exchange(stalled_for_, {}) + EngineClock::longest_gap;
+  connections_.note_stall();
+  if (length < stall_worth_a_warning) return;
+  state_->log.warn("stalled",
+                   {{"ms", std::chrono::floor<std::chrono::milliseconds>(length).count()}});
+  state_->hub.lobby().extend_deadlines(state_->now, time_to_come_back);
+}
+
+void ServingEpoch::hand_over() {
+  is_handing_over_ = state_->is_draining = true;
+  state_->absence = failure(Code::shutting_down, "the server is shutting down");
+  connections_.end_all(*state_->absence);
+  // Even if only the time and acknowledgements are new.
+  if (is_stored()) commits_.needed = commits_begun_ + 1;
 }
 
 void ServingEpoch::turn() {
@@ -43,13 +77,16 @@ void ServingEpoch::turn() {
 // before it is begun, so that whatever is said meanwhile waits for it.
 void ServingEpoch::commit_if_due() {
   const Time now = steady_now();
-  if (commits_.needed == commits_begun_ && !journal_->has_news() && now < commit_by_) return;
+  assert(commits_.durable <= commits_begun_ && commits_begun_ <= commits_.needed);
+  const bool is_time = !is_handing_over_ && now >= commit_began_at_ + longest_between_commits;
+  if (commits_.needed == commits_begun_ && !journal_->has_news() && !is_time) return;
   commits_.needed = commits_begun_ + 1;
   if (commits_begun_ > commits_.durable) return;
   ++commits_begun_;
-  commit_by_ = now + longest_between_commits;
   CommitThread::Commit commit{state_->epochs.present, journal_->seal()};
-  if (commit_thread_->wants_snapshot()) commit.snapshot = journal_->snapshot();
+  if (commit_thread_->wants_snapshot() && !is_handing_over_)
+    commit.snapshot = journal_->begin_snapshot();
+  commit_began_at_ = steady_now();
   commit_thread_->commit(std::move(commit));
 }
 

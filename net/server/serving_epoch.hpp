@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "server/connections.hpp"
+#include "server/engine_clock.hpp"
 #include "server/storage/commit_thread.hpp"
 
 namespace muster::net {
@@ -24,8 +25,11 @@ class ServingEpoch {
   /// durable.
   void turn();
   void note_committed() { ++commits_.durable; }
-  /// The next turn commits, even if only the time and acknowledgements are new.
-  void hurry() { commit_by_ = {}; }
+  /// Stops its time, ends its connections, and commits once more. What it holds stays as it is for
+  /// the next owner.
+  void hand_over();
+  /// Whether all that it has said is durable.
+  [[nodiscard]] bool is_committed() const { return commits_.durable == commits_.needed; }
 
   [[nodiscard]] State& state() { return *state_; }
   [[nodiscard]] Connections& connections() { return connections_; }
@@ -34,15 +38,18 @@ class ServingEpoch {
 
  private:
   void commit_if_due();
+  void end_stall();
 
   const std::shared_ptr<State> state_;
   StateJournal* journal_ = nullptr;
   CommitThread* commit_thread_ = nullptr;
-  Duration downtime_{};  // How far the engine's time is behind this machine's.
+  EngineClock clock_;
+  Duration stalled_for_{};  // So far, in a stall that has not ended.
+  bool is_handing_over_ = false;
   Connections connections_;
   Commits commits_;
   std::uint64_t commits_begun_ = 0;
-  Time commit_by_{};
+  Time commit_began_at_{};
 };
 
 }  // namespace muster::net

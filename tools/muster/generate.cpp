@@ -5,6 +5,7 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
 #include "input/numbers.hpp"

@@ -6,9 +6,9 @@
 #include <fmt/format.h>
 
 #include "base/channel.hpp"
-#include "base/crypto.hpp"
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "base/platform/random.hpp"
 #include "muster/game_server.hpp"
 
 namespace muster::cli {

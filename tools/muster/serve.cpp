@@ -159,7 +159,7 @@ void run_all(std::deque<net::Server>& servers, net::Loop& signals,
 
 }  // namespace
 
-void serve(const ServeArguments& arguments) {
+void serve(const ServeArguments& arguments) try {
   const RulesFile file = load_rules_file(arguments.config, arguments.plugins);
   net::Settings settings = settings_for(arguments);
   settings.rules_text = file.text;
@@ -192,6 +192,8 @@ void serve(const ServeArguments& arguments) {
       server.loop().post([&] { reload(arguments, settings, server, log); });
   });
   run_all(servers, signals, drain);
+} catch (const net::UnknownHost& fault) {
+  throw std::runtime_error{fault.what()};  // Unlike after bad options, a supervisor tries again.
 }
 
 }  // namespace muster::cli

@@ -124,6 +124,9 @@ class Lobby {
   /// Matches that it holds keep their mode's old rules. After an error, nothing has changed.
   [[nodiscard]] std::optional<RulesError> replace_rules(Time now, Rules rules);
 
+  /// Puts every deadline that is nearer than `grace` off until then. Call it when players and
+  /// instances have been unable to reach the host.
+  void extend_deadlines(Time now, Duration grace);
   /// Deals with deadlines, repeats commands, and refills the warm pool.
   void tick(Time now);
   [[nodiscard]] std::optional<Time> next_due() const;
@@ -133,6 +136,8 @@ class Lobby {
   [[nodiscard]] std::optional<HeldMatch> find(MatchId match) const;
   /// The one with the next greater id.
   [[nodiscard]] std::optional<HeldMatch> match_after(MatchId match) const;
+  /// Whether it is starting or in use.
+  [[nodiscard]] bool holds(InstanceId instance) const;
   [[nodiscard]] LobbyCounts counts() const;
   /// What it has paused: see `OutageChanged`.
   [[nodiscard]] std::vector<InstanceSpec> outages() const;

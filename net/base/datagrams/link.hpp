@@ -31,6 +31,11 @@ class Link {
   [[nodiscard]] Datagrams send(std::string_view message, std::uint64_t now_ms);
   [[nodiscard]] Arrival receive(const Datagram& datagram, std::uint64_t now_ms);
 
+  /// Whether it is from the other end, and later than all that have been taken.
+  [[nodiscard]] bool is_latest(const Datagram& datagram) const {
+    return datagram.header.counter > window_.highest() && datagram.is_signed_with(secret_);
+  }
+  [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
   [[nodiscard]] const std::string& secret() const { return secret_; }
 
  private:

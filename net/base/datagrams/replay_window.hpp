@@ -20,6 +20,8 @@ class ReplayWindow {
     return true;
   }
 
+  [[nodiscard]] std::uint64_t highest() const { return highest_; }
+
  private:
   static constexpr std::uint64_t width = 1024;
 

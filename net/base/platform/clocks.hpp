@@ -7,27 +7,13 @@
 
 namespace muster::net {
 
-[[nodiscard]] inline Time steady_now() {
-  return std::chrono::steady_clock::now();
-}
-
-[[nodiscard]] inline double seconds_of(Duration time) {
-  return std::chrono::duration<double>{time}.count();
-}
-
-/// The time since 1970, which other machines can compare with theirs.
-template <class Unit>
-[[nodiscard]] std::uint64_t wall_clock() {
-  const auto since_1970 = std::chrono::system_clock::now().time_since_epoch();
-  return static_cast<std::uint64_t>(std::chrono::duration_cast<Unit>(since_1970).count());
-}
+[[nodiscard]] Time steady_now();
+/// The time since 1970, which other machines can compare with theirs. It can step either way.
+[[nodiscard]] std::uint64_t wall_us();
+void sleep_for(Duration time);
 
 [[nodiscard]] inline std::uint64_t wall_ms() {
-  return wall_clock<std::chrono::milliseconds>();
-}
-
-[[nodiscard]] inline std::uint64_t wall_us() {
-  return wall_clock<std::chrono::microseconds>();
+  return wall_us() / 1000;
 }
 
 }  // namespace muster::net

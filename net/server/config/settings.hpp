@@ -11,7 +11,7 @@
 
 #include "muster/rules.hpp"
 #include "server/config/access_keys.hpp"
-#include "server/observe/recording/ticket_writer.hpp"
+#include "server/config/ticket_columns.hpp"
 
 namespace muster::net {
 
@@ -58,6 +58,8 @@ struct StorageSettings {
   Duration lease_time = std::chrono::seconds{5};
   NatsAccess nats{};
   std::size_t log_bytes = std::size_t{256} << 20U;
+  std::string mark_folder{};
+  std::uint64_t accepted_loss = 0;
 };
 
 struct Settings {

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cerrno>
 #include <system_error>
 
 #include "base/datagrams/token.hpp"
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "base/platform/random.hpp"
 #include "server/service/from_wire.hpp"
 #include "server/service/to_wire.hpp"
 
@@ -19,6 +21,7 @@ constexpr std::size_t most_held_datagrams = 100'000;
 constexpr std::size_t most_peers = 1'000'000;
 constexpr std::chrono::seconds between_sweeps{10};
 constexpr std::chrono::seconds time_to_shut_down{2};
+constexpr std::chrono::seconds between_warnings_of_clocks{60};
 
 std::string message_for(const InstanceCommand& command, const Matchmaker& names) {
   if (command.kind == InstanceCommand::Kind::shut_down)
@@ -111,6 +114,7 @@ struct Controller::MessageHandler {
 Controller::Controller(const Address& address, const Settings& settings, const Log& log,
                        Metrics& metrics)
     : settings_{settings},
+      log_{log},
       metrics_{metrics},
       socket_{address, SOCK_DGRAM},
       processes_{settings.spawn, log} {
@@ -119,12 +123,11 @@ Controller::Controller(const Address& address, const Settings& settings, const L
                             "cannot listen on " + address.numeric().text()};
 }
 
-// Serials count from the clock, so that none is that of a token which an earlier owner signed.
 void Controller::begin(State& state) {
   end();
   state_ = &state;
   sweep_at_ = {};
-  tokens_signed_ = std::max(wall_us(), state.epochs.present);
+  began_at_ = steady_now();
 }
 
 void Controller::end() {
@@ -156,7 +159,8 @@ std::optional<Drop> Controller::take(std::string_view bytes, const Address& from
   Peer* const peer = peer_for(*datagram, state.now);
   if (peer == nullptr) return Drop::forged;
 
-  const Link::Arrival arrival = peer->link.receive(*datagram, wall_ms());
+  compare_clocks(*peer, *datagram);
+  const Link::Arrival arrival = peer->link.receive(*datagram, peer->clock_ms());
   // The answer tells it our epoch. 0 is no fault: it comes from one that has not heard any yet.
   if (arrival.drop == Drop::old_epoch) {
     say(*peer, from, encode_message(Heard{}));
@@ -173,18 +177,41 @@ std::optional<Drop> Controller::take(std::string_view bytes, const Address& from
   return is_understood ? std::nullopt : std::optional{Drop::malformed};
 }
 
+std::uint64_t Controller::Peer::clock_ms() const {
+  return wall_ms() + static_cast<std::uint64_t>(ahead_ms);
+}
+
+// The time in a datagram keeps it from being replayed once its peer is forgotten. One that the
+// lobby holds has not been, so its counter is enough.
+void Controller::compare_clocks(Peer& peer, const Datagram& datagram) {
+  constexpr auto tolerance_ms = static_cast<std::int64_t>(clock_tolerance_ms);
+  auto ahead_ms = static_cast<std::int64_t>(datagram.header.time_ms - wall_ms());
+  // Less may be only a delay on the way.
+  if (ahead_ms > -tolerance_ms / 6 && ahead_ms < tolerance_ms / 6) ahead_ms = 0;
+  if ((ahead_ms == 0 && peer.ahead_ms == 0) || !peer.link.is_latest(datagram)) return;
+  const InstanceId instance = datagram.header.instance;
+  peer.ahead_ms = state_->hub.lobby().holds(instance) ? ahead_ms : 0;
+  if (ahead_ms >= -tolerance_ms && ahead_ms <= tolerance_ms) return;
+  metrics_.clock_disagreements.Increment();
+  if (steady_now() < warn_of_clocks_at_) return;
+  warn_of_clocks_at_ = steady_now() + between_warnings_of_clocks;
+  const std::uint64_t sent_ms = datagram.header.time_ms;
+  log_.warn("clocks_disagree",
+            {{"instance", instance}, {"its_ms", sent_ms}, {"our_ms", wall_ms()}});
+}
+
 Controller::Peer* Controller::peer_for(const Datagram& datagram, Time now) {
   const InstanceId instance = datagram.header.instance;
   if (const auto known = peers_.find(instance); known != peers_.end()) return &known->second;
   if (peers_.size() == most_peers) return nullptr;
+  // Counting from the time, a peer that was forgotten goes on above its old counters.
+  const std::uint64_t epoch = state_->epochs.present;
+  const std::uint64_t counter =
+      epoch + static_cast<std::uint64_t>((steady_now() - began_at_) / std::chrono::microseconds{1});
   for (const std::string& secret : secrets_for(instance)) {
-    // Counting from the clock, a peer that was forgotten goes on above its old counters.
-    if (datagram.is_signed_with(secret))
-      return &peers_
-                  .emplace(instance, Peer{.link = {Sender::server, instance, secret,
-                                                   state_->epochs.present, wall_us()},
-                                          .heard_at = now})
-                  .first->second;
+    if (!datagram.is_signed_with(secret)) continue;
+    Peer peer{.link = {Sender::server, instance, secret, epoch, counter}, .heard_at = now};
+    return &peers_.emplace(instance, std::move(peer)).first->second;
   }
   return nullptr;
 }
@@ -224,6 +251,7 @@ void Controller::review_keys() {
 }
 
 bool Controller::spawn(InstanceId instance, const InstanceSpec& spec) {
+  assert(state_ != nullptr && (number_of(instance) & self_started) == 0);
   const std::string& advertised = settings_.spawn.advertised_controller;
   return processes_.start(
       instance,
@@ -244,9 +272,12 @@ void Controller::reclaim(InstanceId instance) {
 // Just after a takeover, the instance may not have been heard from yet.
 std::string Controller::sign(const TokenClaims& claims) {
   const auto peer = peers_.find(claims.instance);
-  const std::uint64_t expires_ms = wall_ms() + milliseconds_of(claims.expires - state_->now);
-  return Token{claims.player, claims.match, claims.instance, expires_ms, ++tokens_signed_}.sign(
-      peer == peers_.end() ? secrets_for(claims.instance).front() : peer->second.link.secret());
+  const std::uint64_t now_ms = peer == peers_.end() ? wall_ms() : peer->second.clock_ms();
+  const std::uint64_t expires_ms = now_ms + milliseconds_of(claims.expires - state_->now);
+  return Token{claims.player, claims.match, claims.instance, expires_ms,
+               random_value<std::uint64_t>()}
+      .sign(peer == peers_.end() ? secrets_for(claims.instance).front()
+                                 : peer->second.link.secret());
 }
 
 void Controller::send(const InstanceCommand& command, const Matchmaker& names) {
@@ -257,7 +288,7 @@ void Controller::send(const InstanceCommand& command, const Matchmaker& names) {
 void Controller::say(Peer& peer, const Address& to, const std::string& message) {
   // The lobby gives up an instance that does not answer, so a message that cannot be sent ends
   // there.
-  if (message.size() <= most_parts * part_bytes) post(peer.link.send(message, wall_ms()), to);
+  if (message.size() <= most_parts * part_bytes) post(peer.link.send(message, peer.clock_ms()), to);
 }
 
 void Controller::post(Link::Datagrams datagrams, const Address& to) {

@@ -48,12 +48,18 @@ class Controller final : public GameServers {
     Address address{};
     Time heard_at{};
     Heartbeat counted{};
+    /// How far its clock is ahead of ours. What it is sent has its own time, so that a game
+    /// survives a clock that is wrong at either end.
+    std::int64_t ahead_ms = 0;
+
+    [[nodiscard]] std::uint64_t clock_ms() const;
   };
   struct MessageHandler;
 
   [[nodiscard]] std::optional<Drop> take(std::string_view bytes, const Address& from, State& state);
   [[nodiscard]] Peer* peer_for(const Datagram& datagram, Time now);
   [[nodiscard]] std::vector<std::string> secrets_for(InstanceId instance) const;
+  void compare_clocks(Peer& peer, const Datagram& datagram);
   void say(Peer& peer, const Address& to, const std::string& message);
   void post(Link::Datagrams datagrams, const Address& to);
 
@@ -61,6 +67,7 @@ class Controller final : public GameServers {
 
   State* state_ = nullptr;
   const Settings& settings_;
+  const Log& log_;
   Metrics& metrics_;
   const Socket socket_;
   Post said_;
@@ -70,7 +77,8 @@ class Controller final : public GameServers {
   Processes processes_;
   std::unordered_map<InstanceId, Peer> peers_;
   Time sweep_at_{};
-  std::uint64_t tokens_signed_ = 0;
+  Time began_at_{};
+  Time warn_of_clocks_at_{};
 };
 
 }  // namespace muster::net

@@ -5,11 +5,9 @@
 #include <system_error>
 
 #include <absl/strings/str_replace.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
+#include "base/platform/process.hpp"
 #include "base/platform/socket.hpp"
 
 namespace muster::net {
@@ -17,57 +15,10 @@ namespace {
 
 constexpr std::chrono::seconds from_sigterm_to_sigkill{2};
 
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers(texts.size() + 1);
-  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
-/// In a process group of its own, with our output and none of our other descriptors or signal
-/// settings. Returns an `errno`.
-int spawn_process(pid_t& pid, std::vector<std::string>& arguments,
-                  std::vector<std::string>& variables) {
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigfillset(&signals);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes,
-                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-  const int error = posix_spawnp(&pid, arguments.front().c_str(), &files, &attributes,
-                                 pointers_to(arguments).data(), pointers_to(variables).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
-}
-
 bool is_free(std::uint16_t port) {
   const Address loopback = resolve({"127.0.0.1", port}).front();
   return Socket{loopback, SOCK_STREAM}.bind(loopback) &&
          Socket{loopback, SOCK_DGRAM}.bind(loopback);
-}
-
-bool has_exited(pid_t pid) {
-  siginfo_t info{};
-  return waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-         info.si_pid != 0;
-}
-
-/// Until a child is reaped, its id cannot be another's. So its group is killed first.
-int kill_and_reap(pid_t pid) {
-  kill(-pid, SIGKILL);
-  kill(pid, SIGKILL);
-  int status = 0;
-  while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status;
 }
 
 }  // namespace
@@ -91,12 +42,12 @@ bool Processes::start(InstanceId instance, std::vector<std::string> variables) {
     absl::StrReplaceAll({{"{port}", std::to_string(*port)}}, &argument);
   variables.push_back("MUSTER_PORT=" + std::to_string(*port));
   variables.push_back("MUSTER_ADDRESS=" + settings_.public_address);
-  for (char** variable = environ; *variable != nullptr; ++variable) {
-    if (!std::string_view{*variable}.starts_with("MUSTER_")) variables.emplace_back(*variable);
-  }
   pid_t pid = 0;
-  if (const int error = spawn_process(pid, arguments, variables); error != 0)
-    return fail(instance, arguments.front() + ": " + std::system_category().message(error));
+  try {
+    pid = start_process(std::move(arguments), std::move(variables));
+  } catch (const std::system_error& error) {
+    return fail(instance, error.what());
+  }
   children_[instance] = {pid, *port};
   taken_ports_.insert(*port);
   log_.info("instance_spawned", {{"instance", instance}, {"pid", pid}, {"port", *port}});
@@ -136,7 +87,7 @@ std::vector<InstanceId> Processes::reap(Time now) {
     if (has_exited(child.pid)) {
       exited.push_back(instance);
     } else if (child.signal_at <= now) {
-      kill(-child.pid, std::exchange(child.has_had_sigterm, true) ? SIGKILL : SIGTERM);
+      signal_group(child.pid, std::exchange(child.has_had_sigterm, true) ? SIGKILL : SIGTERM);
       child.signal_at = now + from_sigterm_to_sigkill;
     }
   }

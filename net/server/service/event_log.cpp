@@ -1,6 +1,7 @@
 #include "server/service/event_log.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace muster::net {
@@ -23,6 +24,7 @@ void EventLog::append(std::size_t kind, Time now, const Write& write) {
 }
 
 void EventLog::append(const wire::Event& event, Time now) {
+  assert(event.sequence == end_);
   append(event.body.index(), now,
          [&](std::string& records) { wire::detail::Writer{records}.put(event); });
 }
@@ -55,6 +57,7 @@ void EventLog::drop_oldest() {
 }
 
 EventLog::Entry EventLog::operator[](std::uint64_t sequence) const {
+  assert(first() <= sequence && sequence < end_);
   if (last_read_ == nullptr || sequence - last_read_->first >= last_read_->marks.size())
     last_read_ = &*std::prev(std::ranges::upper_bound(chunks_, sequence, {}, &Chunk::first));
   const Chunk& chunk = *last_read_;

@@ -3,9 +3,6 @@
 #include <utility>
 
 #include "base/numbers.hpp"
-#include "base/platform/clocks.hpp"
-#include "server/observe/dashboard/recent_activity.hpp"
-#include "server/observe/recording/traffic_recorder.hpp"
 #include "server/service/state.hpp"
 #include "server/service/to_wire.hpp"
 
@@ -20,6 +17,7 @@ void Publisher::append(wire::Event& event) {
   event.sequence = state_.events.end();
   event.time_us = state_.wall_us;
   state_.events.append(event, state_.now);
+  ++events;
 }
 
 void Publisher::on_accepted(const Accepted& event) {
@@ -51,27 +49,22 @@ void Publisher::end_ticket(const Ticket& ticket, Code cause, std::string reason)
   using enum Metrics::Ending;
   const Metrics::Ending other = cause == Code::cancelled ? cancelled : withdrawn;
   state_.metrics.tickets_ended.add(cause == Code::match_timeout ? timed_out : other);
-  record(ticket, cause == Code::cancelled);
+  for (Observer* observer : state_.observers) observer->on_ticket_ended(moment(), ticket, cause);
   state_.log.debug("ticket_ended",
                    {{"ticket", ticket.id()}, {"trace", ticket.trace()}, {"code", cause}});
   publish(wire::TicketEnded{to_wire(ticket, state_.now, state_.matchmaker()), cause,
                             std::move(reason)});
 }
 
-void Publisher::record(const Ticket& ticket, bool is_cancelled) {
-  if (state_.traffic == nullptr) return;
-  state_.traffic->set_clocks(state_.now, state_.wall_us);
-  state_.traffic->note_ending(ticket, is_cancelled ? std::optional{state_.now} : std::nullopt,
-                              state_.matchmaker());
+Observer::Moment Publisher::moment() const {
+  return {state_.matchmaker(), state_.now, state_.wall_us};
 }
 
 void Publisher::count_matched(const Match& match, bool is_backfill) {
   matched_tickets += match.tickets.size();
-  if (state_.activity != nullptr)
-    state_.activity->note_match(state_.matchmaker().name_of(match.mode), match, is_backfill);
-  if (state_.traffic == nullptr && !state_.log.shows(Log::Level::debug)) return;
+  for (Observer* observer : state_.observers) observer->on_match(moment(), match, is_backfill);
+  if (!state_.log.shows(Log::Level::debug)) return;
   for (const Ticket& ticket : match.tickets) {
-    record(ticket, false);
     state_.log.debug("ticket_matched",
                      {{"ticket", ticket.id()}, {"trace", ticket.trace()}, {"match", match.id}});
   }
@@ -150,7 +143,9 @@ void Publisher::on_match_aborted(const MatchAborted& event) {
 }
 
 void Publisher::on_ticket_returned(const TicketReturned& event) {
-  if (state_.traffic != nullptr && event.requeued) state_.traffic->note_requeued(*event.requeued);
+  for (Observer* observer : state_.observers) {
+    if (event.requeued) observer->on_ticket_requeued(*event.requeued);
+  }
   const Ticket ticket = event.ticket.view();
   publish(wire::TicketReturned{ticket.id(),
                                event.requeued.value_or(TicketId{}),
@@ -170,6 +165,13 @@ void Publisher::on_game_ended(const GameEnded& event) {
   state_.log.info("game_ended", {{"match", event.record.match}, {"reason", event.reason}});
   publish(wire::GameEnded{event.record.match, event.record.mode, event.reason,
                           to_wire(event.record.result)});
+}
+
+void Publisher::on_outage_changed(const OutageChanged& event) {
+  const auto& [build, datacenter, mode] = event.spec;
+  state_.log.write(event.is_paused ? Log::Level::error : Log::Level::info,
+                   event.is_paused ? "outage_began" : "outage_ended",
+                   {{"mode", mode}, {"datacenter", datacenter}, {"build", build}});
 }
 
 void Publisher::on_ratings_changed(const RatingsChanged& event) {

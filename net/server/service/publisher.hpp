@@ -4,6 +4,7 @@
 
 #include "muster/hub.hpp"
 #include "muster/wire/events.hpp"
+#include "server/service/observer.hpp"
 
 namespace muster::net {
 
@@ -39,9 +40,11 @@ class Publisher final : public HubListener {
   void on_player_penalised(const PlayerPenalised& event) override;
   void on_bot_replaced(const BotReplaced& event) override;
   void on_game_ended(const GameEnded& event) override;
+  void on_outage_changed(const OutageChanged& event) override;
   void on_ratings_changed(const RatingsChanged& event) override;
 
   // `State::measure` takes these to the metrics, whose counters are too slow for each match.
+  std::size_t events = 0;
   std::size_t matches = 0;
   std::size_t matched_tickets = 0;
 
@@ -53,7 +56,7 @@ class Publisher final : public HubListener {
   void append(wire::Event& event);
   void end_ticket(const Ticket& ticket, Code cause, std::string reason);
   void count_matched(const Match& match, bool is_backfill);
-  void record(const Ticket& ticket, bool is_cancelled);
+  [[nodiscard]] Observer::Moment moment() const;
 
   State& state_;
   std::size_t explanations_left_ = 0;

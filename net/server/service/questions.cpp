@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
-#include "base/platform/clocks.hpp"
 #include "server/service/requests.hpp"
 #include "server/service/to_wire.hpp"
 
@@ -62,12 +61,16 @@ Answer<wire::Page> answer(State& state, const wire::List& request) {
 Answer<wire::Status> answer(State& state, const wire::GetStatus& /*request*/) {
   state.measure();
   const QueueCounts counts = state.matchmaker().counts();
+  std::vector<wire::Outage> outages;
+  for (const InstanceSpec& spec : state.hub.lobby().outages())
+    outages.push_back({spec.mode, spec.datacenter});
   return wire::Status{counts.tickets,
                       counts.players,
                       state.is_draining,
                       state.matchmaker().rules().version,
                       mode_counts(state.matchmaker()),
-                      state.metrics.list()};
+                      state.metrics.list(),
+                      std::move(outages)};
 }
 
 Answer<wire::Explanation> answer(State& state, const wire::Explain& request) {

@@ -4,10 +4,14 @@
 
 #include "base/crypto.hpp"
 #include "base/numbers.hpp"
+#include "base/platform/random.hpp"
 #include "server/service/to_wire.hpp"
 
 namespace muster::net {
 namespace {
+
+/// New rules then hold the loop up for about 50 ms at a time.
+constexpr std::size_t tickets_per_step = 16'384;
 
 /// A hub that runs no games can at most try to fill a warm pool.
 class NoGameServers final : public Spawner, public TokenSigner {
@@ -28,7 +32,8 @@ Options options_of(const State& state) {
           .max_tickets = state.settings.limits.tickets,
           .hash_seed = random_value<std::uint64_t>(),
           .first_match = MatchId{state.epochs.first},
-          .on_phase = [&metrics = state.metrics](Phase phase) { metrics.begin(phase); }};
+          .on_phase = [&metrics = state.metrics](Phase phase) { metrics.begin(phase); },
+          .tickets_per_step = tickets_per_step};
 }
 
 void raise_to(Metrics::Counter& counter, std::uint64_t total) {
@@ -42,15 +47,12 @@ State::State(const Rules& rules, const Host& host, Time start, std::uint64_t sta
       log{host.log},
       metrics{host.metrics},
       game_servers{host.game_servers},
-      activity{host.activity},
-      traffic{host.traffic},
+      observers{host.observers},
       epochs{start_us, start_us},
       key_of_spawned{random_value<std::array<char, mac_bytes>>().data(), mac_bytes},
       now{start},
       wall_us{start_us},
-      hub{rules, host_of(*this), options_of(*this)} {
-  measure();
-}
+      hub{rules, host_of(*this), options_of(*this)} {}
 
 void State::tick() {
   publisher.begin_tick();
@@ -76,7 +78,7 @@ void State::measure() {
     gauge.Set(static_cast<double>(value));
   };
   for (const wire::ModeCount& count : mode_counts(matchmaker())) metrics.set_queue(count);
-  raise_to(metrics.events, events.end() - 1);
+  metrics.events.Increment(static_cast<double>(std::exchange(publisher.events, 0)));
   metrics.matches.Increment(static_cast<double>(std::exchange(publisher.matches, 0)));
   metrics.tickets_ended.add(Metrics::Ending::matched, std::exchange(publisher.matched_tickets, 0));
   set(metrics.event_bytes, events.bytes());
@@ -87,6 +89,9 @@ void State::measure() {
   set(metrics.idle_instances, lobby.idle_instances);
   raise_to(metrics.warm_claims, lobby.warm_claims);
   raise_to(metrics.cold_spawns, lobby.cold_spawns);
+  raise_to(metrics.failed_starts, lobby.failed_starts);
+  set(metrics.matches_without_instance, lobby.matches_without_instance);
+  set(metrics.outages, hub.lobby().outages().size());
 }
 
 std::optional<RulesError> State::replace_rules(Rules rules, const std::string& text,

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "muster/hub.hpp"
 #include "server/config/settings.hpp"
 #include "server/service/admissions.hpp"
 #include "server/service/event_log.hpp"
 #include "server/service/key_memory.hpp"
+#include "server/service/observer.hpp"
 #include "server/service/profiles.hpp"
 #include "server/service/publisher.hpp"
 #include "server/service/subscriptions.hpp"
@@ -15,9 +17,6 @@
 #include "server/telemetry/metrics.hpp"
 
 namespace muster::net {
-
-class TrafficRecorder;
-class RecentActivity;
 
 /// What the lobby needs of the world.
 class GameServers : public Spawner, public TokenSigner {
@@ -42,8 +41,7 @@ struct State {
     const Log& log;
     Metrics& metrics;
     GameServers* game_servers = nullptr;  ///< Null if it only matches.
-    RecentActivity* activity = nullptr;   ///< Null without a dashboard.
-    TrafficRecorder* traffic = nullptr;   ///< Null unless it records.
+    std::vector<Observer*> observers{};
   };
 
   /// The time since 1970 becomes its epoch. Throws `std::invalid_argument` as `Hub` does.
@@ -71,8 +69,7 @@ struct State {
   const Log& log;
   Metrics& metrics;
   GameServers* const game_servers;
-  RecentActivity* const activity;
-  TrafficRecorder* const traffic;
+  const std::vector<Observer*> observers;
   Recorder* recorder = nullptr;
   Epochs epochs;
   std::string key_of_spawned;  ///< Their secrets are made from it.

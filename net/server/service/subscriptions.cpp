@@ -1,6 +1,7 @@
 #include "server/service/subscriptions.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "muster/limits.hpp"
@@ -131,6 +132,7 @@ bool Subscriptions::skip_dropped(Cursor& cursor) const {
 bool Subscriptions::deliver_frame(Subscription& subscription, Member& member, Time now) {
   Session& session = *member.session;
   Cursor& cursor = subscription.cursor_of(member);
+  assert(member.unacknowledged.size() <= member.window && cursor.next <= log_.end());
   const std::size_t room = std::min(events_per_frame, member.window - member.unacknowledged.size());
   if (room == 0 || session.is_behind() || session.ending || cursor.oldest() == log_.end())
     return false;

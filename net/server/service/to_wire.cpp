@@ -1,6 +1,6 @@
 #include "server/service/to_wire.hpp"
 
-#include "base/platform/clocks.hpp"
+#include "base/numbers.hpp"
 #include "server/service/outcomes.hpp"
 
 namespace muster::net {

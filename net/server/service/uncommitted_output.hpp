@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <deque>
 #include <utility>
@@ -19,6 +20,7 @@ class UncommittedOutput {
  public:
   /// The output for what depends on that commit. Numbers never fall.
   [[nodiscard]] Output& until(std::uint64_t commit) {
+    assert(outputs_.empty() || outputs_.back().first <= commit);
     if (outputs_.empty() || outputs_.back().first != commit)
       outputs_.emplace_back(commit, Output{});
     return outputs_.back().second;

@@ -1,8 +1,10 @@
 #include "server/storage/commit_thread.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 
 namespace muster::net {
@@ -11,8 +13,17 @@ namespace {
 constexpr std::chrono::milliseconds between_looks{100};
 constexpr std::chrono::milliseconds after_a_failure{500};
 constexpr std::chrono::seconds for_an_election{2};
+constexpr std::chrono::seconds between_warnings{10};
+/// The loop commits every second, also when nothing happens.
+constexpr std::chrono::seconds least_patience_with_the_loop{3};
 constexpr std::size_t most_bad_copies = 6;
-constexpr std::size_t most_batches_after_a_snapshot = 20'000;
+
+std::filesystem::path mark_file_for(const StorageSettings& settings) {
+  if (!settings.folder.empty()) return std::filesystem::path{settings.folder} / "muster.mark";
+  if (settings.mark_folder.empty()) return {};
+  std::filesystem::create_directories(settings.mark_folder);
+  return std::filesystem::path{settings.mark_folder} / (settings.shard + ".mark");
+}
 
 }  // namespace
 
@@ -20,134 +31,186 @@ CommitThread::CommitThread(std::unique_ptr<DurableLog> durable, Hooks hooks,
                            const StorageSettings& settings, const Log& log, Metrics& metrics)
     : durable_{std::move(durable)},
       hooks_{std::move(hooks)},
-      least_log_bytes_{settings.log_bytes},
+      settings_{settings},
       log_{log},
       metrics_{metrics},
-      thread_{[this](const std::stop_token& stop) { run(stop); }} {}
-
-void CommitThread::commit(Commit commit) {
-  const std::scoped_lock lock{mutex_};
-  commit_ = std::move(commit);
-  has_commit_.notify_one();
+      mark_{mark_file_for(settings)} {
+  thread_.start([this] { run(); });
 }
 
-void CommitThread::run(const std::stop_token& stop) {
-  while (!stop.stop_requested()) {
+CommitThread::~CommitThread() {
+  is_stopping_ = true;
+  thread_.wake();
+}
+
+void CommitThread::commit(Commit commit) {
+  {
+    const std::scoped_lock lock{mutex_};
+    assert(!commit_ || commit_->epoch != commit.epoch);
+    commit_ = std::move(commit);
+  }
+  thread_.wake();
+}
+
+void CommitThread::run() {
+  while (!is_stopping_) {
     try {
-      if (follow(stop)) lead(stop);
+      LogReader reader{hooks_.make_journal};
+      if (follow(reader)) lead(reader);
     } catch (const store::Unreadable& fault) {
-      if (++bad_copies_ > most_bad_copies || !durable_->turn_to_another_copy()) {
+      if (!turn_to_another_copy()) {
         return hooks_.on_unreadable(std::make_exception_ptr(std::runtime_error{
             durable_->name() + " cannot be used, and is left as it is: " + fault.what()}));
       }
-      note_failure(fault);
-      pause(stop, for_an_election);
+      note_failure(fault.what());
+      pause(for_an_election);
     } catch (const std::exception& fault) {
-      note_failure(fault);
-      pause(stop, after_a_failure);
+      note_failure(fault.what());
+      pause(after_a_failure);
     }
   }
+  durable_->give_up_claim();
 }
 
-void CommitThread::note_failure(const std::exception& fault) {
-  metrics_.storage_failures.Increment();
-  be_absent(failure(Code::unavailable,
-                    "the server cannot store anything: " + std::string{fault.what()},
-                    std::chrono::seconds{1}));
-}
-
-// True once it is the writer, and has read all that others wrote.
-bool CommitThread::follow(const std::stop_token& stop) {
+// True once it is the writer, and has read all that others wrote. False if it must read again.
+bool CommitThread::follow(LogReader& reader) {
   durable_->rewind();
-  assembler_ = {};
-  journal_.reset();
-  has_gap_ = false;
-  last_batch_ = 0;
-  last_checksum_ = 0;
-  for (catch_up(stop); !stop.stop_requested(); catch_up(stop)) {
+  for (catch_up(reader); !is_stopping_; catch_up(reader)) {
     const std::optional<std::string> owner = durable_->claim();
     if (!owner) {
-      catch_up(stop);
-      if (has_gap_) throw store::Unreadable{"it is damaged: a batch is missing"};
-      return !stop.stop_requested();
+      catch_up(reader);
+      if (is_stopping_) return false;
+      const std::optional<std::uint64_t> loss = loss_in(reader);
+      if (!loss || *loss <= settings_.accepted_loss) return true;
+      refuse(reader, *loss);
+      return false;
     }
     wire::Outcome elsewhere = failure(
         Code::not_owner, "the shard's owner is " + (owner->empty() ? "another node" : *owner),
         between_looks);
     elsewhere.address = *owner;
     be_absent(std::move(elsewhere));
-    pause(stop, between_looks);
+    pause(reader.has_gap() ? after_a_failure : between_looks);
+    // If the log was cut ahead of it, its snapshot has come by now.
+    if (reader.has_gap()) catch_up(reader);
+    if (reader.has_gap()) return false;
   }
   return false;
 }
 
-void CommitThread::catch_up(const std::stop_token& stop) {
-  durable_->read([&](std::string_view part) {
-    if (const std::optional<Batch> batch = assembler_.add(part)) take(*batch);
-    return !stop.stop_requested();
+void CommitThread::catch_up(LogReader& reader) {
+  durable_->read([&](std::optional<std::string_view> part) {
+    reader.add(part);
+    return !is_stopping_;
   });
+  mark_.raise_to(reader.end.batch);
 }
 
-// A snapshot has the number of the last batch that it covers, so one that follows on says nothing
-// new. A follower that is so slow that the log is cut ahead of it starts again at the snapshot.
-void CommitThread::take(const Batch& batch) {
-  const bool follows_on = journal_ && batch.follows == last_checksum_;
-  if (!follows_on) journal_ = batch.is_snapshot ? hooks_.make_journal() : nullptr;
-  has_gap_ = !journal_;
-  if (has_gap_) return;
-  if (!follows_on || !batch.is_snapshot) journal_->apply(batch.bytes, batch.format);
-  count(batch);
+// If the state lacks something, the number of the last batch that is known to have existed.
+std::optional<std::uint64_t> CommitThread::loss_in(const LogReader& reader) const {
+  const std::uint64_t known =
+      std::max({mark_.batch(), reader.last_batch_seen(), settings_.accepted_loss});
+  if (reader.has_gap()) return std::max(known, reader.end.batch + 1);
+  return known > reader.end.batch ? std::optional{known} : std::nullopt;
 }
 
-void CommitThread::lead(const std::stop_token& stop) {
-  const bool is_first = !journal_;
-  if (is_first) journal_ = hooks_.make_journal();
-  append(journal_->take_over(), is_first);
-  const std::uint64_t epoch = journal_->state.epochs.present;
+// It keeps the claim, so that a node which knows less does not serve either.
+void CommitThread::refuse(const LogReader& reader, std::uint64_t lost_up_to) {
+  const std::string up_to = std::to_string(lost_up_to);
+  const std::string reason =
+      std::string{reader.has_gap() ? "a batch is missing" : "it has lost its end"} +
+      ": it is whole up to batch " + std::to_string(reader.end.batch) + ", and there were " +
+      up_to + ". Restore it, or go on without the rest by --accept-loss " + up_to;
+  if (!durable_->is_remote()) throw store::Unreadable{reason};
+  note_failure(reason);
+  // The first time, it may have been only a bad read.
+  const bool is_electing = ++refusals_ > 1 && turn_to_another_copy();
+  pause(is_electing ? for_an_election : after_a_failure);
+}
+
+void CommitThread::lead(LogReader& reader) {
+  const std::optional<std::uint64_t> loss = loss_in(reader);
+  const bool is_new_chain = loss || !reader.journal;
+  std::shared_ptr<StateJournal> journal =
+      reader.journal ? std::move(reader.journal) : hooks_.make_journal();
+  LogWriter writer{*durable_, reader.end, log_, metrics_};
+  if (loss) journal->start_after_loss();
+  const std::string takeover = journal->take_over();
+  if (is_new_chain)
+    while_locked([&] { writer.start_from(loss.value_or(0) + 1, journal->snapshot()); });
+  while_locked([&] { writer.append(takeover); });
+  mark_.raise_to(writer.end().batch);
+  if (loss) log_.warn("loss_accepted", {{"whole_up_to", reader.end.batch}, {"lost_up_to", *loss}});
+
+  const std::uint64_t epoch = journal->state.epochs.present;
   absence_.reset();
-  hooks_.on_owner(std::move(journal_));
+  refusals_ = 0;
+  wants_snapshot_ = false;
+  hooks_.on_owner(std::move(journal));
+  commit_all(writer, epoch);
+}
 
-  while (!stop.stop_requested()) {
+void CommitThread::commit_all(LogWriter& writer, std::uint64_t epoch) {
+  const Duration patience = std::max<Duration>(settings_.lease_time, least_patience_with_the_loop);
+  Time heard_at = steady_now();
+  bool has_given_up = false;
+  for (bool is_busy = false; !is_stopping_;) {
+    if (!is_busy) thread_.pause(between_looks);
     std::unique_lock lock{mutex_};
-    has_commit_.wait_for(lock, stop, between_looks, [this] { return commit_.has_value(); });
     std::optional<Commit> commit = std::exchange(commit_, std::nullopt);
     lock.unlock();
-    durable_->renew_claim();
-    if (!commit || commit->epoch != epoch) continue;
-
-    const Time start = steady_now();
-    append(std::move(commit->batch), false);
-    metrics_.commit_seconds.Observe(seconds_of(steady_now() - start));
-    // Replies do not wait for the snapshot, and the next commit must not bring another.
-    if (!commit->snapshot.empty()) wants_snapshot_ = false;
-    hooks_.on_committed();
-    if (!commit->snapshot.empty()) append(std::move(commit->snapshot), true);
+    if (commit && commit->epoch == epoch) {
+      store(writer, std::move(*commit));
+      heard_at = steady_now();
+      has_given_up = false;
+    }
+    is_busy = false;
+    if (steady_now() - heard_at <= patience) {
+      durable_->renew_claim();
+      while_locked([&] { is_busy = writer.continue_snapshot(); });
+    } else if (!std::exchange(has_given_up, true)) {
+      log_.error("loop_stalled", {{"reason", "it commits nothing, so a standby may take over"}});
+      durable_->give_up_claim();
+    }
   }
-  durable_->give_up_claim();
 }
 
-void CommitThread::append(std::string bytes, bool is_snapshot) {
-  Batch batch{is_snapshot ? std::max<std::uint64_t>(last_batch_, 1) : last_batch_ + 1, is_snapshot,
-              std::move(bytes), last_checksum_};
-  durable_->append({split(batch, durable_->most_part_bytes()), batch.bytes, is_snapshot});
-  metrics_.stored_bytes.Increment(static_cast<double>(batch.bytes.size()));
-  if (is_snapshot) {
-    metrics_.snapshots.Increment();
-    bad_copies_ = 0;
-  }
-  count(batch);
+void CommitThread::store(LogWriter& writer, Commit commit) {
+  const Time start = steady_now();
+  while_locked([&] { writer.append(commit.batch); });
+  mark_.raise_to(writer.end().batch);
+  metrics_.commit_seconds.Observe(seconds_of(steady_now() - start));
+  if (commit.snapshot) writer.begin_snapshot(std::move(commit.snapshot));
+  if (writer.has_written_snapshot()) bad_copies_ = 0;
+  wants_snapshot_ = writer.may_begin_snapshot() &&
+                    (bad_copies_ > 0 || writer.end().wants_snapshot(settings_.log_bytes));
+  hooks_.on_committed();
 }
 
-// Waiting for twice the size of a snapshot bounds what snapshots add to the writing. The limit on
-// batches bounds the time to read a quiet log.
-void CommitThread::count(const Batch& batch) {
-  last_batch_ = batch.number;
-  last_checksum_ = batch.checksum;
-  if (batch.is_snapshot) snapshot_bytes_ = batch.bytes.size();
-  bytes_since_snapshot_ = batch.is_snapshot ? 0 : bytes_since_snapshot_ + batch.bytes.size();
-  batches_since_snapshot_ = batch.is_snapshot ? 0 : batches_since_snapshot_ + 1;
-  wants_snapshot_ = bytes_since_snapshot_ > std::max(least_log_bytes_, 2 * snapshot_bytes_) ||
-                    batches_since_snapshot_ > most_batches_after_a_snapshot || bad_copies_ > 0;
+// It lasts as long as the lock does, as giving up would only drop the clients as well. Each try
+// waits a second.
+void CommitThread::while_locked(const std::function<void()>& write) {
+  for (Time warn_at{};;) {
+    try {
+      return write();
+    } catch (const StoreLocked& lock) {
+      if (is_stopping_) throw;
+      metrics_.storage_waits.Increment();
+      if (steady_now() < warn_at) continue;
+      warn_at = steady_now() + between_warnings;
+      log_.warn("storage_locked", {{"storage", durable_->name()}, {"reason", lock.what()}});
+    }
+  }
+}
+
+bool CommitThread::turn_to_another_copy() {
+  return ++bad_copies_ <= most_bad_copies && durable_->turn_to_another_copy();
+}
+
+void CommitThread::note_failure(std::string_view reason) {
+  metrics_.storage_failures.Increment();
+  be_absent(failure(Code::unavailable, "the server cannot store anything: " + std::string{reason},
+                    std::chrono::seconds{1}));
 }
 
 void CommitThread::be_absent(wire::Outcome cause) {
@@ -160,9 +223,9 @@ void CommitThread::be_absent(wire::Outcome cause) {
   hooks_.on_absent(std::move(cause));
 }
 
-void CommitThread::pause(const std::stop_token& stop, Duration time) {
-  std::unique_lock lock{mutex_};
-  has_commit_.wait_for(lock, stop, time, [] { return false; });
+void CommitThread::pause(Duration time) {
+  const Time end = steady_now() + time;
+  while (!is_stopping_ && steady_now() < end) thread_.pause(end - steady_now());
 }
 
 }  // namespace muster::net

@@ -1,15 +1,14 @@
 #include "server/storage/lease.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <stdexcept>
 
-#include "base/crypto.hpp"
 #include "base/platform/clocks.hpp"
+#include "base/platform/random.hpp"
 
 namespace muster::net {
 namespace {
 
-constexpr const char* bucket_name = "muster_leases";
 constexpr const char* nobody = "-";
 
 Duration between_renewals(Duration lifetime) {
@@ -18,15 +17,14 @@ Duration between_renewals(Duration lifetime) {
 
 }  // namespace
 
-Lease::Lease(std::string shard, const std::string& address, Duration lifetime)
-    : shard_{std::move(shard)},
+Lease::Lease(JetStream& nats, const std::string& address, Duration lifetime)
+    : nats_{nats},
       holder_{std::to_string(random_value<std::uint64_t>()) + " " + address},
       lifetime_{lifetime} {}
 
-void Lease::open(jsCtx& jetstream, int replicas) {
-  jetstream_ = &jetstream;
-  if (replicas_ == 0) nats::check(open_bucket(replicas), "open the bucket of leases");
-  replicas_ = replicas;
+void Lease::reconnect() {
+  is_open_ = is_held_ = false;
+  if (!has_ever_opened_) open_bucket();
   // After an outage of NATS the owner has the first turn, as it may only have been cut off too.
   if (rival_heard_at_) note_rival();
 }
@@ -61,57 +59,35 @@ void Lease::note_rival() {
   rival_heard_at_ = steady_now();
 }
 
-natsStatus Lease::open_bucket(int replicas) {
-  kvStore* opened = nullptr;
-  natsStatus status = js_KeyValue(&opened, jetstream_, bucket_name);
-  if (status == NATS_NOT_FOUND) {
-    kvConfig config;
-    kvConfig_Init(&config);
-    config.Bucket = bucket_name;
-    config.TTL = std::chrono::nanoseconds{lifetime_}.count();
-    config.Replicas = replicas;
-    status = js_CreateKeyValue(&opened, jetstream_, &config);
-  }
-  nats::Owned<kvStore, kvStore_Destroy> bucket{opened};
-  kvStatus* about = nullptr;
-  if (status == NATS_OK) status = kvStore_Status(&about, opened);
-  if (status != NATS_OK) return status;
-
-  lifetime_ = std::chrono::nanoseconds{kvStatus_TTL(about)};  // Whoever made it chose that.
-  kvStatus_Destroy(about);
-  bucket_ = std::move(bucket);
-  return NATS_OK;
+void Lease::open_bucket() {
+  lifetime_ = nats_.open_bucket(lifetime_);  // Whoever made it chose that.
+  is_open_ = has_ever_opened_ = true;
 }
 
-Lease::Entry Lease::read() {
+Lease::Entry Lease::read() try {
   is_held_ = false;
   revision_ = 0;
-  if (!bucket_ && open_bucket(replicas_) != NATS_OK) return Entry::unreadable;
-  kvEntry* found = nullptr;
-  const natsStatus status = kvStore_Get(&found, bucket_.get(), shard_.c_str());
-  if (status == NATS_NOT_FOUND) return Entry::absent_or_ours;
-  if (status != NATS_OK) {
-    close();
-    return Entry::unreadable;
-  }
-  const nats::Owned<kvEntry, kvEntry_Destroy> entry{found};
-  const std::string holder{static_cast<const char*>(kvEntry_Value(found)),
-                           static_cast<std::size_t>(kvEntry_ValueLen(found))};
-  revision_ = kvEntry_Revision(found);
-  if (holder == holder_) return Entry::absent_or_ours;
-  if (holder == nobody) return Entry::given_up;
-  rivals_address_ = holder.substr(holder.find(' ') + 1);
+  if (!is_open_) open_bucket();
+  const std::optional<JetStream::Entry> entry = nats_.get();
+  if (!entry) return Entry::absent_or_ours;
+  revision_ = entry->revision;
+  if (entry->value == holder_) return Entry::absent_or_ours;
+  if (entry->value == nobody) return Entry::given_up;
+  rivals_address_ = entry->value.substr(entry->value.find(' ') + 1);
   return Entry::anothers;
+} catch (const std::runtime_error& /*the bucket fails*/) {
+  is_open_ = false;
+  return Entry::unreadable;
 }
 
 // It fails unless the entry is as this one last saw it.
 bool Lease::write(const std::string& value) {
-  const char* key = shard_.c_str();
-  const natsStatus status =
-      revision_ == 0
-          ? kvStore_CreateString(&revision_, bucket_.get(), key, value.c_str())
-          : kvStore_UpdateString(&revision_, bucket_.get(), key, value.c_str(), revision_);
-  is_held_ = status == NATS_OK;
+  try {
+    revision_ = nats_.put(value, revision_);
+    is_held_ = true;
+  } catch (const std::runtime_error& /*refused, or the bucket fails*/) {
+    is_held_ = false;
+  }
   renew_at_ = steady_now() + between_renewals(lifetime_);
   return is_held_;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "server/storage/nats.hpp"
+#include "server/storage/jetstream.hpp"
 
 namespace muster::net {
 
@@ -14,11 +14,10 @@ namespace muster::net {
 class Lease {
  public:
   /// `lifetime` is for the bucket, if this has to make it.
-  Lease(std::string shard, const std::string& address, Duration lifetime);
+  Lease(JetStream& nats, const std::string& address, Duration lifetime);
 
-  /// All other calls need it, until `close`. Only the first time, it throws if the bucket fails.
-  void open(jsCtx& jetstream, int replicas);
-  void close() { bucket_.reset(); }
+  /// Call it for each new connection. Only the first time, it throws if the bucket fails.
+  void reconnect();
 
   /// Takes it, or else returns its holder's address, which is empty if that is not known.
   [[nodiscard]] std::optional<std::string> take();
@@ -31,16 +30,15 @@ class Lease {
  private:
   enum class Entry : std::uint8_t { unreadable, absent_or_ours, given_up, anothers };
 
-  [[nodiscard]] natsStatus open_bucket(int replicas);
+  void open_bucket();
   [[nodiscard]] Entry read();
   bool write(const std::string& value);
 
-  const std::string shard_;
+  JetStream& nats_;
   const std::string holder_;  // This process, and then its address.
   Duration lifetime_;
-  jsCtx* jetstream_ = nullptr;
-  int replicas_ = 0;
-  nats::Owned<kvStore, kvStore_Destroy> bucket_;
+  bool has_ever_opened_ = false;
+  bool is_open_ = false;
   std::uint64_t revision_ = 0;  // 0 if there is no entry.
   bool is_held_ = false;
   Time renew_at_{};

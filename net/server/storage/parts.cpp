@@ -30,19 +30,18 @@ std::uint64_t checksum_of(const PartHeader& header, std::string_view bytes) {
 
 }  // namespace
 
-std::vector<DurableLog::Part> split(Batch& batch, std::size_t most_bytes) {
-  batch.checksum = batch.follows;
+std::vector<DurableLog::Part> Splitter::take(std::size_t bytes, std::size_t part_bytes) {
   std::vector<DurableLog::Part> parts;
-  for (std::string_view rest = batch.bytes; !rest.empty();) {
-    const std::string_view bytes = rest.substr(0, most_bytes - sizeof(PartHeader));
-    rest.remove_prefix(bytes.size());
-    PartHeader header{.is_snapshot = static_cast<std::uint8_t>(batch.is_snapshot),
-                      .is_last = static_cast<std::uint8_t>(rest.empty()),
-                      .part = static_cast<std::uint32_t>(parts.size()),
-                      .batch = batch.number,
-                      .follows = batch.checksum};
-    batch.checksum = header.checksum = checksum_of(header, bytes);
-    parts.push_back({{reinterpret_cast<const char*>(&header), sizeof header}, bytes});
+  for (std::size_t taken = 0; taken < bytes && !is_done(); taken += parts.back().bytes.size()) {
+    const std::string_view piece = rest_.substr(0, part_bytes - sizeof(PartHeader));
+    rest_.remove_prefix(piece.size());
+    PartHeader header{.is_snapshot = static_cast<std::uint8_t>(is_snapshot_),
+                      .is_last = static_cast<std::uint8_t>(is_done()),
+                      .part = parts_++,
+                      .batch = number_,
+                      .follows = checksum_};
+    checksum_ = header.checksum = checksum_of(header, piece);
+    parts.push_back({{reinterpret_cast<const char*>(&header), sizeof header}, piece});
   }
   return parts;
 }
@@ -58,20 +57,19 @@ std::optional<Batch> Assembler::add(std::string_view part) {
     throw store::Unreadable{"it is damaged: batch " + std::to_string(header.batch) +
                             " fails its checksum"};
 
+  const bool is_snapshot = header.is_snapshot != 0;
+  auto& [batch, parts] = is_snapshot ? snapshot_ : batch_;
   if (header.part == 0) {
-    batch_ = {header.batch,   header.is_snapshot != 0, {},
-              header.follows, header.follows,          header.format};
-    parts_ = 0;
+    batch = {header.batch, is_snapshot, {}, header.follows, header.follows, header.format};
+    parts = 0;
   }
-  if (header.part != parts_ || header.follows != batch_.checksum) {
-    // Its start is gone. The reader will see that a batch is missing.
-    return header.is_last != 0 ? std::optional{Batch{}} : std::nullopt;
-  }
-  ++parts_;
-  batch_.checksum = header.checksum;
-  batch_.bytes += part;
+  if (header.part != parts || header.follows != batch.checksum)
+    return header.is_last != 0 ? std::optional{Batch{.is_snapshot = is_snapshot}} : std::nullopt;
+  ++parts;
+  batch.checksum = header.checksum;
+  batch.bytes += part;
   if (header.is_last == 0) return std::nullopt;
-  return std::exchange(batch_, {});
+  return std::exchange(batch, {});
 }
 
 }  // namespace muster::net

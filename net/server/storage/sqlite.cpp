@@ -1,6 +1,7 @@
 #include "server/storage/sqlite.hpp"
 
 #include "muster/store/archive.hpp"
+#include "server/storage/durable_log.hpp"
 
 namespace muster::net::sqlite {
 namespace {
@@ -10,6 +11,9 @@ void check(int status, sqlite3* database) {
   const std::string cause = sqlite3_errmsg(database);
   if (status == SQLITE_CORRUPT || status == SQLITE_NOTADB)
     throw store::Unreadable{"it is damaged: " + cause};
+  // Inside a transaction, trying the same again would repeat what it has done.
+  if (status == SQLITE_BUSY && sqlite3_get_autocommit(database) != 0)
+    throw StoreLocked{"SQLite: " + cause};
   throw std::runtime_error{"SQLite: " + cause};
 }
 
@@ -51,7 +55,7 @@ Database::Database(const std::string& path) {
   database_.reset(database);
   check(status, database);
   sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  sqlite3_busy_timeout(database, 2000);
+  sqlite3_busy_timeout(database, 1000);
 }
 
 void Database::run(const char* sql) {

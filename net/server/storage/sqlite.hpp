@@ -9,8 +9,9 @@
 
 #include <sqlite3.h>
 
-// SQLite with destructors and exceptions. It throws `store::Unreadable` for a damaged file, and
-// `std::runtime_error` for any other failure.
+// SQLite with destructors and exceptions. It throws `store::Unreadable` for a damaged file,
+// `StoreLocked` if another program holds it for a second, and `std::runtime_error` for any other
+// failure.
 namespace muster::net::sqlite {
 
 struct Blob {

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/platform/clocks.hpp"
 #include "server/storage/parts.hpp"
 #include "server/storage/tables.hpp"
 
@@ -14,6 +15,8 @@ namespace muster::net {
 namespace {
 
 constexpr std::int64_t application_id = 0x4D535452;  // "MSTR"
+/// Checkpoints keep it to a quarter of this, unless a reader holds them up.
+constexpr std::uintmax_t usual_wal_bytes = std::uintmax_t{128} << 20U;
 
 /// Held until the process ends, however it does. Children do not inherit it.
 class FolderLock {
@@ -39,10 +42,12 @@ class FolderLock {
 
 class SqliteLog final : public DurableLog {
  public:
-  explicit SqliteLog(const StorageSettings& settings)
+  SqliteLog(const StorageSettings& settings, const Log& log, Metrics& metrics)
       : path_{std::filesystem::absolute(settings.folder) / "muster.db"},
         history_time_{settings.history_time},
-        lock_{settings.folder} {}
+        lock_{settings.folder},
+        log_{log},
+        metrics_{metrics} {}
 
   [[nodiscard]] std::string name() const override { return path_; }
   [[nodiscard]] std::size_t most_part_bytes() const override { return std::size_t{1} << 20U; }
@@ -53,6 +58,7 @@ class SqliteLog final : public DurableLog {
     database_.reset();
     database_.emplace(path_);
     position_ = 0;
+    first_kept_ = 0;
     is_new_ = database_->number("SELECT count(*) FROM sqlite_schema") == 0;
     if (is_new_) return;
     if (database_->number("PRAGMA application_id") != application_id)
@@ -69,7 +75,7 @@ class SqliteLog final : public DurableLog {
       throw store::Unreadable{"it is damaged: a table is missing, or its log is empty"};
   }
 
-  void read(const std::function<bool(std::string_view)>& visit) override {
+  void read(const Visit& visit) override {
     if (is_new_) return;
     sqlite::Statement parts =
         database_->prepare("SELECT position, part FROM log WHERE position > ? ORDER BY position");
@@ -78,34 +84,59 @@ class SqliteLog final : public DurableLog {
 
   // The lock on the folder is the claim.
   [[nodiscard]] std::optional<std::string> claim() override { return std::nullopt; }
-  void renew_claim() override {}
+  void renew_claim() override { watch_the_wal(); }
   void give_up_claim() override {}
 
-  void append(const Entry& entry) override {
+  void append(std::span<const Part> parts, std::string_view batch) override {
     writer_ ? database_->run("BEGIN IMMEDIATE") : begin_first_append();
-    if (entry.is_snapshot) {
-      database_->run("DELETE FROM log");
-    } else {
-      writer_->tables.update(entry.batch);
-    }
-    for (const Part& part : entry.parts) {
+    writer_->tables.update(batch);
+    for (const Part& part : parts) {
       row_.assign(part.header).append(part.bytes);
       writer_->add_part.with(++position_, sqlite::Blob{row_}).step();
     }
+    if (first_kept_ > 0) {
+      writer_->trim.with(first_kept_, 32 + 2 * parts.size()).step();
+      if (database_->number("SELECT min(position) FROM log") >= first_kept_) first_kept_ = 0;
+    }
     database_->run("COMMIT");
+  }
+
+  [[nodiscard]] std::uint64_t end() const override {
+    return static_cast<std::uint64_t>(position_) + 1;
+  }
+  void release_before(std::uint64_t position) override {
+    first_kept_ = static_cast<std::int64_t>(position);
   }
 
  private:
   struct Writer {
     sqlite::Statement add_part;
+    sqlite::Statement trim;
     Tables tables;
   };
+
+  // It warns once for each doubling.
+  void watch_the_wal() {
+    if (steady_now() < watch_at_) return;
+    watch_at_ = steady_now() + std::chrono::seconds{1};
+    std::error_code absent;
+    const std::uintmax_t bytes = std::filesystem::file_size(path_ + "-wal", absent);
+    if (absent) return;
+    metrics_.wal_bytes.Set(static_cast<double>(bytes));
+    if (bytes <= usual_wal_bytes) warn_above_ = usual_wal_bytes;
+    if (bytes <= warn_above_) return;
+    warn_above_ = 2 * bytes;
+    log_.warn("wal_growing",
+              {{"bytes", bytes},
+               {"reason", "another program may be keeping a read of the database open"}});
+  }
 
   // Nothing is written before here, so a store that is refused stays as it was.
   void begin_first_append() {
     database_->allow_tidying();
     database_->run(R"(
       PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;
+      PRAGMA temp_store = MEMORY;
       PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 134217728; BEGIN IMMEDIATE)");
     if (is_new_) {
       database_->run(("PRAGMA application_id = " + std::to_string(application_id) +
@@ -115,23 +146,32 @@ class SqliteLog final : public DurableLog {
     }
     database_->run(("PRAGMA user_version = " + std::to_string(store::present_format)).c_str());
     writer_.emplace(
-        Writer{database_->prepare("INSERT INTO log VALUES (?, ?)"), {*database_, history_time_}});
+        Writer{database_->prepare("INSERT INTO log VALUES (?, ?)"),
+               database_->prepare(
+                   "DELETE FROM log WHERE position < min(?, (SELECT min(position) FROM log) + ?)"),
+               {*database_, history_time_}});
   }
 
   const std::string path_;
   const Duration history_time_;
   const FolderLock lock_;
+  const Log& log_;
+  Metrics& metrics_;
   std::optional<sqlite::Database> database_;
   std::optional<Writer> writer_;
   std::int64_t position_ = 0;
+  std::int64_t first_kept_ = 0;  // 0 while nothing is left to delete.
+  Time watch_at_{};
+  std::uintmax_t warn_above_ = usual_wal_bytes;
   bool is_new_ = false;
   std::string row_;
 };
 
 }  // namespace
 
-std::unique_ptr<DurableLog> open_sqlite_log(const StorageSettings& settings) {
-  return std::make_unique<SqliteLog>(settings);
+std::unique_ptr<DurableLog> open_sqlite_log(const StorageSettings& settings, const Log& log,
+                                            Metrics& metrics) {
+  return std::make_unique<SqliteLog>(settings, log, metrics);
 }
 
 }  // namespace muster::net

@@ -1,6 +1,8 @@
 #include "server/storage/state_journal.hpp"
 
 #include <algorithm>
+#include <cassert>
+#include <system_error>
 #include <utility>
 
 #include "base/platform/clocks.hpp"
@@ -37,6 +39,7 @@ StateJournal::StateJournal(const Rules& rules, std::string rules_text, const Sta
 }
 
 void StateJournal::apply(std::string_view batch, std::uint16_t format) {
+  assert(state.recorder == nullptr);
   has_past_ = true;
   store::Reader records{batch, format};
   while (const auto record = records.next_record()) apply(*record);
@@ -96,11 +99,19 @@ void StateJournal::apply_rules(store::Reader& read) {
   if (state.settings.add_plugins) state.settings.add_plugins(rules_);
 }
 
+// No kind of id is used up faster than one in a microsecond.
+void StateJournal::start_after_loss() {
+  state.epochs.first = state.epochs.present = std::max(state.epochs.present + 1, wall_us());
+  hub_journal_.raise_ids_to(state.epochs.first);
+  state.events.skip_to(std::max(state.events.end(), state.epochs.first));
+}
+
 // Epochs follow the clock where they can, so that one rises even over a store that was replaced.
 std::string StateJournal::take_over() {
-  if (!has_past_) return snapshot();
-  state.epochs.present = std::max(state.epochs.present + 1, wall_us());
-  hub_journal_.skip_unrecorded_instances();
+  if (has_past_) {
+    state.epochs.present = std::max(state.epochs.present + 1, wall_us());
+    hub_journal_.skip_unrecorded_instances();
+  }
   std::string batch;
   write_takeover(batch);
   hub_journal_.close_batch(batch);
@@ -125,6 +136,7 @@ bool StateJournal::has_news() const {
 }
 
 std::string StateJournal::seal() {
+  assert(hub_journal_.is_settled() && state.recorder == this);
   {
     store::Writer write{open_};
     write.record(Stored::clock, state.now);
@@ -137,10 +149,31 @@ std::string StateJournal::seal() {
   return std::exchange(open_, {});
 }
 
+ForkedResult StateJournal::begin_snapshot() {
+  // For a small one, forking would take longer than writing it.
+  constexpr std::size_t log_bytes_per_small_one = 64;
+  constexpr std::size_t most_small_bytes = std::size_t{4} << 20U;
+  if (guess_snapshot_bytes() >
+      std::min(state.settings.storage.log_bytes / log_bytes_per_small_one, most_small_bytes)) {
+    try {
+      return run_forked([this] { return snapshot(); });
+    } catch (const std::system_error& fault) {
+      state.log.warn("snapshot_in_place", {{"reason", fault.what()}});
+    }
+  }
+  return [bytes = snapshot()] { return std::optional<std::string_view>{bytes}; };
+}
+
+std::size_t StateJournal::guess_snapshot_bytes() {
+  const LobbyCounts lobby = state.hub.lobby().counts();
+  return 32 * (state.keys.size() + lobby.cooldowns) + 64 * state.profiles.size() +
+         96 * (state.matchmaker().counts().players + state.hub.parties().size()) +
+         256 * lobby.players + state.events.bytes();
+}
+
 std::string StateJournal::snapshot() {
   std::string batch;
-  batch.reserve(32 * state.keys.size() + 96 * state.matchmaker().counts().players +
-                state.events.bytes());
+  batch.reserve(guess_snapshot_bytes());
   write_takeover(batch);
   store::Writer{batch}.record(Stored::rules, state.matchmaker().rules().version, state.rules_text,
                               state.file_text);
@@ -160,8 +193,9 @@ void StateJournal::write_the_servers_own(store::Writer write) const {
   state.keys.for_each(KeyMemory::Age::newer, write_one);
   write_events(write, state.subscriptions.oldest_owed());
   state.subscriptions.report_all(writer_of_places(write));
-  for (const auto& [player, profile] : state.profiles.all)
+  state.profiles.for_each([&](PlayerId player, const Profile& profile) {
     write.record(Stored::profile, player, true, profile);
+  });
 }
 
 void StateJournal::write_takeover(std::string& batch) const {

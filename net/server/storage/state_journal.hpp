@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/platform/process.hpp"
 #include "muster/store/hub_journal.hpp"
 #include "server/service/state.hpp"
 
@@ -20,6 +21,8 @@ class StateJournal final : public Recorder {
 
   /// The first is a snapshot. Throws `store::Unreadable` if it does not fit.
   void apply(std::string_view batch, std::uint16_t format);
+  /// Begins a new history, whose ids and event numbers are above any that a lost one can have used.
+  void start_after_loss();
   /// Raises the epoch, and returns the batch that says so.
   [[nodiscard]] std::string take_over();
   void go_live();
@@ -31,6 +34,8 @@ class StateJournal final : public Recorder {
   [[nodiscard]] std::string seal();
   /// Right after `seal`: one batch that stands for all so far.
   [[nodiscard]] std::string snapshot();
+  /// The same, made by a copy of the process if it would hold this thread up.
+  [[nodiscard]] ForkedResult begin_snapshot();
 
   void note_key(const wire::Key& key, const wire::Outcome& outcome) override;
   void note_keys_turned() override;
@@ -41,6 +46,7 @@ class StateJournal final : public Recorder {
  private:
   void apply(const store::Reader::Record& record);
   void apply_rules(store::Reader& read);
+  [[nodiscard]] std::size_t guess_snapshot_bytes();
   void write_takeover(std::string& batch) const;
   void write_the_servers_own(store::Writer write) const;
   void write_events(store::Writer& write, std::uint64_t from) const;

@@ -46,12 +46,23 @@ Metrics::Metrics()
       stored_bytes{counter("stored_bytes", "Bytes of batches and snapshots")},
       snapshots{counter("snapshots", "Snapshots written")},
       storage_failures{counter("storage_failures", "Times that the log could not be used")},
+      storage_waits{counter("storage_waits", "Seconds in which another program locked the store")},
+      wal_bytes{gauges("wal_bytes", "Size of SQLite's write-ahead log").Add({})},
+      stalled_seconds{
+          counter("stalled_seconds", "Time in which the server could not listen or answer")},
+      clock_steps{counter("clock_steps", "Times that the server's clock was set by over a second")},
       lobby_matches{gauges("lobby_matches", "Matches in a ready check or a game").Add({})},
       instances{gauges("instances", "Game servers, starting ones too").Add({})},
       idle_instances{gauges("idle_instances", "Game servers that are ready for a match").Add({})},
       spawned_processes{gauges("spawned_processes", "Children that have not been reaped").Add({})},
       warm_claims{counter("warm_claims", "Matches that found a ready game server")},
       cold_spawns{counter("cold_spawns", "Game servers that were started for a match")},
+      failed_starts{counter("failed_starts", "Game servers that were lost before anybody joined")},
+      matches_without_instance{
+          gauges("matches_without_instance", "Matches that wait for a game server").Add({})},
+      outages{gauges("outages", "Modes and data centres that have paused themselves").Add({})},
+      clock_disagreements{
+          counter("clock_disagreements", "Datagrams whose time was over 30 s from the server's")},
       games_ended{counter("games_ended", "Games that ended, for any reason")},
       datagrams{
           counters("datagrams", "Datagrams of the controller", "direction", Labels{"in", "out"})},

@@ -63,6 +63,10 @@ class Metrics {
   Counter& stored_bytes;
   Counter& snapshots;
   Counter& storage_failures;
+  Counter& storage_waits;
+  Gauge& wal_bytes;
+  Counter& stalled_seconds;
+  Counter& clock_steps;
 
   Gauge& lobby_matches;
   Gauge& instances;
@@ -70,6 +74,10 @@ class Metrics {
   Gauge& spawned_processes;
   Counter& warm_claims;
   Counter& cold_spawns;
+  Counter& failed_starts;
+  Gauge& matches_without_instance;
+  Gauge& outages;
+  Counter& clock_disagreements;
   Counter& games_ended;
   const By<Direction> datagrams;
   // By position in `drop_names` and `token_refusal_names`.

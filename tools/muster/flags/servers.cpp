@@ -63,6 +63,8 @@ void add_storage(CLI::App& command, ServeArguments& arguments) {
           [&storage](double mib) { storage.log_bytes = static_cast<std::size_t>(mib * 1048576); },
           "Of the log, before a snapshot replaces it (default: 256)")
       ->check(from_to(0.001, 1e5));
+  command.add_option("--accept-loss", storage.accepted_loss,
+                     "Serve from a log that lacks batches up to this one, which its refusal names");
 
   CLI::Option* const cluster =
       command
@@ -77,6 +79,10 @@ void add_storage(CLI::App& command, ServeArguments& arguments) {
   add_seconds(command, "--lease-seconds", storage.lease_time,
               "Until a silent owner is replaced (default: 5)")
       ->check(from_to(1, 3600))
+      ->needs(cluster);
+  command
+      .add_option("--marks", storage.mark_folder,
+                  "Remember in this folder how long each shard's log has been")
       ->needs(cluster);
   command.add_option("--nats-creds", storage.nats.credentials_file, "A NATS credentials file")
       ->needs(cluster);

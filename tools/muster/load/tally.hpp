@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/crypto.hpp"
 #include "base/numbers.hpp"
+#include "base/platform/random.hpp"
 #include "muster/wire/events.hpp"
 
 namespace muster::cli {

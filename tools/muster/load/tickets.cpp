@@ -4,6 +4,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
 #include "load/sender.hpp"

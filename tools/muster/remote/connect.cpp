@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
-#include "base/crypto.hpp"
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "base/platform/random.hpp"
 #include "input/input_error.hpp"
 #include "input/secrets.hpp"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "server/observe/pages/page.hpp"
 #include "simulation/distribution.hpp"

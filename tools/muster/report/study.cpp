@@ -5,6 +5,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "simulation/distribution.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "input/input_error.hpp"
 

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "simulation/distribution.hpp"
 

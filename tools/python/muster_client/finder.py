@@ -42,8 +42,15 @@ class Finder:
         return self._follow(self.addresses[-1], timeout, max_buffered_bytes)
 
     def _follow(self, address: str, timeout: float, most_bytes: int) -> tuple[Connection, Welcome]:
-        for _ in range(1 + _MOST_REFERRALS):
-            connection = Connection(address, timeout, self.tls, most_bytes)
+        refusal = Refused(Code.NOT_OWNER, "")
+        for referrals in range(1 + _MOST_REFERRALS):
+            try:
+                connection = Connection(address, timeout, self.tls, most_bytes)
+            except ssl.SSLCertVerificationError as error:
+                if referrals == 0:
+                    raise
+                # The list may have the same node under a name that its certificate does have.
+                raise refusal from error
             try:
                 answer = self._greet(connection, time.monotonic() + timeout)
             except BaseException:

@@ -17,6 +17,14 @@ struct Metric {
   static auto fields(auto& self) { return std::tie(self.name, self.value); }
 };
 
+/// A mode that has paused itself, as no game server can be had for it.
+struct Outage {
+  std::string mode{};
+  std::string datacenter{};  ///< Empty for a mode that has none.
+
+  static auto fields(auto& self) { return std::tie(self.mode, self.datacenter); }
+};
+
 struct Status {
   std::uint64_t queued = 0;
   std::uint64_t queued_players = 0;
@@ -24,10 +32,11 @@ struct Status {
   std::uint64_t rules_version = 0;
   std::vector<ModeCount> modes{};
   std::vector<Metric> metrics{};
+  std::vector<Outage> outages{};
 
   static auto fields(auto& self) {
     return std::tie(self.queued, self.queued_players, self.is_draining, self.rules_version,
-                    self.modes, self.metrics);
+                    self.modes, self.metrics, self.outages);
   }
 };
 

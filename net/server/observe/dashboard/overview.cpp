@@ -6,6 +6,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "server/observe/pages/page.hpp"
 

@@ -13,7 +13,8 @@ constexpr std::size_t seconds_of_waits = 60;
 
 }  // namespace
 
-void RecentActivity::note_match(std::string_view mode, const Match& match, bool is_backfill) {
+void RecentActivity::on_match(const Moment& moment, const Match& match, bool is_backfill) {
+  const std::string_view mode = moment.names.name_of(match.mode);
   WaitsByMode& open = waits_.back();
   auto waits = open.find(mode);
   if (waits == open.end()) waits = open.try_emplace(std::string{mode}).first;

@@ -9,11 +9,12 @@
 
 #include "muster/hub.hpp"
 #include "server/observe/dashboard/wait_histogram.hpp"
+#include "server/service/observer.hpp"
 
 namespace muster::net {
 
 /// The last five minutes of a server, for its dashboard. The loop's thread only.
-class RecentActivity {
+class RecentActivity final : public Observer {
  public:
   /// In seconds. Empty if nobody was matched.
   struct Percentiles {
@@ -32,7 +33,7 @@ class RecentActivity {
 
   explicit RecentActivity(Time now) : second_began_{now} {}
 
-  void note_match(std::string_view mode, const Match& match, bool is_backfill);
+  void on_match(const Moment& moment, const Match& match, bool is_backfill) override;
   void note_tick(Duration time);
   /// Takes a reading, if a second has passed since the last.
   void measure(Time now, Hub& hub);

@@ -6,18 +6,9 @@
 #include <vector>
 
 #include "muster/matchmaker.hpp"
+#include "server/config/ticket_columns.hpp"
 
 namespace muster::net {
-
-/// The columns of a ticket file that depend on the rules.
-struct TicketColumns {
-  std::vector<std::string> attributes{};
-  std::vector<std::string> datacenters{};
-  bool has_roles = false;
-  bool has_streaks = false;
-
-  bool operator==(const TicketColumns&) const = default;
-};
 
 /// Writes the format of docs/ticket-files.md. A player's name is their id.
 class TicketWriter {

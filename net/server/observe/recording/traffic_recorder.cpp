@@ -84,13 +84,21 @@ std::string TrafficRecorder::timestamp(Time time) const {
                           absl::UTCTimeZone());
 }
 
-void TrafficRecorder::note_ending(const Ticket& ticket, std::optional<Time> cancelled_at,
-                                  const Matchmaker& names) {
+void TrafficRecorder::on_match(const Moment& moment, const Match& match, bool /*is_backfill*/) {
+  for (const Ticket& ticket : match.tickets) record(moment, ticket, false);
+}
+
+void TrafficRecorder::on_ticket_ended(const Moment& moment, const Ticket& ticket, Code cause) {
+  record(moment, ticket, cause == Code::cancelled);
+}
+
+void TrafficRecorder::record(const Moment& moment, const Ticket& ticket, bool is_cancelled) {
   if (requeued_.erase(ticket.id()) > 0 || has_failed_) return;
+  set_clocks(moment.now, moment.wall_us);
   writer_.append(SavedTicket{ticket}.request(),
                  {number_of(ticket.id()), timestamp(ticket.queued_at()),
-                  cancelled_at ? timestamp(*cancelled_at) : ""},
-                 names, rows_);
+                  is_cancelled ? timestamp(moment.now) : ""},
+                 moment.names, rows_);
 }
 
 void TrafficRecorder::flush() {

@@ -11,6 +11,7 @@
 #include <thread>
 
 #include "server/observe/recording/ticket_writer.hpp"
+#include "server/service/observer.hpp"
 #include "server/telemetry/log.hpp"
 
 namespace muster::net {
@@ -19,23 +20,24 @@ namespace muster::net {
 /// loop's thread calls it, and another writes, so that a slow disk delays no match.
 ///
 /// If a write fails or 256 MiB wait for the disk, it logs that and stops, after a whole ticket.
-class TrafficRecorder {
+class TrafficRecorder final : public Observer {
  public:
   /// Throws `std::system_error` if the file cannot be opened or another server has it, and
   /// `std::invalid_argument` if it is no recording. One with other columns is renamed.
   TrafficRecorder(std::string path, TicketColumns columns, const Log& log);
   /// Waits until all is written.
-  ~TrafficRecorder();
+  ~TrafficRecorder() override;
 
-  /// `now` is the engine's time at `wall_us`.
-  void set_clocks(Time now, std::uint64_t wall_us);
-  void note_ending(const Ticket& ticket, std::optional<Time> cancelled_at, const Matchmaker& names);
+  void on_match(const Moment& moment, const Match& match, bool is_backfill) override;
+  void on_ticket_ended(const Moment& moment, const Ticket& ticket, Code cause) override;
   /// It is no new traffic, so its ending will be left out.
-  void note_requeued(TicketId ticket) { requeued_.insert(ticket); }
+  void on_ticket_requeued(TicketId ticket) override { requeued_.insert(ticket); }
   void flush();
 
  private:
   void open();
+  void set_clocks(Time now, std::uint64_t wall_us);
+  void record(const Moment& moment, const Ticket& ticket, bool is_cancelled);
   [[nodiscard]] std::string timestamp(Time time) const;
   void write_until(const std::stop_token& stop);
   void give_up(std::string_view reason);

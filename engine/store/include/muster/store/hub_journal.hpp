@@ -29,10 +29,8 @@ class HubJournal {
   void apply(const Reader::Record& record, const Rules& rules);
   /// Passes over the ids of game servers that the last owner may have started and never recorded.
   void skip_unrecorded_instances();
-  /// Passes over so many ids of every kind, which a part of the log that is lost may have used.
-  void skip_ids(std::uint64_t count);
-  /// Gives players and game servers at least `grace` to find the next owner. Before `go_live`.
-  void extend_deadlines(Time now, Duration grace);
+  /// Passes over all ids below that, of every kind.
+  void raise_ids_to(std::uint64_t least);
 
   /// Ends the applying: puts `rules` in force, and appends changes to `out` from now on.
   void go_live(Time now, const Rules& rules, std::string& out);

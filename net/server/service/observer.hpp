@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+
+#include "muster/matchmaker.hpp"
+
+namespace muster::net {
+
+/// Follows a server's tickets, and changes nothing. The loop's thread calls it.
+class Observer {
+ public:
+  struct Moment {
+    const Matchmaker& names;
+    Time now;  ///< The engine's time at `wall_us`.
+    std::uint64_t wall_us;
+  };
+
+  virtual ~Observer() = default;
+
+  virtual void on_match(const Moment& moment, const Match& match, bool is_backfill) = 0;
+  /// It has left the queue without a match.
+  virtual void on_ticket_ended(const Moment& /*moment*/, const Ticket& /*ticket*/, Code /*cause*/) {
+  }
+  virtual void on_ticket_requeued(TicketId /*ticket*/) {}
+};
+
+}  // namespace muster::net
