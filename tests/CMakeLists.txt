@@ -92,6 +92,20 @@ if(TARGET muster_server)
     net/client_test.cpp
     net/link_test.cpp
     net/replicated_list_test.cpp)
+
+  find_package(fmt REQUIRED)
+  add_executable(muster-simulation
+    simulation/backend.cpp
+    simulation/fleet.cpp
+    simulation/jetstream.cpp
+    simulation/main.cpp
+    simulation/network.cpp
+    simulation/platform.cpp
+    simulation/scenario.cpp
+    simulation/world.cpp)
+  target_include_directories(muster-simulation PRIVATE .)
+  target_link_libraries(muster-simulation PRIVATE muster_server Muster::toml fmt::fmt)
+  muster_target_defaults(muster-simulation)
 endif()
 
 # Apart from the others, because the meter replaces operator new.

@@ -18,8 +18,6 @@
 #include <asio/ssl.hpp>
 #include <asio/steady_timer.hpp>
 
-#include "base/platform/clocks.hpp"
-
 namespace muster::net {
 
 using asio::ip::tcp;
@@ -198,13 +196,6 @@ void Loop::at(Time time, Task task) {
   const auto timer = std::make_shared<asio::steady_timer>(parts_->context, time);
   timer->async_wait(
       [timer, task = std::move(task)](std::error_code /*never cancelled*/) { task(); });
-}
-
-void Loop::every(Duration period, Task task) {
-  at(steady_now() + period, [this, period, task = std::move(task)] {
-    task();
-    every(period, task);
-  });
 }
 
 void Loop::when_readable(int descriptor, Task task) {

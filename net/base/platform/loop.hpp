@@ -8,9 +8,10 @@
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 
 #include "base/address.hpp"
-#include "muster/types.hpp"
+#include "base/platform/clocks.hpp"
 
 // All that the project uses of Asio. Its headers take longer to compile than the rest of the
 // server, so only loop.cpp includes them.
@@ -59,7 +60,12 @@ class Loop {
   void post(Task task);
   void at(Time time, Task task);
   /// The first call comes after one `period`.
-  void every(Duration period, Task task);
+  void every(Duration period, Task task) {
+    at(steady_now() + period, [this, period, task = std::move(task)] {
+      task();
+      every(period, task);
+    });
+  }
   /// Once. The descriptor stays the caller's.
   void when_readable(int descriptor, Task task);
   void on_signals(std::initializer_list<int> signals, std::function<void(int)> handler);

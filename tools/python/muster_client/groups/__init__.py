@@ -15,8 +15,8 @@ from .parties import (
     Stage,
 )
 from .questions import (
-    Estimate, Explain, Explanation, GetProfile, Locate, Location, Metric, ModeCount, Place, Profile,
-    Removal, ServerStatus, Standing, Status, WaitEstimate,
+    Estimate, Explain, Explanation, GetProfile, Locate, Location, Metric, ModeCount, Outage, Place,
+    Profile, Removal, ServerStatus, Standing, Status, WaitEstimate,
 )
 from .watches import Delta, Done, Entry, Unwatch, Watch, Watched
 
@@ -30,10 +30,10 @@ __all__ = [
     "Done", "EndGame", "EndReason", "Entry", "Estimate", "Explain", "Explanation", "Figure",
     "GameEnded", "GetProfile", "HeldMatch", "Invitation", "InvitationState", "LeaveReason",
     "Locate", "Location", "MatchAborted", "Member", "MemberLeft", "Metric", "ModeCount", "Offence",
-    "Offer", "OfferEnded", "OfferedTeam", "Party", "PartyAction", "PartyRequest", "Penalise",
-    "Penalised", "Place", "Presence", "Profile", "RatedPlayer", "RatedTeam", "RatingUpdate",
-    "RatingsChanged", "ReadyCheck", "RecordGame", "Released", "Removal", "ReplaceRules", "Result",
-    "ResultKind", "Seat", "ServerStatus", "SetAvailability", "SetCooldown", "SetPenalties",
-    "SetProfile", "Stage", "Standing", "Status", "TicketReturned", "Unwatch", "WaitEstimate",
-    "Watch", "Watched",
+    "Offer", "OfferEnded", "OfferedTeam", "Outage", "Party", "PartyAction", "PartyRequest",
+    "Penalise", "Penalised", "Place", "Presence", "Profile", "RatedPlayer", "RatedTeam",
+    "RatingUpdate", "RatingsChanged", "ReadyCheck", "RecordGame", "Released", "Removal",
+    "ReplaceRules", "Result", "ResultKind", "Seat", "ServerStatus", "SetAvailability",
+    "SetCooldown", "SetPenalties", "SetProfile", "Stage", "Standing", "Status", "TicketReturned",
+    "Unwatch", "WaitEstimate", "Watch", "Watched",
 ]

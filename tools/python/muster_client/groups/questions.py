@@ -21,6 +21,12 @@ class Metric:
 
 
 @dataclass
+class Outage:
+    mode: str
+    datacenter: str
+
+
+@dataclass
 class ServerStatus:
     queued: U64
     queued_players: U64
@@ -28,6 +34,7 @@ class ServerStatus:
     rules_version: U64
     modes: list[ModeCount]
     metrics: list[Metric]
+    outages: list[Outage] = field(default_factory=list)
 
 
 @dataclass
