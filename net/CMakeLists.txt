@@ -50,7 +50,7 @@ target_include_directories(muster_client SYSTEM PRIVATE ${MUSTER_ASIO_DIR})
 target_link_libraries(muster_client PRIVATE muster_game_server OpenSSL::SSL Threads::Threads)
 
 # The rest is the server, with libraries that the two above do not need.
-if(NOT MUSTER_BUILD_TOOLS AND NOT MUSTER_BUILD_BENCH)
+if(NOT MUSTER_BUILD_TOOLS AND NOT MUSTER_BUILD_BENCH AND NOT MUSTER_SANITIZE)
   return()
 endif()
 find_package(absl REQUIRED)

@@ -33,6 +33,12 @@ muster_add_tests(muster-concurrent-tests LABEL concurrent LIBRARIES TBB::tbb SOU
   engine/matching/search/concurrency_test.cpp
   engine/matching/intake/ingress_test.cpp)
 
+if(TARGET muster_server)
+  muster_add_tests(muster-net-thread-tests LABEL concurrent LIBRARIES muster_server SOURCES
+    net/client_test.cpp
+    net/server/threads_test.cpp)
+endif()
+
 if(MUSTER_SANITIZE STREQUAL "thread")
   add_executable(muster-planted-race tsan/planted_race.cpp)
   target_link_libraries(muster-planted-race PRIVATE muster_engine_internals)
@@ -89,9 +95,9 @@ muster_add_tests(muster-lobby-tests LABEL lobby SOURCES
 
 if(TARGET muster_server)
   muster_add_tests(muster-net-tests LABEL net LIBRARIES muster_server rapidcheck SOURCES
-    net/client_test.cpp
     net/link_test.cpp
-    net/replicated_list_test.cpp)
+    net/replicated_list_test.cpp
+    net/server/log_reader_test.cpp)
 
   find_package(fmt REQUIRED)
   add_executable(muster-simulation
@@ -121,12 +127,12 @@ if(MUSTER_BUILD_TOOLS)
       add_test(NAME tools.${suite} COMMAND ${python} -B -m unittest ${suite}_test
         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/tools)
       set_tests_properties(tools.${suite} PROPERTIES LABELS tools TIMEOUT 600 ENVIRONMENT
-        "MUSTER=$<TARGET_FILE:muster>;MUSTER_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+        "MUSTER=$<TARGET_FILE:muster>;MUSTER_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER};MUSTER_SANITIZE=${MUSTER_SANITIZE}")
     endforeach()
   endfunction()
 
-  muster_add_suites(Python3::Interpreter cluster dashboard events game_rules game_servers groups
-    operations protocol recording simulate storage ticket_file ticket_forms trials)
+  muster_add_suites(Python3::Interpreter cluster dashboard deploys events game_rules game_servers
+    groups losses operations protocol recording simulate simulation storage ticket_file ticket_forms trials)
   if(NOT MUSTER_SANITIZE)
     # The first Python on the path need not be the one that has the system's packages.
     function(muster_has_selenium verdict python)
@@ -141,7 +147,8 @@ if(MUSTER_BUILD_TOOLS)
     set_tests_properties(tools.install PROPERTIES COST 100)
   endif()
   # These mostly wait, so they start first.
-  set_tests_properties(tools.cluster tools.game_servers tools.storage PROPERTIES COST 100)
+  set_tests_properties(tools.cluster tools.deploys tools.game_servers tools.losses tools.storage
+    PROPERTIES COST 100)
   add_test(NAME tools.example COMMAND muster-example-embed)
   set_tests_properties(tools.example PROPERTIES LABELS tools PASS_REGULAR_EXPRESSION "^1500 plays 1540\n$")
 endif()

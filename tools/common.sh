@@ -14,7 +14,7 @@ build_packages=(
 )
 packaging_packages=(dpkg-dev file)
 test_packages=(
-  libgmock-dev libgtest-dev librapidcheck-dev nats-server openssl python3
+  libgmock-dev libgtest-dev librapidcheck-dev libfaketime nats-server openssl python3
   chromium chromium-driver python3-selenium git "${packaging_packages[@]}"
 )
 

@@ -99,7 +99,8 @@ void Backend::hear_events() {
   for (Duration wait = 200ms;; wait = 40ms) {
     const Reply<wire::Events> events = client_->next_events(wait);
     if (!events) world().fail("the events have ended: " + events.error().message);
-    world().require(!events.value().follows_gap, "events are missing");
+    // A client that has had no event yet cannot say where it was. The numbers will tell.
+    world().require(!events.value().follows_gap || last_event_ == 0, "events are missing");
     if (events.value().events.empty()) return;
     for (const wire::Event& event : events.value().events) {
       if (event.sequence <= last_event_) continue;

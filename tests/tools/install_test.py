@@ -108,6 +108,8 @@ class Packaged(InstallTest):
 
         unit = (self.folder / "root/usr/lib/systemd/system/muster.service").read_text()
         self.assertIn("\nExecStart=muster serve $MUSTER_OPTIONS\n", unit)
+        for line in "KillMode=process", "OOMPolicy=continue", "StartLimitIntervalSec=0":
+            self.assertIn(line, unit.splitlines())
         words = shlex.split(re.search('"MUSTER_OPTIONS=(.*)"', unit)[1])
         flags = {name[2:]: value for name, value in zip(words[::2], words[1::2])}
         self.assertEqual(flags["data"], "/var/lib/muster")

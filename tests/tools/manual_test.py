@@ -178,6 +178,18 @@ class Layers(unittest.TestCase):
                 used = re.findall(r'#include "matching/(\w+)', source.read_text())
                 self.assertLessEqual(set(used), set(layers[depth:]), source)
 
+    def test_each_folder_of_the_server_uses_only_those_below_it(self):
+        table = ARCHITECTURE.read_text().partition("| In `net/server/`")[2].split("\n\n")[0]
+        layers = re.findall(r"^\| `(\w+)/`", table, re.M)
+        server = ROOT / "net" / "server"
+        self.assertCountEqual(layers, [each.name for each in server.iterdir() if each.is_dir()])
+        for depth, layer in enumerate(layers):
+            for source in (server / layer).rglob("*.[ch]pp"):
+                used = re.findall(r'#include "server/(\w+)', source.read_text())
+                self.assertLessEqual(set(used), set(layers[depth:]), source)
+        for source in (server / "service").iterdir():
+            self.assertNotRegex(source.read_text(), r"base/platform/(clocks|loop|socket)")
+
 
 class Links(unittest.TestCase):
     def test_each_leads_somewhere(self):

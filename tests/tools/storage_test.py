@@ -69,6 +69,11 @@ class StorageTest(ServerTest):
     def start(self, rules=RULES, **flags):
         return self.serve(rules, **self.flags | flags)
 
+    def use_sample(self, sample):
+        shutil.rmtree(self.folder / "data", ignore_errors=True)
+        (self.folder / "data").mkdir()
+        shutil.copy(sample, self.folder / "data" / "muster.db")
+
     def query(self, sql):
         with contextlib.closing(sqlite3.connect(self.folder / "data" / "muster.db")) as database:
             with database:
@@ -126,9 +131,11 @@ class Restarts(StorageTest):
         samples = sorted((ROOT / "tests" / "stored").glob("format-*.db"))
         self.assertTrue(samples)
         for sample in samples:
-            shutil.rmtree(self.folder / "data", ignore_errors=True)
-            (self.folder / "data").mkdir()
-            shutil.copy(sample, self.folder / "data" / "muster.db")
+            self.use_sample(sample)
+            for _ in "as it was", "with batches of this release after its own":
+                self.start()
+                self.assertEqual(self.connect().call(g.Locate(11)).place, g.Place.QUEUED)
+                self.server.stop()
             self.start()
             self.assert_filled()
             self.server.stop()
@@ -239,6 +246,22 @@ class Games(StorageTest, GameServersTest):
         self.assertEqual(self.query("SELECT player, games FROM profiles"), [(1, 1), (2, 1)])
         self.assertEqual(self.query("SELECT id, ending FROM matches"), [(first.match, "completed")])
 
+    def test_stored_games_of_each_format_open(self):
+        """In a sample, 1 and 2 play, and of 3 and 4 the first has accepted their ready check."""
+        samples = sorted((ROOT / "tests" / "stored").glob("games-*.db"))
+        self.assertTrue(samples)
+        for sample in samples:
+            self.use_sample(sample)
+            self.start(GAME_RULES, controller="127.0.0.1:0")
+            client = self.connect()
+            places = [client.call(g.Locate(player)) for player in (1, 2, 3, 4)]
+            self.assertEqual([each.place for each in places[:2]], 2 * [g.Place.PLAYING])
+            self.assertEqual([each.must_answer for each in places[2:]], [False, True])
+            client.call(g.EndGame(places[0].match, g.EndReason.COMPLETED,
+                                  g.Result(g.ResultKind.WIN, 0)))
+            self.assertCountEqual(self.query("SELECT rating FROM profiles"), [(1468,), (1532,)])
+            self.server.stop()
+
 
 class Tables(StorageTest):
     def test_profiles_and_matches_can_be_queried_while_it_runs(self):
@@ -257,6 +280,18 @@ class Tables(StorageTest):
         self.server.stop()
         self.start(history_days=0.00001)
         wait_until(lambda: self.query("SELECT * FROM matches") == [], "the match to expire")
+
+    def test_pruning_needs_no_temporary_folder(self):
+        self.start().stop()
+        self.query("""WITH RECURSIVE old(id) AS (SELECT 1 UNION SELECT id + 1 FROM old LIMIT 20000)
+            INSERT INTO matches SELECT id, 0, hex(zeroblob(100)), 0, '', '[]', '[]',
+            NULL, NULL, NULL, NULL FROM old""")
+        # SQLite passes over a folder that it cannot write to, so the test watches one instead.
+        (temporary := self.folder / "temporary").mkdir()
+        before = temporary.stat().st_mtime_ns
+        self.start(variables=dict(SQLITE_TMPDIR=str(temporary)))
+        wait_until(lambda: self.query("SELECT count(*) FROM matches") == [(0,)], "the pruning")
+        self.assertEqual(temporary.stat().st_mtime_ns, before)
 
 
 class Refusals(StorageTest):
@@ -280,7 +315,7 @@ class Refusals(StorageTest):
         database = self.folder / "data" / "muster.db"
         good = database.read_bytes()
         for sql, cause in [
-            ("PRAGMA user_version = 2", "needs a later release"),
+            ("PRAGMA user_version = 3", "needs a later release"),
             ("PRAGMA application_id = 7", "not a store of Muster's"),
             ("DELETE FROM log WHERE position = 3", "a batch is missing"),
             ("DELETE FROM log WHERE position = 1", "a batch is missing"),
@@ -302,6 +337,7 @@ class Refusals(StorageTest):
         takeovers = []
         for _ in range(2):
             database.write_bytes(common)
+            (self.folder / "data" / "muster.mark").unlink()
             self.start()
             self.connect().enqueue(loner(1))
             self.server.stop()
