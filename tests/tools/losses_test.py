@@ -62,13 +62,19 @@ class OneMachine(StorageTest):
     def test_a_backup_under_traffic_can_be_restored(self):
         self.start()
         fill(self.connect())
-        load = self.background("load", "--server", self.server.address, "--tickets", "1000000",
-                               "--rate", "500", "--batch", "1", "--mode", "paused")
-        client = self.connect()
-        wait_until(lambda: client.call(g.Status()).queued > 20, "traffic")
-        self.open_database().execute("VACUUM INTO ?", [str(self.folder / "backup.db")])
-        newer = client.enqueue(loner(77))
-        load.kill()
+        client, traffic, is_done = self.connect(), self.connect(), threading.Event()
+
+        def keep_busy():
+            while not is_done.is_set():
+                traffic.call(g.SetCooldown(32, 1))
+
+        (busy := threading.Thread(target=keep_busy)).start()
+        try:
+            self.open_database().execute("VACUUM INTO ?", [str(self.folder / "backup.db")])
+            newer = client.enqueue(loner(77))
+        finally:
+            is_done.set()
+            busy.join()
         self.server.stop()
 
         for file in (self.folder / "data").glob("muster.db*"):
