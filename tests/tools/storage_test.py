@@ -2,10 +2,12 @@
 
 import contextlib
 import json
+import os
 import resource
 import shutil
 import sqlite3
 import time
+import unittest
 
 from game_servers_test import RULES as GAME_RULES, GameServersTest, instance_command
 from server_support import (
@@ -281,16 +283,16 @@ class Tables(StorageTest):
         self.start(history_days=0.00001)
         wait_until(lambda: self.query("SELECT * FROM matches") == [], "the match to expire")
 
-    def test_pruning_needs_no_temporary_folder(self):
-        self.start().stop()
-        self.query("""WITH RECURSIVE old(id) AS (SELECT 1 UNION SELECT id + 1 FROM old LIMIT 20000)
-            INSERT INTO matches SELECT id, 0, hex(zeroblob(100)), 0, '', '[]', '[]',
-            NULL, NULL, NULL, NULL FROM old""")
+    @unittest.skipIf(os.environ.get("MUSTER_SANITIZE"), "it needs 300,000 matches")
+    def test_the_first_pruning_of_many_matches_needs_no_temporary_folder(self):
         # SQLite passes over a folder that it cannot write to, so the test watches one instead.
         (temporary := self.folder / "temporary").mkdir()
         before = temporary.stat().st_mtime_ns
-        self.start(variables=dict(SQLITE_TMPDIR=str(temporary)))
-        wait_until(lambda: self.query("SELECT count(*) FROM matches") == [(0,)], "the pruning")
+        self.start(history_days=0.0001, variables=dict(SQLITE_TMPDIR=str(temporary)))
+        load = self.muster("load", "--server", self.server.address, "--tickets", "600000")
+        self.assertEqual(load.returncode, 0, load.stderr)
+        [(oldest,)] = self.query("SELECT min(id) FROM matches")
+        wait_until(lambda: self.query("SELECT min(id) FROM matches") != [(oldest,)], "the pruning")
         self.assertEqual(temporary.stat().st_mtime_ns, before)
 
 

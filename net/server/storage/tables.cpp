@@ -72,8 +72,10 @@ void Tables::update(std::string_view batch) {
   if (steady_now() < prune_at_) return;
   prune_at_ = steady_now() + std::chrono::seconds{1};
   const double oldest = static_cast<double>(wall_us()) / 1e6 - seconds_of(history_time_);
+  // It keeps up with what is added, and works off a backlog in short steps.
+  const std::size_t most = 10'000 + std::exchange(added_since_pruning_, 0);
   if (oldest_match_.with().step() && static_cast<double>(oldest_match_.number(0)) < oldest)
-    prune_.with(oldest, 10'000 + std::exchange(added_since_pruning_, 0)).step();
+    prune_.with(oldest, most).step();
   oldest_match_.with();  // Resets it, or it would keep its read open.
 }
 
