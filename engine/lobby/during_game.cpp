@@ -1,3 +1,4 @@
+#include <cassert>
 #include <utility>
 
 #include "lobby/games.hpp"
@@ -27,6 +28,16 @@ void Games::assign(Game& game) {
   advance(game);
 }
 
+// Nobody is missed in an instance that has long been silent. Their deadlines wait until it is lost,
+// or has been heard. False if it is not in doubt.
+bool Games::doubt_instance(Game& game) {
+  const Time lost_at = fleet_.ledger.find(*game.instance)->lost_at;
+  if (lost_at - context_.now() >= context_.rules.instances.heartbeat_time / 2) return false;
+  assert(lost_at > context_.now());
+  for (Seat& seat : game.seats) seat.deadline = std::max(seat.deadline, lost_at);
+  return true;
+}
+
 void Games::follow(Game& game, const InstanceReport& report) {
   using enum InstanceReport::Kind;
   if (game.stage != Game::Stage::running) return;
@@ -47,13 +58,13 @@ void Games::follow(Game& game, const InstanceReport& report) {
   } else if (std::uint64_t& latest = game.reports[report.player]; report.number > latest) {
     latest = report.number;
     const bool is_there = report.kind == player_joined;
-    seat.state = is_there ? Seat::State::playing : Seat::State::disconnected;
-    seat.departure = is_there ? 0 : next_departure(game);
+    seat.state = Seat::State::playing;
+    seat.is_excused = !is_there && may_leave(game, seat);
+    if (!is_there) seat.state = Seat::State::disconnected;
     seat.deadline = is_there ? Time::max() : context_.now() + game.rules.rejoin_time;
     if (game.rules.bot_takeover && !seat.is_eliminated) set_bot(game, seat, !is_there);
   }
-  if (seat.is_eliminated && seat.state == Seat::State::disconnected)
-    miss(game, seat, Offence::left_game);
+  if (seat.is_eliminated && seat.state == Seat::State::disconnected) miss(game, seat, std::nullopt);
   advance(game);
 }
 

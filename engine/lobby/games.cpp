@@ -115,6 +115,7 @@ Verdict Games::leave(PlayerId player) {
   if (hold == holds_.end()) return no_such_match;
   Game& game = *ledger.edit(hold->second.match);
   Seat& seat = game.seats[hold->second.seat];
+  seat.is_excused = may_leave(game, seat);
   miss(game, seat, seat.state >= Seat::State::playing ? Offence::left_game : Offence::left_match);
   advance(game);
   return std::nullopt;
@@ -126,7 +127,8 @@ void Games::remove_before_game(PlayerId player, std::optional<PlayerId> culprit)
   Game& game = *ledger.edit(hold->second.match);
   Seat& seat = game.seats[hold->second.seat];
   if (seat.state >= Seat::State::playing) return;
-  if (culprit && !may_leave(game, seat)) cooldowns_.penalise(*culprit, Offence::left_match);
+  seat.is_excused = may_leave(game, seat);
+  if (culprit && !seat.is_excused) cooldowns_.penalise(*culprit, Offence::left_match);
   miss(game, seat, std::nullopt);
   advance(game);
 }
@@ -180,11 +182,13 @@ void Games::expire() {
       finish(game, held_players(game) == 0 ? EndReason::abandoned : EndReason::timed_out, {});
       continue;
     }
-    // First all are named, because missing one player releases the rest of their party.
+    if (game.stage == Game::Stage::running && doubt_instance(game)) continue;
+    // First all are judged, because missing one player releases their party, and excuses others.
     std::vector<std::pair<Seat*, Offence>> late;
     for (Seat& seat : game.seats) {
       if (seat.deadline <= now) late.emplace_back(&seat, offence_of_absence(seat));
     }
+    for (const auto& [seat, offence] : late) seat->is_excused = may_leave(game, *seat);
     if (game.ends_at <= now) game.ends_at = Time::max();
     for (const auto& [seat, offence] : late) miss(game, *seat, offence);
     advance(game);
@@ -205,12 +209,7 @@ void Games::extend_deadlines(Time until) {
 
 // Before the game, a party plays whole or not at all. In it, the others go on.
 void Games::miss(Game& game, Seat& seat, std::optional<Offence> offence) {
-  // One who never came was the first to be missing, however long they were waited for.
-  const bool is_overdue = seat.deadline <= context_.now();
-  if (game.stage == Game::Stage::running && seat.departure == 0 && !is_overdue)
-    seat.departure = next_departure(game);
-  seat.is_excused = seat.state >= Seat::State::playing && may_leave(game, seat);
-  if (offence && !may_leave(game, seat)) cooldowns_.penalise(seat.player, *offence);
+  if (offence && !seat.is_excused) cooldowns_.penalise(seat.player, *offence);
   has_new_roster_ = true;
   if (game.stage == Game::Stage::running) return vacate(game, seat);
   for (Seat& mate : game.seats) {

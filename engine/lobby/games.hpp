@@ -64,6 +64,7 @@ class Games {
   void advance(Game& game);
   void advance_running(Game& game, bool has_new_roster, bool has_new_vacancy);
   void advance_before_game(Game& game, bool has_new_roster, bool has_new_vacancy);
+  /// The caller has decided whether the seat `is_excused`.
   void miss(Game& game, Seat& seat, std::optional<Offence> offence);
   void release(Game& game, Seat& seat);
   /// It times out if it has waited `most_wait`.
@@ -86,6 +87,7 @@ class Games {
   // In during_game.cpp.
   void send_roster(Game& game);
   void assign(Game& game);
+  [[nodiscard]] bool doubt_instance(Game& game);
   void follow(Game& game, const InstanceReport& report);
   void conclude(Game& game, const InstanceReport& report);
   void set_bot(Game& game, Seat& seat, bool is_played_by_bot);

@@ -61,7 +61,7 @@ void Outages::note_join(const InstanceSpec& spec) {
 
 void Outages::review() {
   for (const InstanceSpec& spec : paused()) {
-    if (!is_of_the_rules(spec)) set_paused(spec, false);
+    if (!may_pause(spec)) set_paused(spec, false);
   }
   has_changed_ = true;
 }
@@ -117,15 +117,17 @@ Failures& Outages::edit(const InstanceSpec& spec) {
   return failures;
 }
 
-bool Outages::is_of_the_rules(const InstanceSpec& spec) const {
+bool Outages::may_pause(const InstanceSpec& spec) const {
   const ModeRules* const mode = context_.find_mode(spec.mode);
-  if (mode == nullptr || mode->lobby.build != spec.build) return false;
+  if (mode == nullptr || mode->lobby.build != spec.build ||
+      std::ranges::count(mode->same, "build") > 0)
+    return false;
   return mode->base_ping ? std::ranges::count(context_.rules.datacenters, spec.datacenter) > 0
                          : spec.datacenter.empty();
 }
 
 void Outages::set_paused(const InstanceSpec& spec, bool is_paused) {
-  if (is_paused == this->is_paused(spec) || (is_paused && !is_of_the_rules(spec))) return;
+  if (is_paused == this->is_paused(spec) || (is_paused && !may_pause(spec))) return;
   Failures& failures = edit(spec);
   failures.is_paused = is_paused;
   failures.forgotten_at = is_paused ? Time::max() : context_.now() + memory_of_failures;

@@ -10,8 +10,8 @@ namespace muster::lobby {
 /// Which kinds of instance are failing. It spaces their starts out, and pauses their modes.
 ///
 /// Invariants:
-/// 1. Only the build that the rules give a mode can pause it. Any other comes from tickets, and a
-///    few of those must not stop everybody's queue.
+/// 1. A mode whose tickets choose their build is never paused, as a few with a broken one must not
+///    stop everybody's queue.
 /// 2. A pause ends only when an instance is ready, or the rules no longer have its kind.
 class Outages {
  public:
@@ -44,7 +44,7 @@ class Outages {
 
  private:
   [[nodiscard]] Failures& edit(const InstanceSpec& spec);
-  [[nodiscard]] bool is_of_the_rules(const InstanceSpec& spec) const;
+  [[nodiscard]] bool may_pause(const InstanceSpec& spec) const;
   void set_paused(const InstanceSpec& spec, bool is_paused);
 
   Context& context_;

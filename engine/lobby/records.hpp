@@ -32,9 +32,7 @@ struct Seat {
   bool is_played_by_bot = false;
   /// They had accepted an earlier match, so they were not asked, and may have gone since.
   bool was_not_asked = false;
-  /// Rises with each player who leaves the running game. 0 while they are in it, or have not come.
-  std::uint64_t departure = 0;
-  bool is_excused = false;  ///< They left when it was safe to.
+  bool is_excused = false;  ///< They left, or disconnected, when it was safe to.
 
   [[nodiscard]] bool is_held() const { return state != State::gone; }
 };

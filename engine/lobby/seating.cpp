@@ -56,11 +56,14 @@ void open_empty_seats(Game& game, const ModeRules& rules) {
   }
 }
 
-// One who has disconnected has waited long enough for those who have still not come.
-bool was_missing_when(const Seat& leaver, const Seat& other) {
-  if (&other == &leaver || (!other.is_rated && other.departure == 0)) return false;
-  if (other.state == Seat::State::assigned) return leaver.state == Seat::State::disconnected;
-  return other.state >= Seat::State::disconnected && other.departure < leaver.departure;
+// Whether the absence of `other` is a reason for `leaver` to be absent too. For one who has
+// disconnected, those who went before them were counted at that moment.
+bool is_missed_by(const Seat& leaver, const Seat& other, bool other_has_come) {
+  using enum Seat::State;
+  if (&other == &leaver || (!other.is_rated && !other_has_come)) return false;
+  if (leaver.state == disconnected) return !other_has_come && !other.is_excused;
+  if (leaver.state == playing) return other.state >= disconnected;
+  return other.state == gone && !other.is_excused;
 }
 
 }  // namespace
@@ -135,12 +138,8 @@ bool is_worth_starting(const Game& game) {
   return held_players(game) >= game.least_players && manned.size() >= game.least_teams;
 }
 
-std::uint64_t next_departure(const Game& game) {
-  return std::ranges::max(game.seats, {}, &Seat::departure).departure + 1;
-}
-
 bool may_leave(const Game& game, const Seat& seat) {
-  if (seat.is_eliminated || seat.was_not_asked) return true;
+  if (seat.is_eliminated || seat.was_not_asked || seat.is_excused) return true;
   if (game.stage != Game::Stage::running) return game.lacks_instance() || game.has_lost_instance;
 
   const auto faction_of = [&](const Seat& one) { return game.teams[one.team].faction; };
@@ -151,14 +150,13 @@ bool may_leave(const Game& game, const Seat& seat) {
   bool has_opponent = false;
   for (const Seat& other : game.seats) {
     const bool is_opponent = faction_of(other) != faction_of(seat);
-    const bool is_missing = was_missing_when(seat, other);
+    const bool is_missing = is_missed_by(seat, other, game.reports.contains(other.player));
     // Among many teams, a gap in one is no reason for the others to go.
     if (is_missing && !other.is_eliminated && !fills_seats &&
         (!is_opponent || factions.size() == 2))
       return true;
     had_opponent = had_opponent || (is_opponent && is_missing);
-    has_opponent =
-        has_opponent || (is_opponent && !is_missing && (other.is_held() || other.departure > 0));
+    has_opponent = has_opponent || (is_opponent && !is_missing && other.is_held());
   }
   return had_opponent && !has_opponent;
 }
@@ -189,9 +187,9 @@ GameRecord record_of(const Game& game, GameResult result) {
       team.unrated.push_back(std::clamp(bot.rating, -limits::rating, limits::rating));
   }
   for (const Seat& seat : game.seats) {
-    const bool has_left = seat.state == Seat::State::disconnected
-                              ? !may_leave(game, seat)
-                              : !seat.is_held() && !seat.is_excused && !seat.is_eliminated;
+    const bool is_excused = seat.is_held() ? may_leave(game, seat) : seat.is_excused;
+    const bool has_left = seat.state >= Seat::State::disconnected && !seat.is_eliminated &&
+                          (!is_excused || seat.was_not_asked);
     if (seat.is_rated)
       record.teams[seat.team].players.push_back(
           {seat.player, player_in(game, seat).rating, 0, has_left});

@@ -25,7 +25,6 @@ std::span<Seat> add_seats(Game& game, const Match& match);
   return game.has_offer && !game.rules.drop_in;
 }
 
-[[nodiscard]] std::uint64_t next_departure(const Game& game);
 /// Whether the player's absence is no offence: the fault is the fleet's, or that of others who went
 /// before them.
 [[nodiscard]] bool may_leave(const Game& game, const Seat& seat);

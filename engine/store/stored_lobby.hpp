@@ -33,9 +33,9 @@ void fields(auto& archive, Bot& bot) {
 
 void fields(auto& archive, lobby::Seat& seat) {
   auto& [player, ticket, position, team, role, state, deadline, is_rated, is_eliminated, has_bot,
-         was_not_asked, departure, is_excused] = seat;
+         was_not_asked, is_excused] = seat;
   archive(player, ticket, position, team, role, state, deadline, is_rated, is_eliminated, has_bot);
-  archive.since(2, was_not_asked, departure, is_excused);
+  archive.since(2, was_not_asked, is_excused);
 }
 
 void fields(auto& archive, lobby::Side& side) {

@@ -71,6 +71,7 @@ class Server::Parts {
       commit_thread_.emplace(std::move(durable_), commit_hooks(), settings.storage, log, metrics_);
     // With a folder of its own, it has either recovered or failed before anybody is told to come.
     if (settings.storage.folder.empty()) announce();
+    watch_the_wall_clock();
     tick_when_due();
     loop.every(maintenance_period, [this] { maintain(); });
     if (controller) hear_game_servers();

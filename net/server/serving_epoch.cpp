@@ -54,6 +54,9 @@ void ServingEpoch::end_stall() {
   if (length < stall_worth_a_warning) return;
   state_->log.warn("stalled",
                    {{"ms", std::chrono::floor<std::chrono::milliseconds>(length).count()}});
+  // Or frequent stalls would put every deadline off for ever.
+  if (state_->now < next_grace_at_) return;
+  next_grace_at_ = state_->now + 3 * time_to_come_back;
   state_->hub.lobby().extend_deadlines(state_->now, time_to_come_back);
 }
 

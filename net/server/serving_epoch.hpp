@@ -44,7 +44,8 @@ class ServingEpoch {
   StateJournal* journal_ = nullptr;
   CommitThread* commit_thread_ = nullptr;
   EngineClock clock_;
-  Duration stalled_for_{};  // So far, in a stall that has not ended.
+  Duration stalled_for_{};            // So far, in a stall that has not ended.
+  Time next_grace_at_ = Time::min();  // In the engine's time.
   bool is_handing_over_ = false;
   Connections connections_;
   Commits commits_;

@@ -84,6 +84,17 @@ class Stalls(PlayingTest):
         self.assertGreaterEqual(self.server.wait_for_log(event="stalled")["ms"], 4000)
         self.assertGreater(metrics(self.client)["stalled_seconds_total"], 3)
 
+    def test_frequent_stalls_do_not_put_deadlines_off_for_ever(self):
+        self.serve_games(rules=RULES)
+        self.queue([1, 2])
+        wait_until(lambda: self.client.call(g.Locate(1)).must_answer, "a ready check")
+        for _ in range(5):
+            self.server.process.send_signal(signal.SIGSTOP)
+            time.sleep(1.1)
+            self.server.process.send_signal(signal.SIGCONT)
+            time.sleep(1.5)
+        self.assertEqual(self.client.call(g.Locate(1)).place, g.Place.COOLDOWN)
+
     @unittest.skipIf(os.environ.get("MUSTER_SANITIZE"), "a sanitizer must be loaded first")
     def test_a_game_survives_a_step_of_the_clock(self):
         clock = self.folder / "clock"

@@ -147,10 +147,17 @@ class ForgetfulProxy:
         while self._is_open:
             for ready in select.select([self._listener, *self._peers], [], [], 0.05)[0]:
                 if ready is self._listener:
-                    near, far = ready.accept()[0], socket.create_connection(self._target)
-                    self._peers |= {near: far, far: near}
+                    self._accept()
                 elif ready in self._peers:
                     self._forward(ready)
+
+    def _accept(self):
+        near = self._listener.accept()[0]
+        try:
+            far = socket.create_connection(self._target)
+        except OSError:
+            return near.close()
+        self._peers |= {near: far, far: near}
 
     def _forward(self, source):
         with contextlib.suppress(OSError):
@@ -197,12 +204,16 @@ class Clusters(ClusterTest, StorageTest):
                 shutil.copytree(older, store)
             nats.start()
             self.await_refusal(node)
-            self.assertEqual(self.assert_refused(6311, self.connect).code, 6311)
+            self.assert_refused(6311, self.connect)
             node.stop()
             node = self.node(marks="marks")
             number = self.await_refusal(node)
             node.stop()
-            node = self.node(marks="marks", accept_loss=number)
+            # One bad read of what is left must not lose that too.
+            proxy = ForgetfulProxy(nats.url, 1)
+            self.addCleanup(proxy.close)
+            url = proxy.url if older else nats.url
+            node = self.node(marks="marks", accept_loss=number, cluster=url)
             client = self.client(node.address)
             self.assertEqual(waiting(client), kept)
             self.assertGreater(ticket := client.enqueue(loner(2)), last)

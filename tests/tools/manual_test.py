@@ -4,9 +4,11 @@ install_test.py has the `cmake` blocks and the README's program, and protocol_te
 """
 
 import json
+import contextlib
 import os
 import re
 import shlex
+import sqlite3
 import sqlite3
 import subprocess
 import sys
@@ -134,6 +136,12 @@ class Code(ServerTest):
         program, *arguments = words
         if program == "g++":
             return self.run_program(os.environ["CXX"], *arguments)
+        if program == "sqlite3":
+            with contextlib.closing(sqlite3.connect(self.folder / "copied.db")) as database:
+                return database.execute(arguments[1].replace("/backups", str(self.folder)))
+        if program == "build/muster-simulation":
+            one_seed = arguments[:1] * len(arguments)
+            return self.run_program(Path(MUSTER).with_name(Path(program).name), *one_seed)
         if program.startswith("build/"):
             only = "--gtest_list_tests" if program.endswith("-tests") else "--benchmark_list_tests"
             listed = self.run_program(Path(MUSTER).with_name(Path(program).name), *arguments, only)
@@ -168,26 +176,18 @@ def anchors_of(page):
 
 
 class Layers(unittest.TestCase):
-    def test_each_folder_of_the_matchmaker_uses_only_those_below_it(self):
-        table = ARCHITECTURE.read_text().partition("| In `engine/matching/`")[2].split("\n\n")[0]
-        layers = re.findall(r"^\| `(\w+)/`", table, re.M)
-        matching = ROOT / "engine" / "matching"
-        self.assertCountEqual(layers, [each.name for each in matching.iterdir() if each.is_dir()])
-        for depth, layer in enumerate(layers):
-            for source in (matching / layer).iterdir():
-                used = re.findall(r'#include "matching/(\w+)', source.read_text())
-                self.assertLessEqual(set(used), set(layers[depth:]), source)
+    def test_each_folder_uses_only_those_below_it(self):
+        for path in "engine/matching", "net/server":
+            table = ARCHITECTURE.read_text().partition(f"| In `{path}/`")[2].split("\n\n")[0]
+            layers, top = re.findall(r"^\| `(\w+)/`", table, re.M), ROOT / path
+            self.assertCountEqual(layers, [each.name for each in top.iterdir() if each.is_dir()])
+            for depth, layer in enumerate(layers):
+                for source in (top / layer).rglob("*.[ch]pp"):
+                    used = re.findall(rf'#include "{top.name}/(\w+)', source.read_text())
+                    self.assertLessEqual(set(used), set(layers[depth:]), source)
 
-    def test_each_folder_of_the_server_uses_only_those_below_it(self):
-        table = ARCHITECTURE.read_text().partition("| In `net/server/`")[2].split("\n\n")[0]
-        layers = re.findall(r"^\| `(\w+)/`", table, re.M)
-        server = ROOT / "net" / "server"
-        self.assertCountEqual(layers, [each.name for each in server.iterdir() if each.is_dir()])
-        for depth, layer in enumerate(layers):
-            for source in (server / layer).rglob("*.[ch]pp"):
-                used = re.findall(r'#include "server/(\w+)', source.read_text())
-                self.assertLessEqual(set(used), set(layers[depth:]), source)
-        for source in (server / "service").iterdir():
+    def test_the_service_has_no_socket_and_no_clock(self):
+        for source in (ROOT / "net" / "server" / "service").iterdir():
             self.assertNotRegex(source.read_text(), r"base/platform/(clocks|loop|socket)")
 
 

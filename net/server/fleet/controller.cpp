@@ -101,9 +101,10 @@ struct Controller::MessageHandler {
     state.hub.lobby().receive(state.now, news);
   }
 
-  void confirm(std::uint64_t number = 0) const {
+  void confirm(std::uint64_t number) const {
     controller.say(peer, peer.address, encode_message(Heard{number}));
   }
+  void confirm() const { controller.show_life(peer, peer.address); }
 
   Controller& controller;
   State& state;
@@ -163,7 +164,7 @@ std::optional<Drop> Controller::take(std::string_view bytes, const Address& from
   const Link::Arrival arrival = peer->link.receive(*datagram, peer->clock_ms());
   // The answer tells it our epoch. 0 is no fault: it comes from one that has not heard any yet.
   if (arrival.drop == Drop::old_epoch) {
-    say(*peer, from, encode_message(Heard{}));
+    show_life(*peer, from);
     if (datagram->header.epoch == 0) return std::nullopt;
   }
   if (arrival.drop) return arrival.drop;
@@ -289,6 +290,12 @@ void Controller::say(Peer& peer, const Address& to, const std::string& message) 
   // The lobby gives up an instance that does not answer, so a message that cannot be sent ends
   // there.
   if (message.size() <= most_parts * part_bytes) post(peer.link.send(message, peer.clock_ms()), to);
+}
+
+// It promises nothing, so it need not wait for a commit that may be stuck.
+void Controller::show_life(Peer& peer, const Address& to) {
+  socket_.send_to(to, peer.link.send(encode_message(Heard{}), peer.clock_ms()).front());
+  metrics_.datagrams.add(Metrics::Direction::out);
 }
 
 void Controller::post(Link::Datagrams datagrams, const Address& to) {

@@ -61,6 +61,7 @@ class Controller final : public GameServers {
   [[nodiscard]] std::vector<std::string> secrets_for(InstanceId instance) const;
   void compare_clocks(Peer& peer, const Datagram& datagram);
   void say(Peer& peer, const Address& to, const std::string& message);
+  void show_life(Peer& peer, const Address& to);
   void post(Link::Datagrams datagrams, const Address& to);
 
   using Post = std::vector<std::pair<Address, std::string>>;

@@ -81,7 +81,8 @@ bool CommitThread::follow(LogReader& reader) {
       catch_up(reader);
       if (is_stopping_) return false;
       const std::optional<std::uint64_t> loss = loss_in(reader);
-      if (!loss || *loss <= settings_.accepted_loss) return true;
+      if (!loss) return true;
+      if (*loss <= settings_.accepted_loss) return is_confirmed(reader.end.batch);
       refuse(reader, *loss);
       return false;
     }
@@ -103,15 +104,25 @@ void CommitThread::catch_up(LogReader& reader) {
     reader.add(part);
     return !is_stopping_;
   });
-  mark_.raise_to(reader.end.batch);
+  mark_.raise_to(reader.last_batch_seen());
 }
 
 // If the state lacks something, the number of the last batch that is known to have existed.
 std::optional<std::uint64_t> CommitThread::loss_in(const LogReader& reader) const {
-  const std::uint64_t known =
-      std::max({mark_.batch(), reader.last_batch_seen(), settings_.accepted_loss});
+  const std::uint64_t known = std::max(mark_.batch(), settings_.accepted_loss);
   if (reader.has_gap()) return std::max(known, reader.end.batch + 1);
   return known > reader.end.batch ? std::optional{known} : std::nullopt;
+}
+
+// A bad read must not add to an accepted loss, so the best that it has seen has to come again.
+bool CommitThread::is_confirmed(std::uint64_t whole_up_to) {
+  constexpr std::size_t enough_reads = 3;
+  if (whole_up_to > best_read_) confirmations_ = 0;
+  best_read_ = std::max(best_read_, whole_up_to);
+  if (!durable_->is_remote() || (whole_up_to == best_read_ && ++confirmations_ >= enough_reads))
+    return true;
+  pause(after_a_failure);
+  return false;
 }
 
 // It keeps the claim, so that a node which knows less does not serve either.

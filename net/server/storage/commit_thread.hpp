@@ -55,6 +55,7 @@ class CommitThread {
   [[nodiscard]] bool follow(LogReader& reader);
   void catch_up(LogReader& reader);
   [[nodiscard]] std::optional<std::uint64_t> loss_in(const LogReader& reader) const;
+  [[nodiscard]] bool is_confirmed(std::uint64_t whole_up_to);
   void refuse(const LogReader& reader, std::uint64_t lost_up_to);
   void lead(LogReader& reader);
   void commit_all(LogWriter& writer, std::uint64_t epoch);
@@ -73,8 +74,10 @@ class CommitThread {
 
   // The thread's own.
   HighWaterMark mark_;
-  std::size_t bad_copies_ = 0;  // Since its last snapshot, which is what mends them.
-  std::size_t refusals_ = 0;    // In a row.
+  std::size_t bad_copies_ = 0;   // Since its last snapshot, which is what mends them.
+  std::size_t refusals_ = 0;     // In a row.
+  std::uint64_t best_read_ = 0;  // Of a log whose loss is accepted: its last whole batch.
+  std::size_t confirmations_ = 0;
   std::optional<wire::Outcome> absence_;
 
   std::atomic<bool> wants_snapshot_ = false;

@@ -110,6 +110,37 @@ TEST(LeavingAGame, IsNotSafeAfterOneWhoCameBack) {
   EXPECT_THAT(studio.penalised, ElementsAre(Pair(player(1), Offence::left_game)));
 }
 
+TEST(LeavingAGame, StaysSafeIfTheFirstLeaverLooksInAgain) {
+  Studio studio{rules_of(1, 2)};
+  const InstanceId instance = studio.play({1, 2});
+  disconnect(studio, instance, 2, 5);
+  disconnect(studio, instance, 1, 6);
+  studio.report(instance, InstanceReport::Kind::player_joined, 7, player(2));
+  disconnect(studio, instance, 2, 8);
+  studio.tick(61s);
+  EXPECT_FALSE(studio.penalised.contains(player(1)));
+}
+
+TEST(LeavingAGame, NobodyHasToJoinOneThatHasBeenAbandoned) {
+  for (const bool leaves_party : {false, true}) {
+    Studio studio{rules_of(1, 2)};
+    studio.queue_party({1});
+    studio.queue({2});
+    studio.tick(0s);
+    studio.accept({1, 2});
+    studio.boot(InstanceId{1});
+    studio.ack();
+    studio.ack();
+    studio.report(InstanceId{1}, InstanceReport::Kind::player_joined, 1, player(2));
+    ASSERT_FALSE(studio.hub.lobby().leave(studio.now, player(2)));
+    studio.ack();
+    leaves_party ? void(studio.hub.parties().leave(studio.now, player(1))) : studio.tick(60s);
+    end_with_winner(studio, InstanceId{1}, 1);
+    EXPECT_THAT(studio.penalised, ElementsAre(Pair(player(2), Offence::left_game)));
+    EXPECT_GT(rating_in(studio, 1), 1500);
+  }
+}
+
 TEST(LeavingAGame, IsSafeOnlyForTheLeaversTeamAmongManyAndForNobodyIfABotStandsIn) {
   for (const bool has_bots : {false, true}) {
     Studio studio{rules_of(2, 3, {.bot_takeover = has_bots})};

@@ -108,6 +108,21 @@ TEST(Outages, NobodyPaysForGivingUpOnAMatchThatHasNoServer) {
   EXPECT_THAT(studio.penalised, IsEmpty());
 }
 
+TEST(Outages, NobodyPaysForNotJoiningAServerThatHasDied) {
+  Rules rules = rules_of(1, 2, {.ready_check = false, .join_time = 8s});
+  rules.instances.heartbeat_time = 10s;
+  Studio studio{rules};
+  studio.queue({1, 2});
+  studio.tick(0s);
+  studio.boot(InstanceId{1});
+  studio.ack();
+  studio.ack();
+  studio.tick(8s);
+  studio.tick(10s);
+  EXPECT_THAT(studio.aborts, ElementsAre(Code::no_instance));
+  EXPECT_THAT(studio.penalised, IsEmpty());
+}
+
 TEST(Outages, OneDataCentreIsPausedAndPlayersGoToTheNext) {
   Rules rules = rules_of(1, 2);
   rules.datacenters = {"near", "far"};
@@ -124,8 +139,8 @@ TEST(Outages, OneDataCentreIsPausedAndPlayersGoToTheNext) {
             "far");
 }
 
-TEST(Outages, ABuildThatOnlyTicketsNamePausesNobodyElse) {
-  Rules rules = rules_of(1, 2);
+TEST(Outages, AModeWhoseTicketsChooseTheirBuildIsNotPaused) {
+  Rules rules = rules_of(1, 2, {.build = "unknown"});
   rules.modes[0].same = {"build"};
   rules.modes[0].max_wait = 40s;
   Studio studio{rules};
