@@ -66,6 +66,7 @@ class Scenario {
   void run() {
     for (Node& node : nodes_) start(node);
     std::vector<Process*> clients;
+    clients.reserve(backends_.size());
     for (Backend& backend : backends_)
       clients.push_back(
           &world().start_process(fmt::format("backend {}", clients.size() + 1), elsewhere_,

@@ -3,12 +3,11 @@
 install_test.py has the `cmake` blocks and the README's program, and protocol_test.py the `frames`.
 """
 
-import json
 import contextlib
+import json
 import os
 import re
 import shlex
-import sqlite3
 import sqlite3
 import subprocess
 import sys

@@ -30,10 +30,10 @@ std::uint64_t checksum_of(const PartHeader& header, std::string_view bytes) {
 
 }  // namespace
 
-std::vector<DurableLog::Part> Splitter::take(std::size_t bytes, std::size_t part_bytes) {
+std::vector<DurableLog::Part> Splitter::take(std::size_t bytes, std::size_t most_part_bytes) {
   std::vector<DurableLog::Part> parts;
   for (std::size_t taken = 0; taken < bytes && !is_done(); taken += parts.back().bytes.size()) {
-    const std::string_view piece = rest_.substr(0, part_bytes - sizeof(PartHeader));
+    const std::string_view piece = rest_.substr(0, most_part_bytes - sizeof(PartHeader));
     rest_.remove_prefix(piece.size());
     PartHeader header{.is_snapshot = static_cast<std::uint8_t>(is_snapshot_),
                       .is_last = static_cast<std::uint8_t>(is_done()),

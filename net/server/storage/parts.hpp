@@ -32,8 +32,9 @@ class Splitter {
   Splitter(std::uint64_t number, bool is_snapshot, std::uint64_t follows, std::string_view bytes)
       : number_{number}, is_snapshot_{is_snapshot}, checksum_{follows}, rest_{bytes} {}
 
-  /// The next ones, until they hold `bytes` or more. Each has at most `part_bytes` with its header.
-  [[nodiscard]] std::vector<DurableLog::Part> take(std::size_t bytes, std::size_t part_bytes);
+  /// The next ones, until they hold `bytes` or more. Each has at most `most_part_bytes` with its
+  /// header.
+  [[nodiscard]] std::vector<DurableLog::Part> take(std::size_t bytes, std::size_t most_part_bytes);
   [[nodiscard]] bool is_done() const { return rest_.empty(); }
   /// Once it is done, that of the batch.
   [[nodiscard]] std::uint64_t checksum() const { return checksum_; }

@@ -40,10 +40,11 @@ std::size_t enqueue_solos(const std::string& address, std::uint64_t first, std::
   return accepted;
 }
 
-// For ThreadSanitizer: the loop, the commit thread, the recorder's and those of HTTP all run, through
-// a start, snapshots, a handover and a recovery.
+// For ThreadSanitizer: the loop, the commit thread, the recorder's and those of HTTP all run,
+// through a start, snapshots, a handover and a recovery.
 TEST(ServerThreads, ShareNothingUnguarded) {
-  const std::filesystem::path folder = std::filesystem::path{testing::TempDir()} / ("muster-" + std::to_string(getpid()));
+  const std::filesystem::path folder =
+      std::filesystem::path{testing::TempDir()} / ("muster-" + std::to_string(getpid()));
   std::filesystem::create_directories(folder);
   for (const std::uint64_t first : {1000U, 2000U}) {
     const net::Settings settings{.http = free_address(),
