@@ -163,6 +163,9 @@ class Server::Parts {
                            {"http", http_ ? http_->address().text() : ""},
                            {"controller", controller_address},
                            {"storage", storage_name_}});
+    if (!settings.storage.cluster.empty() && !settings.spawn.command.empty() &&
+        settings.spawn.advertised_controller.empty())
+      log.warn("no_advertise", {{"reason", "spawned game servers will not find the next owner"}});
     if (!listen_at_.is_loopback() && !tls_)
       log.warn("no_tls", {{"reason", "keys cross the network in the clear"}});
     if (http_ && !address_from(settings.http).is_loopback() && !settings.http_has_tls &&

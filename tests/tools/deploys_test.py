@@ -149,6 +149,10 @@ class Standbys(ClusterTest):
         with ResumingClient(f"{standby.address},{owner.address}", ca_file=authority) as client:
             self.assertGreater(client.enqueue(solo(1)), 0)
 
+    def test_a_node_whose_game_servers_would_know_only_itself_says_so(self):
+        self.start_nats(1)
+        self.node(spawns=instance_command()).wait_for_log(event="no_advertise")
+
     def test_a_host_that_does_not_resolve_is_no_bad_option(self):
         # It is too long for a name, so no resolver is asked.
         result = self.muster("serve", "--listen", f"{'x' * 300}:{free_port()}")
@@ -166,6 +170,7 @@ class BadFleets(GameServersTest):
         self.assertEqual(self.client.call(g.Status()).outages, [g.Outage("1v1", "")])
         status = self.muster("status", "--server", self.server.address)
         self.assertIn("1v1 is paused", status.stdout)
+        self.assertEqual(self.server.wait_for_log(event="instance_exited")["level"], "warn")
         self.queue([5])
         self.assertIn("no game server", self.client.call(g.Explain(5)).summary)
         self.assertEqual({each.code for each in self.await_events(TicketEnded, 5)}, {6001})

@@ -97,7 +97,8 @@ std::vector<InstanceId> Processes::reap(Time now) {
     const int status = kill_and_reap(child.pid);
     const Log::Field ending = WIFSIGNALED(status) ? Log::Field{"signal", WTERMSIG(status)}
                                                   : Log::Field{"status", WEXITSTATUS(status)};
-    log_.info("instance_exited", {{"instance", instance}, {"pid", child.pid}, ending});
+    log_.write(status == 0 || child.has_had_sigterm ? Log::Level::info : Log::Level::warn,
+               "instance_exited", {{"instance", instance}, {"pid", child.pid}, ending});
   }
   return exited;
 }
