@@ -9,6 +9,7 @@ namespace muster::test {
 using namespace std::chrono_literals;
 
 bool GameServers::spawn(InstanceId instance, const InstanceSpec& spec) {
+  if (!can_spawn) return false;
   if (by_fault(8)) return false;
   EXPECT_TRUE(unreclaimed_.insert(instance).second) << "an id is used twice";
   Server& server = servers_[instance] = {spec, now_ + (by_fault(8) ? 12s : 1s)};

@@ -33,6 +33,7 @@ class GameServers : public Spawner {
   /// While set, messages are lost, repeated and delayed, and servers die, stall or start by
   /// themselves.
   bool is_faulty = true;
+  bool can_spawn = true;
   std::map<std::string, std::string> builds;  ///< By mode.
 
  private:

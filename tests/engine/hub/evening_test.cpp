@@ -81,6 +81,7 @@ class Evening : public HubListener, public TokenSigner {
 
   void step(Duration length) {
     now_ += length;
+    servers_.can_spawn = !has_outage_ || now_ < Time{30s} || now_ > Time{50s};
     servers_.step(now_, hub_.lobby());
     for (std::uint64_t number = 0; number < population; ++number) act(player(number));
     hub_.tick(now_);
@@ -255,6 +256,7 @@ class Evening : public HubListener, public TokenSigner {
 
   const Rules rules_ = evening_rules();
   std::mt19937_64 random_;
+  const bool has_outage_ = one_in(2);
   GameServers servers_{random_};
   MemoryProfiles profiles_;
   Studio standby_{rules_};
