@@ -19,7 +19,7 @@ void Games::check_readiness(Game& game) {
 }
 
 bool Games::has_consented(const Game& game, const Seat& seat) {
-  const Consent* const consent = consents.find(seat.player);
+  const ReadyConsent* const consent = consents.find(seat.player);
   const bool is_of_the_ticket =
       consent != nullptr && consent->queued_at == game.tickets[seat.ticket].view().queued_at();
   if (!is_of_the_ticket) consents.erase(seat.player);

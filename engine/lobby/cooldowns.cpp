@@ -18,7 +18,7 @@ void Cooldowns::penalise(PlayerId player, Offence offence) {
 Duration Cooldowns::count_offence(PlayerId player) {
   const PenaltyRules& rules = context_.rules.penalties;
   if (rules.cooldown_growth == 1 || rules.cooldown >= rules.max_cooldown) return rules.cooldown;
-  const Offences* const past = offences.find(player);
+  const OffenceHistory* const past = offences.find(player);
   const Duration unforgiven = past == nullptr ? Duration{} : past->forgiven_at - context_.now();
   const auto earlier = (unforgiven + rules.forgive_time - Duration{1}) / rules.forgive_time;
   const auto grown = rules.cooldown * std::pow(rules.cooldown_growth, static_cast<double>(earlier));

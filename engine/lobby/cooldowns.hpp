@@ -17,7 +17,7 @@ class Cooldowns {
   [[nodiscard]] Duration left(Time now, PlayerId player) const;
 
   machine::Ledger<PlayerId, Pause> ledger;
-  machine::Ledger<PlayerId, Offences> offences;
+  machine::Ledger<PlayerId, OffenceHistory> offences;
 
  private:
   /// Returns the cooldown that it earns.

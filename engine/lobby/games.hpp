@@ -51,7 +51,7 @@ class Games {
   void restore(MatchId id, const Game* game);
 
   machine::Ledger<MatchId, Game> ledger;
-  machine::Ledger<PlayerId, Consent> consents;
+  machine::Ledger<PlayerId, ReadyConsent> consents;
 
  private:
   struct Hold {

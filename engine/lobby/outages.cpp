@@ -19,7 +19,7 @@ constexpr std::chrono::minutes memory_of_failures{10};
 // so a back-off counts only the first of them.
 void Outages::note_failed_start(const InstanceSpec& spec) {
   ++context_.progress.failed_starts;
-  Failures& failures = edit(spec);
+  StartFailures& failures = edit(spec);
   if (failures.rounds == 0 && !failures.is_paused) {
     failures.rounds = 1;
     return;
@@ -32,7 +32,7 @@ void Outages::note_failed_start(const InstanceSpec& spec) {
 }
 
 void Outages::note_refusal(const InstanceSpec& spec) {
-  Failures& failures = edit(spec);
+  StartFailures& failures = edit(spec);
   if (failures.retry_at != Time::max()) return;
   failures.retry_at =
       context_.now() + (failures.is_paused ? after_a_refused_probe : after_a_refusal);
@@ -54,7 +54,7 @@ void Outages::note_spare(const InstanceSpec& spec) {
 
 // During a pause, it is one that started before the failures.
 void Outages::note_join(const InstanceSpec& spec) {
-  const Failures* const failures = ledger.find(spec);
+  const StartFailures* const failures = ledger.find(spec);
   if (failures != nullptr && failures->rounds > 0 && !failures->is_paused)
     ledger.edit(spec)->rounds = 0;
 }
@@ -67,7 +67,7 @@ void Outages::review() {
 }
 
 bool Outages::may_spawn(const InstanceSpec& spec) const {
-  const Failures* const failures = ledger.find(spec);
+  const StartFailures* const failures = ledger.find(spec);
   return failures == nullptr || (failures->retry_at == Time::max() && !failures->is_paused);
 }
 
@@ -76,13 +76,13 @@ bool Outages::may_probe(const InstanceSpec& spec) const {
 }
 
 bool Outages::is_paused(const InstanceSpec& spec) const {
-  const Failures* const failures = ledger.find(spec);
+  const StartFailures* const failures = ledger.find(spec);
   return failures != nullptr && failures->is_paused;
 }
 
 std::vector<InstanceSpec> Outages::paused() const {
   std::vector<InstanceSpec> specs;
-  ledger.for_each([&](const InstanceSpec& spec, const Failures& failures) {
+  ledger.for_each([&](const InstanceSpec& spec, const StartFailures& failures) {
     if (failures.is_paused) specs.push_back(spec);
   });
   return specs;
@@ -110,9 +110,9 @@ void Outages::publish() {
   published_ = std::move(specs);
 }
 
-Failures& Outages::edit(const InstanceSpec& spec) {
-  Failures* const known = ledger.edit(spec);
-  Failures& failures = known != nullptr ? *known : ledger.put(spec, {});
+StartFailures& Outages::edit(const InstanceSpec& spec) {
+  StartFailures* const known = ledger.edit(spec);
+  StartFailures& failures = known != nullptr ? *known : ledger.put(spec, {});
   if (!failures.is_paused) failures.forgotten_at = context_.now() + memory_of_failures;
   return failures;
 }
@@ -128,7 +128,7 @@ bool Outages::may_pause(const InstanceSpec& spec) const {
 
 void Outages::set_paused(const InstanceSpec& spec, bool is_paused) {
   if (is_paused == this->is_paused(spec) || (is_paused && !may_pause(spec))) return;
-  Failures& failures = edit(spec);
+  StartFailures& failures = edit(spec);
   failures.is_paused = is_paused;
   failures.forgotten_at = is_paused ? Time::max() : context_.now() + memory_of_failures;
   has_changed_ = true;

@@ -40,10 +40,10 @@ class Outages {
   /// Tells the matchmaker what is paused, if that has changed.
   void publish();
 
-  machine::Ledger<InstanceSpec, Failures> ledger;
+  machine::Ledger<InstanceSpec, StartFailures> ledger;
 
  private:
-  [[nodiscard]] Failures& edit(const InstanceSpec& spec);
+  [[nodiscard]] StartFailures& edit(const InstanceSpec& spec);
   [[nodiscard]] bool may_pause(const InstanceSpec& spec) const;
   void set_paused(const InstanceSpec& spec, bool is_paused);
 

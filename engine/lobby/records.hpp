@@ -115,14 +115,14 @@ struct Pause {
 };
 
 /// A player's offences are forgiven one after another, and the last of them at this time.
-struct Offences {
+struct OffenceHistory {
   Time forgiven_at{};
 
   [[nodiscard]] Time deadline() const { return forgiven_at; }
 };
 
 /// A player accepted a match that got no instance. The same ticket is not asked again until then.
-struct Consent {
+struct ReadyConsent {
   Time queued_at{};
   Time until{};
 
@@ -130,7 +130,7 @@ struct Consent {
 };
 
 /// Instances of one kind have lately failed to start, or could not be had.
-struct Failures {
+struct StartFailures {
   int rounds = 0;               ///< Of failed starts, since a player last joined such an instance.
   Time retry_at = Time::max();  ///< Until then, if it is set, none is started.
   bool is_paused = false;
@@ -152,8 +152,9 @@ struct LobbyProgress {
 using Change =
     std::variant<machine::Written<MatchId, Game>, machine::Written<InstanceId, Instance>,
                  machine::Written<PlayerId, Pause>, machine::Written<InstanceSpec, Pause>,
-                 machine::Written<PlayerId, Offences>, machine::Written<PlayerId, Consent>,
-                 machine::Written<InstanceSpec, Failures>, LobbyProgress>;
+                 machine::Written<PlayerId, OffenceHistory>,
+                 machine::Written<PlayerId, ReadyConsent>,
+                 machine::Written<InstanceSpec, StartFailures>, LobbyProgress>;
 /// It must not throw.
 using Journal = std::function<void(const Change&)>;
 

@@ -220,9 +220,9 @@ class HubJournal::Parts {
              ChangedKeys<Kind::instance, InstanceId, lobby::Instance>,
              ChangedKeys<Kind::cooldown, PlayerId, lobby::Pause>,
              ChangedKeys<Kind::refill_pause, InstanceSpec, lobby::Pause>,
-             ChangedKeys<Kind::offences, PlayerId, lobby::Offences>,
-             ChangedKeys<Kind::consent, PlayerId, lobby::Consent>,
-             ChangedKeys<Kind::failures, InstanceSpec, lobby::Failures>>
+             ChangedKeys<Kind::offences, PlayerId, lobby::OffenceHistory>,
+             ChangedKeys<Kind::consent, PlayerId, lobby::ReadyConsent>,
+             ChangedKeys<Kind::failures, InstanceSpec, lobby::StartFailures>>
       of_the_lobby_;
   static_assert(std::tuple_size_v<decltype(of_the_lobby_)> + 1 ==
                 std::variant_size_v<lobby::Change>);

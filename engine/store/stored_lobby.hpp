@@ -76,17 +76,17 @@ void fields(auto& archive, lobby::Pause& pause) {
   archive(until);
 }
 
-void fields(auto& archive, lobby::Offences& offences) {
+void fields(auto& archive, lobby::OffenceHistory& offences) {
   auto& [forgiven_at] = offences;
   archive(forgiven_at);
 }
 
-void fields(auto& archive, lobby::Consent& consent) {
+void fields(auto& archive, lobby::ReadyConsent& consent) {
   auto& [queued_at, until] = consent;
   archive(queued_at, until);
 }
 
-void fields(auto& archive, lobby::Failures& failures) {
+void fields(auto& archive, lobby::StartFailures& failures) {
   auto& [rounds, retry_at, is_paused, forgotten_at] = failures;
   archive(rounds, retry_at, is_paused, forgotten_at);
 }

@@ -49,20 +49,22 @@ void Publisher::end_ticket(const Ticket& ticket, Code cause, std::string reason)
   using enum Metrics::Ending;
   const Metrics::Ending other = cause == Code::cancelled ? cancelled : withdrawn;
   state_.metrics.tickets_ended.add(cause == Code::match_timeout ? timed_out : other);
-  for (Observer* observer : state_.observers) observer->on_ticket_ended(moment(), ticket, cause);
+  for (TrafficObserver* observer : state_.observers)
+    observer->on_ticket_ended(moment(), ticket, cause);
   state_.log.debug("ticket_ended",
                    {{"ticket", ticket.id()}, {"trace", ticket.trace()}, {"code", cause}});
   publish(wire::TicketEnded{to_wire(ticket, state_.now, state_.matchmaker()), cause,
                             std::move(reason)});
 }
 
-Observer::Moment Publisher::moment() const {
+TrafficObserver::Moment Publisher::moment() const {
   return {state_.matchmaker(), state_.now, state_.wall_us};
 }
 
 void Publisher::count_matched(const Match& match, bool is_backfill) {
   matched_tickets += match.tickets.size();
-  for (Observer* observer : state_.observers) observer->on_match(moment(), match, is_backfill);
+  for (TrafficObserver* observer : state_.observers)
+    observer->on_match(moment(), match, is_backfill);
   if (!state_.log.shows(Log::Level::debug)) return;
   for (const Ticket& ticket : match.tickets) {
     state_.log.debug("ticket_matched",
@@ -143,7 +145,7 @@ void Publisher::on_match_aborted(const MatchAborted& event) {
 }
 
 void Publisher::on_ticket_returned(const TicketReturned& event) {
-  for (Observer* observer : state_.observers) {
+  for (TrafficObserver* observer : state_.observers) {
     if (event.requeued) observer->on_ticket_requeued(*event.requeued);
   }
   const Ticket ticket = event.ticket.view();

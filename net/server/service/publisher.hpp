@@ -4,7 +4,7 @@
 
 #include "muster/hub.hpp"
 #include "muster/wire/events.hpp"
-#include "server/service/observer.hpp"
+#include "server/service/traffic_observer.hpp"
 
 namespace muster::net {
 
@@ -56,7 +56,7 @@ class Publisher final : public HubListener {
   void append(wire::Event& event);
   void end_ticket(const Ticket& ticket, Code cause, std::string reason);
   void count_matched(const Match& match, bool is_backfill);
-  [[nodiscard]] Observer::Moment moment() const;
+  [[nodiscard]] TrafficObserver::Moment moment() const;
 
   State& state_;
   std::size_t explanations_left_ = 0;

@@ -8,10 +8,10 @@
 #include "server/service/admissions.hpp"
 #include "server/service/event_log.hpp"
 #include "server/service/key_memory.hpp"
-#include "server/service/observer.hpp"
 #include "server/service/profiles.hpp"
 #include "server/service/publisher.hpp"
 #include "server/service/subscriptions.hpp"
+#include "server/service/traffic_observer.hpp"
 #include "server/service/watches.hpp"
 #include "server/telemetry/log.hpp"
 #include "server/telemetry/metrics.hpp"
@@ -41,7 +41,7 @@ struct State {
     const Log& log;
     Metrics& metrics;
     GameServers* game_servers = nullptr;  ///< Null if it only matches.
-    std::vector<Observer*> observers{};
+    std::vector<TrafficObserver*> observers{};
   };
 
   /// The time since 1970 becomes its epoch. Throws `std::invalid_argument` as `Hub` does.
@@ -69,7 +69,7 @@ struct State {
   const Log& log;
   Metrics& metrics;
   GameServers* const game_servers;
-  const std::vector<Observer*> observers;
+  const std::vector<TrafficObserver*> observers;
   Recorder* recorder = nullptr;
   Epochs epochs;
   std::string key_of_spawned;  ///< Their secrets are made from it.

@@ -11,14 +11,14 @@ namespace muster::net {
 void LogWriter::start_from(std::uint64_t number, std::string_view snapshot) {
   const std::uint64_t first_kept = durable_.end();
   end_ = {.batch = number, .checksum = random_value<std::uint64_t>()};
-  Splitter parts{end_.batch, true, end_.checksum, snapshot};
+  BatchSplitter parts{end_.batch, true, end_.checksum, snapshot};
   write(parts, snapshot.size(), {});
   end_snapshot(snapshot.size(), first_kept);
 }
 
 void LogWriter::append(std::string_view batch) {
   assert(end_.batch > 0 && !batch.empty());
-  Splitter parts{end_.batch + 1, false, end_.checksum, batch};
+  BatchSplitter parts{end_.batch + 1, false, end_.checksum, batch};
   write(parts, batch.size(), batch);
   end_.note_batch(parts.checksum(), batch.size());
   last_batch_bytes_ = batch.size();
@@ -26,8 +26,8 @@ void LogWriter::append(std::string_view batch) {
 }
 
 // The splitter moves on only once its parts are durable.
-void LogWriter::write(Splitter& splitter, std::size_t bytes, std::string_view batch) {
-  Splitter rest = splitter;
+void LogWriter::write(BatchSplitter& splitter, std::size_t bytes, std::string_view batch) {
+  BatchSplitter rest = splitter;
   const std::vector<DurableLog::Part> parts = rest.take(bytes, durable_.most_part_bytes());
   durable_.append(parts, batch);
   splitter = rest;

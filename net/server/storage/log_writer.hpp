@@ -38,11 +38,11 @@ class LogWriter {
     ForkedResult bytes;
     LogEnd covers;
     std::uint64_t first_kept = 0;
-    std::optional<Splitter> parts{};
+    std::optional<BatchSplitter> parts{};
     std::size_t size = 0;
   };
 
-  void write(Splitter& splitter, std::size_t bytes, std::string_view batch);
+  void write(BatchSplitter& splitter, std::size_t bytes, std::string_view batch);
   [[nodiscard]] bool await_bytes();
   void end_snapshot(std::size_t bytes, std::uint64_t first_kept);
 

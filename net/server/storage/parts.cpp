@@ -30,7 +30,7 @@ std::uint64_t checksum_of(const PartHeader& header, std::string_view bytes) {
 
 }  // namespace
 
-std::vector<DurableLog::Part> Splitter::take(std::size_t bytes, std::size_t most_part_bytes) {
+std::vector<DurableLog::Part> BatchSplitter::take(std::size_t bytes, std::size_t most_part_bytes) {
   std::vector<DurableLog::Part> parts;
   for (std::size_t taken = 0; taken < bytes && !is_done(); taken += parts.back().bytes.size()) {
     const std::string_view piece = rest_.substr(0, most_part_bytes - sizeof(PartHeader));

@@ -27,9 +27,10 @@ struct Batch {
 };
 
 /// Cuts a batch into parts, which view its bytes.
-class Splitter {
+class BatchSplitter {
  public:
-  Splitter(std::uint64_t number, bool is_snapshot, std::uint64_t follows, std::string_view bytes)
+  BatchSplitter(std::uint64_t number, bool is_snapshot, std::uint64_t follows,
+                std::string_view bytes)
       : number_{number}, is_snapshot_{is_snapshot}, checksum_{follows}, rest_{bytes} {}
 
   /// The next ones, until they hold `bytes` or more. Each has at most `most_part_bytes` with its

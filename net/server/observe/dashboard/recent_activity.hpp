@@ -9,12 +9,12 @@
 
 #include "muster/hub.hpp"
 #include "server/observe/dashboard/wait_histogram.hpp"
-#include "server/service/observer.hpp"
+#include "server/service/traffic_observer.hpp"
 
 namespace muster::net {
 
 /// The last five minutes of a server, for its dashboard. The loop's thread only.
-class RecentActivity final : public Observer {
+class RecentActivity final : public TrafficObserver {
  public:
   /// In seconds. Empty if nobody was matched.
   struct Percentiles {

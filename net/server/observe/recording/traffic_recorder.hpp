@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "server/observe/recording/ticket_writer.hpp"
-#include "server/service/observer.hpp"
+#include "server/service/traffic_observer.hpp"
 #include "server/telemetry/log.hpp"
 
 namespace muster::net {
@@ -20,7 +20,7 @@ namespace muster::net {
 /// loop's thread calls it, and another writes, so that a slow disk delays no match.
 ///
 /// If a write fails or 256 MiB wait for the disk, it logs that and stops, after a whole ticket.
-class TrafficRecorder final : public Observer {
+class TrafficRecorder final : public TrafficObserver {
  public:
   /// Throws `std::system_error` if the file cannot be opened or another server has it, and
   /// `std::invalid_argument` if it is no recording. One with other columns is renamed.

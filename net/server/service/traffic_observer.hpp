@@ -7,7 +7,7 @@
 namespace muster::net {
 
 /// Follows a server's tickets, and changes nothing. The loop's thread calls it.
-class Observer {
+class TrafficObserver {
  public:
   struct Moment {
     const Matchmaker& names;
@@ -15,7 +15,7 @@ class Observer {
     std::uint64_t wall_us;
   };
 
-  virtual ~Observer() = default;
+  virtual ~TrafficObserver() = default;
 
   virtual void on_match(const Moment& moment, const Match& match, bool is_backfill) = 0;
   /// It has left the queue without a match.
