@@ -57,6 +57,7 @@ class Restarts(StorageTest):
         figures = json.loads(load.communicate(timeout=PATIENCE)[0])
         self.assertEqual((endings, figures["penalised"]), ([("completed",)], 0))
         self.assertGreaterEqual(figures["played"], 10)
+        self.assertLessEqual(figures["matched"], figures["queued"], "it has acted on events twice")
 
         self.server.stop()
         for line in (line for each in servers for line in each.logs(event="instance_spawned")):

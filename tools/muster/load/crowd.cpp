@@ -23,10 +23,12 @@ class Crowd {
 
   void run() {
     const Time end = net::steady_now() + arguments_.time;
+    std::uint64_t handled = 0;
     while (net::steady_now() < end && !players_.is_interrupted()) {
       queue_the_rested();
-      handle_events(client_, std::chrono::milliseconds{10},
-                    [this](const auto& event) { this->hear(event); });
+      handled = handle_events(
+          client_, std::chrono::milliseconds{10}, [this](const auto& event) { this->hear(event); },
+          handled);
       players_.poll();
     }
     std::vector<PlayerId> all;

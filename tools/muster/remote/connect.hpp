@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -39,13 +41,20 @@ void cancel_all(Client& client, std::span<const PlayerId> players);
 [[nodiscard]] double metric_of(const wire::Status& status, std::string_view name);
 
 /// Calls `handle` with the body of each event that comes within `wait`, and acknowledges them.
+/// Returns the sequence of the latest so far. A frame comes again if `handle` loses the server, so
+/// pass that back as `handled` to skip its events.
 template <class Handle>
-void handle_events(Client& client, Duration wait, const Handle& handle) {
+std::uint64_t handle_events(Client& client, Duration wait, const Handle& handle,
+                            std::uint64_t handled = 0) {
   const wire::Events frame = value_of(client.next_events(wait));
   if (frame.follows_gap)
     throw std::runtime_error{"the server has dropped events before they were read"};
-  for (const wire::Event& event : frame.events) std::visit(handle, event.body);
-  if (!frame.events.empty()) client.ack(frame.events.back().sequence);
+  for (const wire::Event& event : frame.events) {
+    if (event.sequence > handled) std::visit(handle, event.body);
+  }
+  if (frame.events.empty()) return handled;
+  client.ack(frame.events.back().sequence);
+  return std::max(handled, frame.events.back().sequence);
 }
 
 }  // namespace muster::cli
