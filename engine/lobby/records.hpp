@@ -67,8 +67,8 @@ struct Game {
   bool has_replaced = false;  ///< That search has begun. There is only one.
   bool has_begun = false;     ///< Somebody has joined.
   std::optional<InstanceId> instance{};
-  int spawns =
-      0;  ///< The instances that it has had, but for a spare one that was its first choice.
+  /// The instances that it has had, but for a spare one that was its first choice.
+  int spawns = 0;
   std::uint64_t offer_revision = 0;
   bool has_offer = false;
   /// By player, the number of the latest report that they joined or left.

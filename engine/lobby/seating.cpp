@@ -66,6 +66,12 @@ bool is_missed_by(const Seat& leaver, const Seat& other, bool other_has_come) {
   return other.state == gone && !other.is_excused;
 }
 
+bool counts_as_leaver(const Game& game, const Seat& seat) {
+  if (seat.state < Seat::State::disconnected || seat.is_eliminated) return false;
+  const bool is_excused = seat.is_held() ? may_leave(game, seat) : seat.is_excused;
+  return !is_excused || seat.was_not_asked;
+}
+
 }  // namespace
 
 Game game_for(const Match& match, const ModeRules& rules, std::string_view datacenter) {
@@ -187,12 +193,9 @@ GameRecord record_of(const Game& game, GameResult result) {
       team.unrated.push_back(std::clamp(bot.rating, -limits::rating, limits::rating));
   }
   for (const Seat& seat : game.seats) {
-    const bool is_excused = seat.is_held() ? may_leave(game, seat) : seat.is_excused;
-    const bool has_left = seat.state >= Seat::State::disconnected && !seat.is_eliminated &&
-                          (!is_excused || seat.was_not_asked);
     if (seat.is_rated)
       record.teams[seat.team].players.push_back(
-          {seat.player, player_in(game, seat).rating, 0, has_left});
+          {seat.player, player_in(game, seat).rating, 0, counts_as_leaver(game, seat)});
   }
   return record;
 }

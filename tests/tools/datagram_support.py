@@ -5,10 +5,9 @@ import random
 import select
 import socket
 import struct
-import threading
 import time
 
-from server_support import PATIENCE, split_address
+from server_support import Repeater, split_address
 
 HEADER = struct.Struct("<BBHQQQQIHH")
 READY, CMD_ACK, PLAYERS, GAME_ENDED, SETMATCH, REGISTER_PLAYERS = 2, 4, 5, 6, 129, 130
@@ -63,24 +62,20 @@ class Relay:
         self.address = "127.0.0.1:%d" % self._socket.getsockname()[1]
         self._instances = {}
         self._delayed = []
-        self._is_open = True
-        self._thread = threading.Thread(target=self._run)
-        self._thread.start()
+        self._repeater = Repeater(self._step)
 
     def close(self):
-        self._is_open = False
-        self._thread.join(PATIENCE)
+        self._repeater.stop()
         self._socket.close()
 
     def send_to_instance(self, instance, datagram):
         self._socket.sendto(datagram, self._instances[instance])
 
-    def _run(self):
-        while self._is_open:
-            while self._delayed and self._delayed[0][0] < time.monotonic():
-                self._socket.sendto(*self._delayed.pop(0)[1:])
-            if select.select([self._socket], [], [], 0.01)[0]:
-                self._forward(*self._socket.recvfrom(65536))
+    def _step(self):
+        while self._delayed and self._delayed[0][0] < time.monotonic():
+            self._socket.sendto(*self._delayed.pop(0)[1:])
+        if select.select([self._socket], [], [], 0.01)[0]:
+            self._forward(*self._socket.recvfrom(65536))
 
     def _forward(self, datagram, source):
         self.longest = max(self.longest, len(datagram))

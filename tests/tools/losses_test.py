@@ -11,7 +11,7 @@ import threading
 
 from cluster_test import ClusterTest
 from server_support import (
-    PATIENCE, ROOT, free_port, loner, metrics, solo, split_address, wait_until,
+    PATIENCE, ROOT, Repeater, free_port, loner, metrics, solo, split_address, wait_until,
 )
 from storage_test import StorageTest, fill
 from witness import Witness, waiting
@@ -62,19 +62,13 @@ class OneMachine(StorageTest):
     def test_a_backup_under_traffic_can_be_restored(self):
         self.start()
         fill(self.connect())
-        client, traffic, is_done = self.connect(), self.connect(), threading.Event()
-
-        def keep_busy():
-            while not is_done.is_set():
-                traffic.call(g.SetCooldown(32, 1))
-
-        (busy := threading.Thread(target=keep_busy)).start()
+        client, other = self.connect(), self.connect()
+        traffic = Repeater(lambda: other.call(g.SetCooldown(32, 1)))
         try:
             self.open_database().execute("VACUUM INTO ?", [str(self.folder / "backup.db")])
             newer = client.enqueue(loner(77))
         finally:
-            is_done.set()
-            busy.join()
+            traffic.stop()
         self.server.stop()
 
         for file in (self.folder / "data").glob("muster.db*"):
@@ -133,23 +127,19 @@ class ForgetfulProxy:
         self._listener = socket.create_server(("127.0.0.1", free_port()))
         self.url = "nats://127.0.0.1:%d" % self._listener.getsockname()[1]
         self._peers = {}
-        self._is_open = True
-        self._thread = threading.Thread(target=self._run)
-        self._thread.start()
+        self._repeater = Repeater(self._step)
 
     def close(self):
-        self._is_open = False
-        self._thread.join(PATIENCE)
+        self._repeater.stop()
         for each in self._listener, *self._peers:
             each.close()
 
-    def _run(self):
-        while self._is_open:
-            for ready in select.select([self._listener, *self._peers], [], [], 0.05)[0]:
-                if ready is self._listener:
-                    self._accept()
-                elif ready in self._peers:
-                    self._forward(ready)
+    def _step(self):
+        for ready in select.select([self._listener, *self._peers], [], [], 0.05)[0]:
+            if ready is self._listener:
+                self._accept()
+            elif ready in self._peers:
+                self._forward(ready)
 
     def _accept(self):
         near = self._listener.accept()[0]

@@ -109,6 +109,23 @@ def wait_for_metric(client, name, value):
     wait_until(lambda: metrics(client)[name] == value, f"{name} to be {value}")
 
 
+class Repeater:
+    """Calls `step` again and again on a thread of its own, until `stop`."""
+
+    def __init__(self, step):
+        self._is_stopped = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=[step])
+        self._thread.start()
+
+    def _run(self, step):
+        while not self._is_stopped.is_set():
+            step()
+
+    def stop(self):
+        self._is_stopped.set()
+        self._thread.join(PATIENCE)
+
+
 class Server:
     def __init__(self, folder, flags, variables, spawns, program=MUSTER):
         arguments = [program, "serve"]

@@ -20,11 +20,11 @@ void signal_group(pid_t child, int signal);
 /// Returns its status, as `waitpid` has it.
 int kill_and_reap(pid_t child);
 
-/// Runs a function in a copy of this process, which sees its memory as it is now. The function must
-/// take no lock that another thread might hold, except the allocator's.
+/// Gives a forked function's bytes once they are there. Throws `std::runtime_error` if its process
+/// has failed. Destroying it ends that process.
 using ForkedResult = std::function<std::optional<std::string_view>()>;
-/// What it returns gives the function's bytes once they are there, and throws `std::runtime_error`
-/// if the copy has failed. Destroying that ends the copy. Throws `std::system_error`.
+/// Runs a function in a copy of this process, which sees its memory as it is now. The function must
+/// take no lock that another thread might hold, except the allocator's. Throws `std::system_error`.
 [[nodiscard]] ForkedResult run_forked(const std::function<std::string()>& function);
 
 }  // namespace muster::net
