@@ -28,11 +28,12 @@ void Queue::prefetch(std::uint64_t id, int corrections) const {
 }
 
 void Queue::erase(Seniority seniority) {
+  if (empty()) return;
   const std::span<Entry> entries = in_order();
   const auto first = search_from(entries, guess_position(entries, seniority.id, id_of),
                                  [&](const Entry& each) { return each.seniority < seniority; });
   const auto entry = std::find_if(first, entries.end(), is_live);
-  assert(entry != entries.end() && entry->seniority == seniority);
+  if (entry == entries.end() || entry->seniority != seniority) return;
   entry->slot = no_slot;
   forget(1);
 }

@@ -24,14 +24,22 @@ add_library(muster_engine STATIC
   matching/intake/ingress.cpp
   matching/intake/queue_writer.cpp
   matching/intake/ticket_store.cpp
+  matching/intake/ticket_store_variants.cpp
+  matching/intake/variant_builder.cpp
   matching/matchmaker.cpp
   matching/rules/active_rules.cpp
+  matching/rules/attribute_reader.cpp
   matching/rules/availability_table.cpp
   matching/rules/avoid_lists.cpp
+  matching/rules/bound_check.cpp
+  matching/rules/bounds.cpp
   matching/rules/catalog.cpp
+  matching/rules/demands.cpp
   matching/rules/distance.cpp
   matching/rules/formations.cpp
+  matching/rules/gauge.cpp
   matching/rules/layout.cpp
+  matching/rules/measure.cpp
   matching/rules/mode.cpp
   matching/rules/party_rating.cpp
   matching/rules/ping_limit.cpp
@@ -41,10 +49,14 @@ add_library(muster_engine STATIC
   matching/rules/same_attributes.cpp
   matching/rules/shape_table.cpp
   matching/rules/shared_value.cpp
+  matching/rules/team_sizes.cpp
   matching/rules/validate.cpp
+  matching/rules/validate_bounds.cpp
+  matching/rules/validate_limits.cpp
   matching/rules/validate_lobby.cpp
   matching/search/anchor_filter.cpp
   matching/search/candidate_list.cpp
+  matching/search/local_search.cpp
   matching/search/match_check.cpp
   matching/search/match_search.cpp
   matching/search/pair_search.cpp
@@ -73,8 +85,10 @@ add_library(muster_engine STATIC
   matching/tick/reconfiguration.cpp
   matching/tick/recovery.cpp
   matching/tick/running_match.cpp
+  matching/tick/variant_claims.cpp
   matching/tick/wake_scheduler.cpp
   matching/tick/within_band.cpp
+  matching/ticket/attributes.cpp
   matching/ticket/encoded_ticket.cpp
   matching/ticket/ticket.cpp
   matching/ticket/ticket_record.cpp
@@ -112,8 +126,8 @@ if(MUSTER_BUILD_TOML OR MUSTER_BUILD_TOOLS OR MUSTER_BUILD_BENCH OR MUSTER_BUILD
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
   add_library(muster_toml STATIC
-    config/lobby_keys.cpp config/mode_keys.cpp config/rules_toml.cpp config/setting.cpp
-    config/spelling.cpp)
+    config/bound_keys.cpp config/lobby_keys.cpp config/mode_keys.cpp config/rules_toml.cpp
+    config/setting.cpp config/spelling.cpp)
   add_library(Muster::toml ALIAS muster_toml)
   target_link_libraries(muster_toml PUBLIC muster_engine PRIVATE PkgConfig::tomlplusplus)
   muster_target_defaults(muster_toml)

@@ -76,11 +76,14 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
   engine/matching/search/rule_model_test.cpp
   engine/matching/teams/team_order_test.cpp
   engine/matching/tick/offers_test.cpp
+  support/bound_model.cpp
+  support/model_ticket.cpp
   support/random_rules.cpp
   support/rule_model.cpp)
 # Its brute force is most of the time that these tests take.
 if(MUSTER_SANITIZE)
-  set_source_files_properties(support/rule_model.cpp PROPERTIES COMPILE_OPTIONS -O1)
+  set_source_files_properties(support/bound_model.cpp support/rule_model.cpp
+    PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 muster_add_tests(muster-lobby-tests LABEL lobby SOURCES

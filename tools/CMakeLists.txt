@@ -14,6 +14,12 @@ if(MUSTER_SANITIZE)
 endif()
 
 add_library(muster_input STATIC
+  muster/flexmatch/document.cpp
+  muster/flexmatch/expression.cpp
+  muster/flexmatch/rule_bounds.cpp
+  muster/flexmatch/rule_set.cpp
+  muster/flexmatch/toml_writer.cpp
+  muster/flexmatch/translation.cpp
   muster/input/columns.cpp
   muster/input/csv.cpp
   muster/input/input_error.cpp
@@ -35,7 +41,8 @@ set_target_properties(muster_input PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(muster_input PUBLIC muster)
 target_link_libraries(muster_input
   PUBLIC Muster::toml absl::flat_hash_map absl::strings fmt::fmt
-  PRIVATE absl::time PkgConfig::utf8proc utf8cpp ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  PRIVATE absl::time nlohmann_json::nlohmann_json PkgConfig::utf8proc utf8cpp
+    ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
 muster_target_defaults(muster_input)
 muster_target_fuzzable(muster_input)
 
@@ -60,6 +67,7 @@ add_executable(muster
   muster/check.cpp
   muster/compare.cpp
   muster/generate.cpp
+  muster/import.cpp
   muster/output_file.cpp
   muster/report/comparison.cpp
   muster/report/findings.cpp

@@ -57,6 +57,7 @@ void read_section(const Setting& table, RatingRules& rules) {
       {"newcomer_bonus", into<&RatingRules::newcomer_bonus>},
       {"performance", into<&RatingRules::performance>},
       {"max_performance", into<&RatingRules::max_performance>},
+      {"by_role", into<&RatingRules::by_role>},
   });
   read_table(table, keys, "ratings", rules);
 }

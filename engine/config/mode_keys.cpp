@@ -4,10 +4,33 @@
 #include <array>
 #include <charconv>
 
+#include "bound_keys.hpp"
 #include "key_table.hpp"
 #include "lobby_keys.hpp"
 
 namespace muster::config {
+
+/// For a limit whose start and relaxation are fields of their own.
+template <auto start, auto relaxation, class Owner>
+void into_limit(const Setting& setting, Owner& owner) {
+  Limit limit;
+  read(setting, limit);
+  owner.*relaxation = limit.relaxation;
+  for (const Setting& part : setting.is_table() ? setting.table() : std::vector{setting}) {
+    if (!setting.is_table() || part.key() == "start") part.read(owner.*start);
+  }
+}
+
+void read(const Setting& setting, std::vector<WindowScale>& scales) {
+  constexpr std::string_view example = "of ratings and factors, such as [[2200, 1.5], [2600, 3]]";
+  scales.clear();
+  for (const Setting& item : setting.items(example)) {
+    const std::vector<Setting> pair = item.items(example);
+    item.require(pair.size() == 2, "be a list " + std::string{example});
+    pair[0].read(scales.emplace_back().rating);
+    pair[1].read(scales.back().factor);
+  }
+}
 
 void read(const Setting& setting, WindowRule& rule) {
   rule = static_cast<WindowRule>(setting.one_of({"mutual", "oldest"}));
@@ -49,6 +72,7 @@ void read(const Setting& setting, std::vector<Faction>& factions) {
       {"name", into<&Faction::name>},
       {"team_size", into<&Faction::team_size>},
       {"team_count", into<&Faction::team_count>},
+      {"min_team_size", into<&Faction::min_team_size>},
   });
   constexpr std::string_view example =
       R"(of tables, such as [{ name = "monster", team_size = 1 }])";
@@ -88,7 +112,12 @@ void read(const Setting& setting, std::vector<DimensionRule>& dimensions) {
       {"shared_item", of_kind<shared_item>},
       {"distance", of_kind<distance>},
       {"solos_apart", of_kind<solos_apart>},
-      {"within", into<&DimensionRule::within>},
+      {"demand", of_kind<demand>},
+      {"party", [](const Setting& key, DimensionRule& rule) { read_party(key, rule.reading); }},
+      {"missing", [](const Setting& key, DimensionRule& rule) { read_missing(key, rule.reading); }},
+      {"default", [](const Setting& key, DimensionRule& rule) { read_default(key, rule.reading); }},
+      {"vote", into<&DimensionRule::vote>},
+      {"within", into_limit<&DimensionRule::within, &DimensionRule::relaxation>},
       {"growth_per_second", into<&DimensionRule::growth_per_second>},
       {"relax_after_seconds", into<&DimensionRule::relax_after>},
   });
@@ -97,15 +126,10 @@ void read(const Setting& setting, std::vector<DimensionRule>& dimensions) {
   for (const Setting& item : setting.items(example)) {
     item.require(item.is_table(), "be a list " + std::string{example});
     read_table(item, keys, "a dimension", dimensions.emplace_back());
-    const auto given = [&](std::initializer_list<std::string_view> names) {
-      return std::ranges::count_if(item.table(), [&](const Setting& each) {
-        return std::ranges::count(names, each.key()) > 0;
-      });
-    };
-    item.require(given({"equal", "shared_item", "distance", "solos_apart"}) == 1,
-                 "each have one of equal, shared_item, distance and solos_apart");
-    item.require(given({"within"}) == given({"distance"}) &&
-                     given({"growth_per_second"}) <= given({"distance"}),
+    item.require(item.count_of({"equal", "shared_item", "distance", "demand", "solos_apart"}) == 1,
+                 "each have one of equal, shared_item, distance, demand and solos_apart");
+    item.require(item.count_of({"within"}) == item.count_of({"distance"}) &&
+                     item.count_of({"growth_per_second"}) <= item.count_of({"distance"}),
                  "have within with each distance, and within and growth_per_second with no other");
   }
 }
@@ -114,7 +138,7 @@ constexpr auto mode_keys = std::to_array<Key<ModeRules>>({
     {"team_size", into<&ModeRules::team_size>},
     {"team_count", into<&ModeRules::team_count>},
     {"band_width", into<&ModeRules::band_width>},
-    {"base_window", into<&ModeRules::base_window>},
+    {"base_window", into_limit<&ModeRules::base_window, &ModeRules::window_relaxation>},
     {"window_growth_per_second", into<&ModeRules::window_growth_per_second>},
     {"max_window", into<&ModeRules::max_window>},
     {"window_rule", into<&ModeRules::window_rule>},
@@ -130,7 +154,7 @@ constexpr auto mode_keys = std::to_array<Key<ModeRules>>({
     {"dimensions", into<&ModeRules::dimensions>},
     {"recent_opponent_seconds", into<&ModeRules::recent_opponent_time>},
     {"roles", into<&ModeRules::roles>},
-    {"base_ping", into<&ModeRules::base_ping>},
+    {"base_ping", into_limit<&ModeRules::base_ping, &ModeRules::ping_relaxation>},
     {"ping_growth_per_second", into<&ModeRules::ping_growth_per_second>},
     {"max_ping", into<&ModeRules::max_ping>},
     {"streak_shift", into<&ModeRules::streak_shift>},
@@ -140,10 +164,20 @@ constexpr auto mode_keys = std::to_array<Key<ModeRules>>({
     {"balance_on", into<&ModeRules::balance_on>},
     {"team_mix", into<&ModeRules::team_mix>},
     {"allow_no_fill", into<&ModeRules::allow_no_fill>},
-    {"min_players", into<&ModeRules::min_players>},
+    {"min_players", into_limit<&ModeRules::min_players, &ModeRules::min_players_relaxation>},
     {"short_handed_after_seconds", into<&ModeRules::short_handed_after>},
     {"bot_fill_seconds", into<&ModeRules::bot_fill_after>},
     {"bot_fill_require_human_each_side", into<&ModeRules::bot_fill_require_human_each_side>},
+    {"window_by_rating", into<&ModeRules::window_by_rating>},
+    {"party_ping", into<&ModeRules::party_ping>},
+    {"min_team_size", into<&ModeRules::min_team_size>},
+    {"max_team_size_difference", into<&ModeRules::max_team_size_difference>},
+    {"player_multiple", into<&ModeRules::player_multiple>},
+    {"pack_teams", into<&ModeRules::pack_teams>},
+    {"max_team_gap", into<&ModeRules::max_team_gap>},
+    {"team_gap_growth_per_second", into<&ModeRules::team_gap_growth_per_second>},
+    {"bounds", into<&ModeRules::bounds>},
+    {"preferences", into<&ModeRules::preferences>},
     {"lobby", [](const Setting& table, ModeRules& mode) { read_section(table, mode.lobby); }},
     {"ratings", [](const Setting& table, ModeRules& mode) { read_section(table, mode.ratings); }},
 });

@@ -31,6 +31,11 @@ std::vector<Setting> Setting::table() const {
   return in_file_order(*node_->as_table());
 }
 
+std::size_t Setting::count_of(std::initializer_list<std::string_view> keys) const {
+  const auto is_given = [&](std::string_view key) { return node_->as_table()->contains(key); };
+  return is_table() ? static_cast<std::size_t>(std::ranges::count_if(keys, is_given)) : 0;
+}
+
 std::vector<Setting> Setting::in_file_order(const toml::table& table) {
   std::vector<Setting> settings;
   for (const auto& [key, node] : table) settings.emplace_back(key, node);

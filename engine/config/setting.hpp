@@ -32,6 +32,10 @@ class Setting {
   [[nodiscard]] std::string_view key() const { return key_->str(); }
   [[nodiscard]] toml::source_position position() const { return key_->source().begin; }
   [[nodiscard]] bool is_table() const { return node_->is_table(); }
+  [[nodiscard]] bool is_number() const { return node_->is_number(); }
+  [[nodiscard]] bool is_false() const { return node_->value_exact<bool>() == false; }
+  /// How many of these keys its table has.
+  [[nodiscard]] std::size_t count_of(std::initializer_list<std::string_view> keys) const;
 
   [[noreturn]] void fail(std::string message) const;
   void require(bool holds, std::string_view requirement) const;

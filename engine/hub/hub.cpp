@@ -157,18 +157,22 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
 
   void on_game_ended(const GameEnded& event) override {
     // The lobby has checked the result, and the queue the ratings.
-    std::vector<RatingUpdate> updates = record(event.record, event.rules, host_.profiles).value();
+    const std::vector<RatingUpdate> updates =
+        record(event.record, event.rules, host_.profiles).value();
     each([&] { host_.listener.on_game_ended(event); },
          [&] {
            if (!updates.empty())
-             host_.listener.on_ratings_changed(
-                 {event.time, event.record.match, event.record.mode, std::move(updates)});
+             host_.listener.on_ratings_changed({event.time, event.record.match, event.record.mode,
+                                                updates, roles_of(updates, event.record)});
          });
   }
 
   void on_accepted(const Accepted& event) override { host_.listener.on_accepted(event); }
   void on_cancel_answered(const CancelAnswered& event) override {
     host_.listener.on_cancel_answered(event);
+  }
+  void on_update_answered(const UpdateAnswered& event) override {
+    host_.listener.on_update_answered(event);
   }
   void on_queue_changed(const QueueChanged& event) override {
     host_.listener.on_queue_changed(event);

@@ -1,9 +1,22 @@
 #include "hub/ticket_builder.hpp"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <vector>
 
+#include "matching/ticket/item_list.hpp"
+#include "muster/attributes.hpp"
+
 namespace muster::hub {
+namespace {
+
+Standing standing_in(const Profile& profile, const ModeRules& mode) {
+  const auto known = profile.modes.find(mode.name);
+  return known == profile.modes.end() ? Standing{mode.ratings.initial} : known->second;
+}
+
+}  // namespace
 
 Result<TicketId> TicketBuilder::enqueue(Time now, std::span<const Entrant> entrants,
                                         const Wish& wish, PartyId party,
@@ -14,7 +27,7 @@ Result<TicketId> TicketBuilder::enqueue(Time now, std::span<const Entrant> entra
 
   clear_lists();
   for (const auto& [name, value] : wish.attributes) lists_.attributes.push_back({name, value});
-  for (const Entrant& entrant : entrants) list(entrant, *mode);
+  for (const Entrant& entrant : entrants) list(entrant, wish, *mode);
   if (const Verdict refusal = lobby_.objection_to(now, lists_.ids)) return *refusal;
   return matchmaker_.enqueue({.mode = wish.mode,
                               .players = lists_.players,
@@ -31,21 +44,31 @@ Result<TicketId> TicketBuilder::enqueue(Time now, std::span<const Entrant> entra
 }
 
 void TicketBuilder::clear_lists() {
-  auto& [ids, players, attributes, recent, blocked] = lists_;
+  auto& [ids, players, attributes, recent, blocked, texts] = lists_;
   ids.clear();
   players.clear();
   attributes.clear();
   recent.clear();
   blocked.clear();
+  texts.clear();
 }
 
-void TicketBuilder::list(const Entrant& entrant, const ModeRules& mode) {
+void TicketBuilder::list(const Entrant& entrant, const Wish& wish, const ModeRules& mode) {
   const bool is_complete = entrant.rating && entrant.streak && entrant.recent;
   const Profile profile = is_complete ? Profile{} : profiles_.get(entrant.id).value_or(Profile{});
-  const auto known = profile.modes.find(mode.name);
-  const Standing standing =
-      known == profile.modes.end() ? Standing{mode.ratings.initial} : known->second;
+  const Standing standing = standing_in(profile, mode);
 
+  if (!entrant.rating) {
+    list_ratings(entrant, wish, profile, mode, true);
+    const auto modes = wish.attributes.find(attributes::modes);
+    matching::for_each_item(modes != wish.attributes.end() ? modes->second : std::string_view{},
+                            [&](std::string_view name) {
+                              const auto other =
+                                  std::ranges::find(rules_.modes, name, &ModeRules::name);
+                              if (other != rules_.modes.end() && name != mode.name)
+                                list_ratings(entrant, wish, profile, *other, false);
+                            });
+  }
   for (const auto& [name, value] : entrant.attributes)
     lists_.attributes.push_back({name, value, lists_.players.size()});
   lists_.ids.push_back(entrant.id);
@@ -56,6 +79,34 @@ void TicketBuilder::list(const Entrant& entrant, const ModeRules& mode) {
     std::ranges::copy(entrant.recent ? *entrant.recent : profile.recent_opponents,
                       std::back_inserter(lists_.recent));
   std::ranges::remove_copy(entrant.blocked, std::back_inserter(lists_.blocked), entrant.id);
+}
+
+// Each names its mode, so that it still holds if the ticket comes back from a match in another.
+void TicketBuilder::list_ratings(const Entrant& entrant, const Wish& wish, const Profile& profile,
+                                 const ModeRules& mode, bool is_first) {
+  const auto is_given = [&](const std::string& name) {
+    const auto has_it = [&](const Attribute& other) {
+      return other.name == name && other.player == lists_.players.size();
+    };
+    return entrant.attributes.contains(name) || wish.attributes.contains(name) ||
+           std::ranges::any_of(lists_.attributes, has_it);
+  };
+  const auto add = [&](const std::string& role, double rating) {
+    const std::string name = attributes::rating(role, mode.name);
+    if (is_given(name) || (!role.empty() && is_given(attributes::rating(role)))) return;
+    std::array<char, 32> text{};
+    char* const end = std::to_chars(text.begin(), text.end(), rating).ptr;
+    lists_.attributes.push_back({lists_.texts.emplace_back(name),
+                                 lists_.texts.emplace_back(text.data(), end),
+                                 lists_.players.size()});
+  };
+  const double usual = standing_in(profile, mode).rating;
+  if (!is_first) add({}, usual);
+  for (const Role& role : mode.roles) {
+    const auto known = profile.modes.find(standing_key(mode.name, role.name));
+    if (mode.ratings.by_role)
+      add(role.name, known == profile.modes.end() ? usual : known->second.rating);
+  }
 }
 
 Result<TicketId> TicketBuilder::hand_in(Time now, const Party& party) {

@@ -32,10 +32,13 @@ class TicketBuilder final : public TicketDesk {
     std::vector<Attribute> attributes;
     std::vector<PlayerId> recent;
     std::vector<PlayerId> blocked;
+    std::deque<std::string> texts;  // Of the ratings among the attributes.
   };
 
   void clear_lists();
-  void list(const Entrant& entrant, const ModeRules& mode);
+  void list(const Entrant& entrant, const Wish& wish, const ModeRules& mode);
+  void list_ratings(const Entrant& entrant, const Wish& wish, const Profile& profile,
+                    const ModeRules& mode, bool is_first);
 
   Matchmaker& matchmaker_;
   const Lobby& lobby_;

@@ -7,9 +7,9 @@
 namespace muster::lobby {
 
 void Games::send_roster(Game& game) {
-  fleet_.command(
-      *game.instance,
-      {.kind = InstanceCommand::Kind::set_players, .match = game.id, .roster = roster_of(game)});
+  fleet_.command(*game.instance, {.kind = InstanceCommand::Kind::set_players,
+                                  .match = game.id,
+                                  .roster = roster_of(game, context_.host.matchmaker)});
 }
 
 // The instance has acknowledged the latest roster, which has everybody who is held.
@@ -100,8 +100,9 @@ void Games::vacate(Game& game, Seat& seat) {
 
 // The result comes first, so that it is in the profiles before anybody can queue again.
 void Games::finish(Game& game, EndReason reason, const GameResult& result) {
-  context_.outbox.post(&LobbyListener::on_game_ended,
-                       {context_.now(), reason, record_of(game, result), game.ratings});
+  context_.outbox.post(
+      &LobbyListener::on_game_ended,
+      {context_.now(), reason, record_of(game, result, context_.host.matchmaker), game.ratings});
   std::vector<SavedTicket> too_late;
   for (const Seat& seat : game.seats) {
     const auto is_waiting = [&](const Seat& mate) {

@@ -4,12 +4,22 @@
 #include <set>
 
 #include "matching/rules/layout.hpp"
+#include "muster/attributes.hpp"
 
 namespace muster::lobby {
 namespace {
 
 Player player_in(const Game& game, const Seat& seat) {
   return game.tickets[seat.ticket].view().player(seat.position);
+}
+
+RatedPlayer rated_as_seated(const Game& game, const Seat& seat, const Matchmaker* names) {
+  const std::string_view role = seat.role && names != nullptr ? names->name_of(*seat.role) : "";
+  const auto [rating, is_for_role] =
+      attributes::rating_in(game.tickets[seat.ticket].view(), seat.position, game.spec.mode, role);
+  return {.id = seat.player,
+          .rating = std::clamp(rating, -limits::rating, limits::rating),
+          .role = std::string{is_for_role ? role : ""}};
 }
 
 std::size_t players_of(const Team& team) {
@@ -167,15 +177,15 @@ bool may_leave(const Game& game, const Seat& seat) {
   return had_opponent && !has_opponent;
 }
 
-std::vector<RosterSeat> roster_of(const Game& game) {
+std::vector<RosterSeat> roster_of(const Game& game, const Matchmaker* names) {
   std::vector<RosterSeat> roster;
   for (const Seat& seat : game.seats) {
     if (!seat.is_held() && !seat.is_played_by_bot) continue;
     const Player player = player_in(game, seat);
     const Ticket ticket = game.tickets[seat.ticket].view();
     roster.push_back({seat.is_held() ? std::optional{seat.player} : std::nullopt, seat.team,
-                      player.rating, seat.role, seat.is_played_by_bot, ticket.trace(),
-                      std::string{player.payload}, std::string{ticket.payload()}});
+                      rated_as_seated(game, seat, names).rating, seat.role, seat.is_played_by_bot,
+                      ticket.trace(), std::string{player.payload}, std::string{ticket.payload()}});
   }
   for (std::size_t team = 0; team < game.teams.size(); ++team) {
     for (const Bot& bot : game.teams[team].bots)
@@ -184,7 +194,7 @@ std::vector<RosterSeat> roster_of(const Game& game) {
   return roster;
 }
 
-GameRecord record_of(const Game& game, GameResult result) {
+GameRecord record_of(const Game& game, GameResult result, const Matchmaker* names) {
   GameRecord record{
       .match = game.id, .mode = game.spec.mode, .ranked = game.ranked, .result = std::move(result)};
   for (const Side& side : game.teams) {
@@ -193,9 +203,9 @@ GameRecord record_of(const Game& game, GameResult result) {
       team.unrated.push_back(std::clamp(bot.rating, -limits::rating, limits::rating));
   }
   for (const Seat& seat : game.seats) {
-    if (seat.is_rated)
-      record.teams[seat.team].players.push_back(
-          {seat.player, player_in(game, seat).rating, 0, counts_as_leaver(game, seat)});
+    if (!seat.is_rated) continue;
+    record.teams[seat.team].players.emplace_back(rated_as_seated(game, seat, names)).has_left =
+        counts_as_leaver(game, seat);
   }
   return record;
 }

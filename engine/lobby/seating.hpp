@@ -29,8 +29,9 @@ std::span<Seat> add_seats(Game& game, const Match& match);
 /// before them.
 [[nodiscard]] bool may_leave(const Game& game, const Seat& seat);
 
-[[nodiscard]] std::vector<RosterSeat> roster_of(const Game& game);
-[[nodiscard]] GameRecord record_of(const Game& game, GameResult result);
+// Without `names`, these two know no rating for a role.
+[[nodiscard]] std::vector<RosterSeat> roster_of(const Game& game, const Matchmaker* names);
+[[nodiscard]] GameRecord record_of(const Game& game, GameResult result, const Matchmaker* names);
 /// Offers its open seats, or with `lifetime` 0 withdraws them. To offer, it must hold somebody.
 void offer_seats(Game& game, Matchmaker& matchmaker, Duration lifetime);
 

@@ -18,7 +18,7 @@ Engine::Engine(Rules rules, const Options& options)
       ingress_{options.queue_bytes, options.submitting_threads},
       tasks_{options},
       store_{active_rules_, options, tasks_},
-      admission_{store_, options},
+      admission_{store_, active_rules_, options},
       matcher_{tasks_, store_},
       offers_{store_, active_rules_, tasks_, options.max_offers},
       reconfiguration_{active_rules_, store_, admission_, offers_, options.tickets_per_step},
@@ -83,13 +83,15 @@ void Engine::apply(std::span<std::byte* const> commands, Reporter& reporter) {
     if (at < commands.size()) {
       if (is_ticket(kind_of(commands[at]))) {
         admission_.prepare(TicketRecord::at(commands[at]), now_);
-      } else {
+      } else if (kind_of(commands[at]) != CommandKind::update) {
         prepare(Request::at(commands[at]));
       }
     }
     if (at < lead) continue;
     if (std::byte* const command = commands[at - lead]; is_ticket(kind_of(command))) {
       apply(TicketRecord::at(command), reporter);
+    } else if (kind_of(command) == CommandKind::update) {
+      update(TicketRecord::at(command), reporter);
     } else {
       if (at - lead / 2 < commands.size()) look_ahead(commands[at - lead / 2]);
       apply(Request::at(command), reporter);
@@ -114,7 +116,7 @@ void Engine::prepare(const Request& request) const {
 }
 
 void Engine::look_ahead(const std::byte* command) const {
-  if (is_ticket(kind_of(command))) return;
+  if (is_ticket(kind_of(command)) || kind_of(command) == CommandKind::update) return;
   const std::uint64_t subject = Request::at(command).subject;
   if (kind_of(command) == CommandKind::cancel_player) store_.prefetch_record(PlayerId{subject});
   if (kind_of(command) == CommandKind::cancel_ticket) store_.prefetch_record(TicketId{subject});
@@ -145,6 +147,21 @@ void Engine::apply(const Request& request, Reporter& reporter) {
   }
 }
 
+void Engine::update(TicketRecord& ticket, Reporter& reporter) {
+  UpdateAnswered answer{.time = now_,
+                        .request = static_cast<RequestId>(ticket.id),
+                        .id = static_cast<TicketId>(ticket.trace)};
+  if (const Slot slot = store_.find(answer.id); slot == no_slot) {
+    answer.refusal = {Code::not_queued, "no such ticket is waiting"};
+  } else if (const Code objection = admission_.replace(slot, ticket);
+             objection != Admission::accepted) {
+    answer.refusal = {objection, admission_.reason()};
+  } else {
+    answer.ticket = ticket.view();
+  }
+  reporter.report(&Listener::on_update_answered, answer);
+}
+
 void Engine::cancel(Slot slot, RequestId request, Reporter& reporter) {
   CancelAnswered answer{.time = now_, .request = request, .cancelled = std::nullopt};
   if (slot != no_slot) answer.cancelled = store_[slot].id;
@@ -173,8 +190,7 @@ void Engine::match(Reporter& reporter) {
   const Outcome& outcome =
       matcher_.run(now_, std::move(faults), [this](Phase phase) { begin(phase); });
   begin(Phase::release);
-  for (const auto& [pool, left, alarm] : outcome.pools) store_.sleep(*pool, left, alarm);
-  store_.release(outcome.ended);
+  store_.end_tick(outcome.ended, outcome.pools);
   begin(Phase::delivery);
   waits_.observe(outcome.ended, store_, now_);
   delivery_.deliver(backfills, now_, reporter);

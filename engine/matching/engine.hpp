@@ -77,6 +77,7 @@ class Engine {
   [[nodiscard]] bool passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter);
   void reject(const TicketRecord& ticket, Code objection, Reporter& reporter);
   void apply(const Request& request, Reporter& reporter);
+  void update(TicketRecord& ticket, Reporter& reporter);
   void cancel(Slot slot, RequestId request, Reporter& reporter);
   void withdraw(Slot slot, Code cause, Reporter& reporter);
   void match(Reporter& reporter);

@@ -62,6 +62,13 @@ Result<TicketId> Matchmaker::requeue(const TicketRequest& request) {
   return engine_->submit(request, CommandKind::requeue);
 }
 
+Result<RequestId> Matchmaker::update(TicketId ticket, TicketRequest request) {
+  request.trace = static_cast<TraceId>(ticket);
+  const Result<TicketId> stamp = engine_->submit(request, CommandKind::update);
+  if (!stamp) return stamp.error();
+  return static_cast<RequestId>(stamp.value());
+}
+
 Result<RequestId> Matchmaker::cancel(TicketId ticket) {
   return engine_->submit(
       {.kind = CommandKind::cancel_ticket, .subject = static_cast<std::uint64_t>(ticket)});

@@ -21,14 +21,26 @@ std::vector<PlayerId> opponents_of(const RatedTeam& ours, const GameRecord& game
   return opponents;
 }
 
-RatingUpdate apply(const RatingChange& change, Standing& standing) {
-  const double before = standing.rating;
-  standing.rating = std::clamp(before + change.change, -limits::rating, limits::rating);
+void count_game(const RatingChange& change, Standing& standing) {
   ++standing.games;
   const int streak = std::clamp(standing.streak, -longest_streak_kept, longest_streak_kept);
   standing.streak = 0;
   if (change.score > 0.5) standing.streak = std::max(streak, 0) + 1;
   if (change.score < 0.5) standing.streak = std::min(streak, 0) - 1;
+}
+
+// A game in a role counts towards the games and the streak of the mode too.
+RatingUpdate apply(const RatingChange& change, const RatedPlayer& player, const std::string& mode,
+                   Profile& profile) {
+  const auto standing_in = [&](const std::string& role) -> Standing& {
+    return profile.modes.try_emplace(standing_key(mode, role), Standing{player.rating})
+        .first->second;
+  };
+  Standing& standing = standing_in(player.role);
+  const double before = standing.rating;
+  standing.rating = std::clamp(before + change.change, -limits::rating, limits::rating);
+  count_game(change, standing);
+  if (!player.role.empty()) count_game(change, standing_in({}));
   return {change.player, before, standing.rating};
 }
 
@@ -40,6 +52,19 @@ std::optional<Profile> MemoryProfiles::get(PlayerId player) const {
   return profile->second;
 }
 
+std::vector<std::string> roles_of(std::span<const RatingUpdate> updates, const GameRecord& game) {
+  std::map<PlayerId, std::string> by_player;
+  for (const RatedTeam& team : game.teams) {
+    for (const RatedPlayer& player : team.players) {
+      if (!player.role.empty()) by_player[player.id] = player.role;
+    }
+  }
+  std::vector<std::string> roles;
+  for (const RatingUpdate& update : updates.first(by_player.empty() ? 0 : updates.size()))
+    roles.push_back(by_player[update.player]);
+  return roles;
+}
+
 Result<std::vector<RatingUpdate>> record(const GameRecord& game, const RatingRules& rules,
                                          ProfileStore& profiles) {
   std::map<PlayerId, Profile> known;
@@ -47,7 +72,7 @@ Result<std::vector<RatingUpdate>> record(const GameRecord& game, const RatingRul
   for (RatedTeam& team : teams) {
     for (RatedPlayer& player : team.players) {
       const Profile& profile = known[player.id] = profiles.get(player.id).value_or(Profile{});
-      const auto standing = profile.modes.find(game.mode);
+      const auto standing = profile.modes.find(standing_key(game.mode, player.role));
       player.games = standing == profile.modes.end() ? 0 : standing->second.games;
     }
   }
@@ -66,10 +91,8 @@ Result<std::vector<RatingUpdate>> record(const GameRecord& game, const RatingRul
       profile.recent_games.push_back(game.match);
       profile.recent_opponents = opponents;
       const auto change = std::ranges::find(changes.value(), player.id, &RatingChange::player);
-      if (game.ranked && change != changes.value().end()) {
-        updates.push_back(apply(
-            *change, profile.modes.try_emplace(game.mode, Standing{player.rating}).first->second));
-      }
+      if (game.ranked && change != changes.value().end())
+        updates.push_back(apply(*change, player, game.mode, profile));
       profiles.set(player.id, profile);
     }
   }

@@ -22,7 +22,9 @@ void fields(auto& archive, LobbyRules& rules) {
 }
 
 void fields(auto& archive, RatingRules& rules) {
-  auto& [method, initial, k, games, newcomer_k, bonus, performance, most_performance] = rules;
+  // `by_role` has done its work by the time that there is a game.
+  auto& [method, initial, k, games, newcomer_k, bonus, performance, most_performance, by_role] =
+      rules;
   archive(method, initial, k, games, newcomer_k, bonus, performance, most_performance);
 }
 

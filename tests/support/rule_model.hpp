@@ -2,42 +2,19 @@
 
 #include <functional>
 #include <optional>
-#include <set>
-#include <string>
 #include <vector>
 
-#include "muster/matchmaker.hpp"
+#include "support/model_ticket.hpp"
 
 namespace muster::test {
 
-struct ModelPlayer {
-  PlayerId id{};
-  double rating = 0;
-  std::vector<RoleId> roles{};
-  std::vector<Ping> pings{};
-  int streak = 0;
-};
-
-/// A ticket with all that a rule can read. Its attributes are named after the fields.
-struct FullTicket {
-  TicketId id{};
-  Time queued_at{};
-  std::vector<ModelPlayer> players{};
-  std::vector<PlayerId> recent{};
-  std::vector<PlayerId> blocked{};
-  std::string input{};
-  std::set<std::string> maps{};
-  int level = 0;
-  std::string faction{};
-  bool ignores_window = false;
-  bool no_fill = false;
-};
-
-using Party = const FullTicket*;
-using Teams = std::vector<std::vector<Party>>;
+[[nodiscard]] inline bool is_fine_team(std::uint64_t sum_of_ticket_ids) {
+  return sum_of_ticket_ids % 5 != 0;
+}
 
 /// Every rule of one mode, written out plainly, with a search that tries every subset and every
-/// split. It shares no code with the engine. Plug-ins are stood in for by `accepts`.
+/// split. It shares no code with the engine. Plug-ins are stood in for by `accepts`, and any team
+/// rule by `is_fine_team`. Tickets with one id are never in one match.
 class RuleModel {
  public:
   enum class Fill : std::uint8_t { complete, bots, short_handed };
@@ -51,9 +28,8 @@ class RuleModel {
   [[nodiscard]] std::size_t most_seats(const std::vector<Party>& waiting, Time now,
                                        Party anchor = nullptr) const;
 
-  /// Those with the lowest worst ping, among the data centres that all reach.
-  [[nodiscard]] std::vector<DatacenterId> best_datacenters(const std::vector<Party>& group,
-                                                           Time now) const;
+  /// Those with the lowest worst ping, among the data centres where the teams may play.
+  [[nodiscard]] std::vector<DatacenterId> best_datacenters(const Teams& teams, Time now) const;
   /// The most players of one team who can have their first choice of role. -1 if they do not fit.
   [[nodiscard]] int most_first_choices(const std::vector<Party>& team) const;
   /// The least gap between two teams with the shapes of these, among the valid splits.
@@ -75,7 +51,15 @@ class RuleModel {
   [[nodiscard]] bool has_listed_shape(const Teams& teams, Duration wait) const;
   [[nodiscard]] bool can_split(const std::vector<Party>& group, std::size_t from, Teams& teams,
                                Time now) const;
-  [[nodiscard]] double window_of(Party ticket, Time now) const;
+  [[nodiscard]] double window_of(Party ticket, const std::vector<Party>& group, Time now) const;
+  [[nodiscard]] std::vector<DatacenterId> reached_by(const std::vector<Party>& group,
+                                                     Time now) const;
+  [[nodiscard]] std::vector<DatacenterId> places_for(const Teams& teams, Time now) const;
+  [[nodiscard]] bool keeps_team_gap(const Teams& teams, Time now) const;
+  [[nodiscard]] bool may_start_short_handed(const Teams& teams, bool has_sides, Time now) const;
+  [[nodiscard]] bool has_least_team_size() const;
+  /// Whether an older ticket can mend a rule between two others.
+  [[nodiscard]] bool relaxes_by_longest_wait() const;
 
   ModeRules rules_;
   std::size_t datacenters_;

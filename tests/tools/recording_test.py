@@ -100,7 +100,7 @@ class Recording(ServerTest):
         rotated = self.serve(rules, record="live.csv").wait_for_log(event="record_rotated")
         self.assertIn("\n1,10200,", (self.folder / rotated["kept_as"]).read_text())
         self.server.stop()
-        self.assertTrue((self.folder / "live.csv").read_text().endswith(",region\n"))
+        self.assertTrue((self.folder / "live.csv").read_text().count(",region,"))
 
     def test_an_attribute_cannot_have_the_name_of_another_column(self):
         result = self.muster("serve", "--listen", "127.0.0.1:0", "--record", "live.csv",

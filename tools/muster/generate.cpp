@@ -102,7 +102,7 @@ void write_tickets(const Traffic& traffic, const Matchmaker& names, const std::s
   Submission submission;
   std::string rows = writer.header();
   for (std::size_t number = 0; const Arrival& arrival : traffic.arrivals) {
-    writer.append(submission.of(traffic, number),
+    writer.append(submission.of(traffic, arrival, number),
                   {number + 1, seconds_text(arrival.time),
                    arrival.cancel ? seconds_text(*arrival.cancel) : ""},
                   names, rows);

@@ -61,7 +61,12 @@ net::Settings settings_for(const ServeArguments& arguments) {
 }
 
 net::TicketColumns columns_to_record(const Rules& rules, const ServeArguments& arguments) {
-  return columns_to_write(Vocabulary{{&rules, 1}}, arguments.recorded_attributes);
+  const Vocabulary vocabulary{{&rules, 1}};
+  std::vector<std::string> more = arguments.recorded_attributes;
+  std::ranges::copy(vocabulary.rare_attributes(), std::back_inserter(more));
+  net::TicketColumns columns = columns_to_write(vocabulary, more);
+  columns.has_changes = std::ranges::count(columns.attributes, "changed") == 0;
+  return columns;
 }
 
 /// Each shard takes the next port of each address, its part of the game servers' ports, and a file

@@ -12,8 +12,13 @@ namespace muster::cli {
 /// All that the rules read, and `more` attributes.
 [[nodiscard]] inline net::TicketColumns columns_to_write(const Vocabulary& rules,
                                                          std::span<const std::string> more = {}) {
-  net::TicketColumns columns{rules.attributes(), rules.datacenters, !rules.roles.empty(),
-                             std::ranges::any_of(rules.modes, &Vocabulary::Mode::uses_streaks)};
+  net::TicketColumns columns{
+      .attributes = rules.attributes(),
+      .datacenters = rules.datacenters,
+      .has_roles = !rules.roles.empty(),
+      .has_streaks = std::ranges::any_of(rules.modes, &Vocabulary::Mode::uses_streaks),
+      .mode_is_attribute = rules.has_mode_as_attribute()};
+  if (columns.mode_is_attribute) std::erase(columns.attributes, "mode");
   for (const std::string& name : more) {
     if (std::ranges::count(columns.attributes, name) == 0) columns.attributes.push_back(name);
   }

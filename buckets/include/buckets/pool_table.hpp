@@ -38,6 +38,7 @@ struct SearchMemory {
     Slot slot = no_slot;
   };
 
+  PoolId pool = 0;
   std::vector<Recheck> due;
   std::vector<Recheck> later;  ///< A heap, with the earliest on top.
   std::int64_t expires_ns = 0;
@@ -50,6 +51,8 @@ struct Pool {
   PoolKey key;
   std::size_t tickets = 0;
   std::size_t players = 0;
+  /// Whether it has ever had two tickets that stand for the same players.
+  bool has_twins = false;
 
   /// Whether it has been through a tick.
   bool has_slept = false;

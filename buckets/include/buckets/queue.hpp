@@ -49,7 +49,7 @@ class Queue {
   explicit Queue(BlockCache& memory) : entries_{&memory} {}
 
   [[gnu::always_inline]] void push(Entry entry) {
-    if (late_ > 0 || entry.seniority < youngest_) [[unlikely]] {
+    if (late_ > 0 || !(youngest_ < entry.seniority)) [[unlikely]] {
       ++late_;
       first_arrival_ = std::min(first_arrival_, entry.seniority);
     } else {
@@ -69,7 +69,7 @@ class Queue {
     highest_rating_ = std::max(highest_rating_, entry.rating);
   }
 
-  /// The ticket must be present.
+  /// It does nothing if the ticket is not present.
   void erase(Seniority seniority);
   /// Fetches where `erase` will look for it after so many corrections of its guess.
   void prefetch(std::uint64_t id, int corrections) const;

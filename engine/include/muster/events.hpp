@@ -104,6 +104,17 @@ struct CancelAnswered {
   std::optional<TicketId> cancelled;
 };
 
+/// The one answer to an update. It has the ticket as it now waits, or else a refusal.
+struct UpdateAnswered {
+  Time time;
+  RequestId request{};
+  TicketId id{};
+  std::optional<Ticket> ticket{};
+  /// Its code is `not_queued` if the ticket has ended. After any other, it waits as it did. The
+  /// message lives only as long as the event.
+  Verdict refusal{};
+};
+
 /// Comes at the end of a `tick` or `admit`, once for each mode whose tickets changed in it.
 struct QueueChanged {
   Time time;
@@ -142,6 +153,7 @@ class Listener {
   virtual void on_backfill_found(const BackfillFound& /*event*/) {}
   virtual void on_offer_ended(const OfferEnded& /*event*/) {}
   virtual void on_plugin_failed(const PluginFailed& /*event*/) {}
+  virtual void on_update_answered(const UpdateAnswered& /*event*/) {}
 };
 
 }  // namespace muster

@@ -17,6 +17,7 @@ struct RatingsChanged {
   MatchId match{};
   std::string mode{};
   std::vector<RatingUpdate> updates{};
+  std::vector<std::string> roles{};  ///< As `roles_of` gives them.
 };
 
 /// Gets the events of all the parts of a `Hub`. It may call anything but `Hub::tick` and

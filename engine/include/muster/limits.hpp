@@ -13,11 +13,14 @@ inline constexpr std::size_t seats = 1024;
 
 inline constexpr std::size_t ticket_payload_bytes = 1024;
 inline constexpr std::size_t player_payload_bytes = 128;
-/// Of a ticket itself, and of each of its players.
+/// Of a ticket itself, and of each of its players. Ratings for a role or a mode count apart.
 inline constexpr std::size_t attributes = 16;
+inline constexpr std::size_t rating_attributes = 80;
 inline constexpr std::size_t attribute_value_bytes = 255;
 /// A ticket's `recent` and `blocked` together.
 inline constexpr std::size_t avoided_players = 2048;
+/// That one ticket waits in.
+inline constexpr std::size_t ticket_modes = 8;
 /// All of a ticket. A player takes 24 bytes, a ping or an avoided player 8, and text its length.
 inline constexpr std::size_t ticket_bytes = 32768;
 
@@ -26,6 +29,10 @@ inline constexpr std::size_t roles = 8;
 inline constexpr std::size_t factions = 8;
 inline constexpr std::size_t dimensions = 16;
 inline constexpr std::size_t shapes = 256;
+inline constexpr std::size_t bounds = 64;
+inline constexpr std::size_t preferences = 16;
+/// Of one limit.
+inline constexpr std::size_t steps = 32;
 
 /// For every name in the rules.
 inline constexpr std::size_t name_bytes = 64;

@@ -48,6 +48,7 @@ struct RatingRules {
   double newcomer_bonus = 0;
   std::map<std::string, double, std::less<>> performance{};
   double max_performance = 8;
+  bool by_role = false;
 
   bool operator==(const RatingRules&) const = default;
 };

@@ -51,6 +51,11 @@ class Matchmaker {
   /// It takes part in at least one tick, however long it has waited.
   Result<TicketId> requeue(const TicketRequest& request);
 
+  /// Puts `request`, which must have the same players, in the place of a waiting ticket. That keeps
+  /// its id, `queued_at`, `trace` and `party`. Unless it is refused here, an `UpdateAnswered`
+  /// follows.
+  Result<RequestId> update(TicketId ticket, TicketRequest request);
+
   /// Ends a waiting ticket. Unless it is refused as `busy`, a `CancelAnswered` follows.
   Result<RequestId> cancel(TicketId ticket);
   /// The same for the ticket that holds `player`, with the rest of their party.

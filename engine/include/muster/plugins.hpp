@@ -42,6 +42,19 @@ class Dimension {
                                          std::span<const Candidate> candidates) const = 0;
 };
 
+/// A rule of the host's own about who may be a team.
+class TeamRule {
+ public:
+  virtual ~TeamRule() = default;
+
+  /// For explanations and faults.
+  [[nodiscard]] virtual std::string_view name() const = 0;
+  /// `team` is all of a team's tickets, at least one, in any order. `faction` is its name, or
+  /// empty if the mode has none. In backfill, a team is judged when newcomers fill its last seat.
+  [[nodiscard]] virtual bool accept(std::span<const Candidate> team,
+                                    std::string_view faction) const = 0;
+};
+
 /// What a policy chooses from.
 struct Choice {
   const ModeRules& rules;

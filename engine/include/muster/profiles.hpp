@@ -21,6 +21,11 @@ struct Standing {
   bool operator==(const Standing&) const = default;
 };
 
+/// The key in `Profile::modes` for one role of a mode, such as "5v5|tank".
+[[nodiscard]] inline std::string standing_key(const std::string& mode, const std::string& role) {
+  return role.empty() ? mode : mode + '|' + role;
+}
+
 struct Profile {
   std::map<std::string, Standing, std::less<>> modes{};
   /// Those of their last game, unless it had more than 12.
@@ -68,6 +73,10 @@ struct RatingUpdate {
   double before = 0;
   double after = 0;
 };
+
+/// For each update, the role whose rating it changed. Empty if none is for a role.
+[[nodiscard]] std::vector<std::string> roles_of(std::span<const RatingUpdate> updates,
+                                                const GameRecord& game);
 
 /// Enters a game with a result into its players' profiles, except those that have it already. A
 /// casual one sets only their recent opponents.

@@ -51,6 +51,7 @@ struct RatedPlayer {
   double rating = 0;
   std::uint64_t games = 0;  ///< Before this one.
   bool has_left = false;    ///< Then they can lose points, but gain none.
+  std::string role{};       ///< If `rating` is their rating in this role alone.
 };
 
 struct RatedTeam {

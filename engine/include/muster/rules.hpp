@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "muster/bounds.hpp"
 #include "muster/lobby_rules.hpp"
 #include "muster/types.hpp"
 
@@ -35,6 +36,7 @@ struct Faction {
   std::string name{};
   std::optional<int> team_size{};  ///< If absent, the mode's.
   int team_count = 1;
+  std::optional<Limit> min_team_size{};  ///< If absent, the mode's.
 
   bool operator==(const Faction&) const = default;
 };
@@ -54,6 +56,7 @@ struct DimensionRule {
     shared_item,  ///< One item is in every player's list, such as "dust|mirage". Empty is any.
     distance,     ///< Tickets' numbers, each the mean of its players', lie near each other.
     solos_apart,  ///< The match has only solos, or only parties. It takes no attribute.
+    demand,       ///< Each ticket may ask for a range or a list of the others' values.
   };
 
   Kind kind = Kind::equal;
@@ -63,17 +66,31 @@ struct DimensionRule {
   double growth_per_second = 0;
   /// A ticket that has waited this long no longer insists. The others in its match still may.
   std::optional<Duration> relax_after{};
+  Relaxation relaxation{};  ///< Of `within`.
+  Reading reading{};
+  /// For `shared_item`: each player votes for the first of their items that all have.
+  bool vote = false;
 
   bool operator==(const DimensionRule&) const = default;
 };
 
+/// From this rating up, windows are so many times as wide.
+struct WindowScale {
+  double rating = 0;
+  double factor = 1;
+
+  bool operator==(const WindowScale&) const = default;
+};
+
 class Dimension;
 class Policy;
+class TeamRule;
 
 /// The host's own code: see plugins.hpp.
 struct Plugins {
   std::vector<std::shared_ptr<const Dimension>> dimensions{};  ///< They chain in this order.
   std::shared_ptr<const Policy> policy{};  ///< If null, the greedy window policy.
+  std::vector<std::shared_ptr<const TeamRule>> team_rules{};
 
   bool operator==(const Plugins&) const = default;
 };
@@ -131,6 +148,24 @@ struct ModeRules {
   // A matchmaker by itself reads neither.
   LobbyRules lobby{};
   RatingRules ratings{};
+
+  // One with a rate or with steps takes the place of its limit's `growth_per_second`.
+  Relaxation window_relaxation{};
+  Relaxation ping_relaxation{};
+  Relaxation min_players_relaxation{};
+  std::vector<WindowScale> window_by_rating{};
+  PartyValue party_ping = PartyValue::most;
+
+  // For short-handed matches.
+  std::optional<Limit> min_team_size{};
+  std::optional<Limit> max_team_size_difference{};
+  int player_multiple = 1;
+  bool pack_teams = false;  ///< For those with bots too.
+
+  std::optional<Limit> max_team_gap{};
+  double team_gap_growth_per_second = 0;
+  std::vector<Bound> bounds{};
+  std::vector<Preference> preferences{};
 
   bool operator==(const ModeRules&) const = default;
 };

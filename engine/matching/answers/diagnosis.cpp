@@ -46,7 +46,8 @@ Explanation Diagnosis::explain(const TicketRecord& record, bool has_timed_out) {
   Explanation why;
   why.pool = pool_name(mode, record);
   why.wait = ticket->wait;
-  if (!record.ignores_window) why.window = from_points(mode.window().after(why.wait));
+  const double factor = mode.window().factor_of(record.rating, record.rating);
+  if (!record.ignores_window) why.window = from_points(mode.window().after(why.wait, factor));
   if (mode.ping()) why.ping_limit = mode.ping()->after(why.wait);
   count_removals(*ticket, why);
 
@@ -61,10 +62,14 @@ void Diagnosis::count_removals(const TicketTerms& ticket, Explanation& why) {
   count(why, SameAttributes::name(), tickets_in_other_pools_);
   list_nearest(ticket);
   why.unexamined = view_.tickets() - 1 - nearest_.size();
+  std::erase_if(nearest_,
+                [&](const TicketTerms* other) { return other->record->id == ticket.record->id; });
+  is_alone_ = nearest_.empty();
+  bounds_.start(mode, view_.scope().open_datacenters, view_.longest_wait());
 
   constraints_.reset(mode.group_rules(), view_.scope().open_datacenters);
   constraints_.add(ticket);
-  avoid_index_.clear(1);
+  avoid_index_.clear(mode.avoid_lists(), 1);
   avoid_index_.push(ticket);
   std::erase_if(nearest_, [&](const TicketTerms* other) {
     const std::string_view rule = rule_between(ticket, *other);
@@ -121,6 +126,9 @@ std::string_view Diagnosis::rule_between(const TicketTerms& ticket, const Ticket
       name = AvoidLists::name(list);
     return name.empty() || list == AvoidLists::List::recent;
   });
+  const TicketTerms* const anchor = &ticket;
+  if (name.empty() && mode.has_bounds() && !bounds_.may_meet({&anchor, 1}, &other))
+    return bounds_.broken_rule();
   return name;
 }
 
@@ -213,14 +221,17 @@ void Diagnosis::explain_forecast(Explanation& why) {
     why.rule = rule;
     relaxation = std::move(words);
   };
-  if (longest_wait < proposal.formation->after) {
-    blame({}, proposal.formation->relaxation());
-  } else if (!constraints_.with_broken_rule(
-                 group, [&](const auto& rule) { blame(rule.name(), rule.relaxation()); })) {
-    if (!MatchCheck{}.find_conflict(mode, proposal.seats)) {
-      why.cause = Cause::wait;  // For a plug-in.
-    } else {
-      blame(AvoidLists::name(AvoidLists::List::recent), AvoidLists::relaxation());
+  const Formation& formation = *proposal.formation;
+  const auto blame_rule = [&](const auto& rule) { blame(rule.name(), rule.relaxation()); };
+  if (longest_wait < formation.after ||
+      std::ranges::min(group, {}, &TicketTerms::wait)->wait < formation.all_after) {
+    blame({}, formation.relaxation());
+  } else if (!constraints_.with_broken_rule(group, blame_rule)) {
+    why.cause = Cause::wait;  // For a plug-in's dimension, if it is none of these.
+    if (const auto list = MatchCheck{}.broken_list(mode, proposal.seats)) {
+      blame(AvoidLists::name(*list), AvoidLists::relaxation(*list));
+    } else if (bounds_.shortfall(formation, proposal.seats) > 0) {
+      blame(bounds_.broken_rule(), Bounds::relaxation(bounds_.broken_rule()));
     }
   }
   why.summary = "matches in " + in_seconds(*why.matches_in) + " " + relaxation;
@@ -231,7 +242,7 @@ void Diagnosis::explain_shortage(const TicketTerms& ticket, Explanation& why) {
   const Mode& mode = view_.mode();
   const TicketRecord& record = *ticket.record;
   Formation fullest = mode.formations().open();
-  fullest.fill = Formation::Fill::short_handed;
+  fullest.fill = Formation::Fill::unfinished;
   fullest.least_seats = ticket.kind.seats;
   --fullest.most_seats;
   const Seat alone{&ticket, 0};
@@ -239,7 +250,7 @@ void Diagnosis::explain_shortage(const TicketTerms& ticket, Explanation& why) {
                                         view_.scope().open_datacenters, MatchSearch::Goal::best);
   why.needs = needs_of(mode, has_company ? search_.proposal().seats : std::span{&alone, 1});
 
-  if (view_.tickets() == 1) {
+  if (is_alone_) {
     const std::string values = mode.same().describe(record);
     why.cause = Cause::alone;
     why.summary = "nobody else in " + (values.empty() ? why.pool : values);
@@ -268,8 +279,13 @@ std::vector<std::string> Diagnosis::rules_to_blame(const Explanation& why) const
   const Mode& mode = view_.mode();
   std::vector<std::string> rules;
   mode.group_rules().for_each([&](const auto& rule) { rules.emplace_back(rule.name()); });
-  for (const AvoidLists::List list : {AvoidLists::List::blocked, AvoidLists::List::recent})
+  for (const AvoidLists::List list : AvoidLists::all_lists)
     rules.emplace_back(AvoidLists::name(list));
+  for (const std::size_t node : mode.bounds().required())
+    rules.push_back(mode.bounds().nodes()[node].name);
+  for (const auto& plugin : mode.rules().plugins.team_rules) rules.emplace_back(plugin->name());
+  if (mode.formations().size_stages().all.front().sizes.binds())
+    rules.emplace_back(TeamSizes::name());
   for (const auto& plugin : mode.rules().plugins.dimensions) rules.emplace_back(plugin->name());
   std::ranges::stable_sort(rules, std::greater{},
                            [&](const std::string& rule) { return removed_by(why, rule); });

@@ -58,6 +58,8 @@ class Diagnosis {
   PolicySearch policy_search_{search_.fault()};
   Constraints constraints_;
   AvoidIndex avoid_index_;
+  BoundCheck bounds_;
+  bool is_alone_ = false;
   std::vector<const TicketTerms*> nearest_;  // After `count_removals`, those that it can meet.
 };
 

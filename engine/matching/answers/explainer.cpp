@@ -1,5 +1,6 @@
 #include "matching/answers/explainer.hpp"
 
+#include <algorithm>
 #include <cassert>
 
 namespace muster::matching {
@@ -16,18 +17,38 @@ Explanation Explainer::explain(Slot slot, Time now) {
             .cause = Explanation::Cause::paused};
   }
   is_looking_at_timeouts_ = false;
-  look_at_pool_of(store_[slot], now, {});
-  return diagnosis_.explain(store_[slot], false);
+  std::vector<VariantAnswer> answers;
+  for (const Slot queued : store_.queued_as(slot)) {
+    const TicketRecord& ticket = store_[queued];
+    if (answers.empty() || answers.back().mode != &store_.mode_of(ticket))
+      look_at_pool_of(ticket, now, {});
+    answers.push_back({&store_.mode_of(ticket), ticket.variant, diagnosis_.explain(ticket, false)});
+  }
+  return join(std::move(answers));
 }
 
 void Explainer::start_timeouts(std::span<const Slot> slots, Time now) {
   timed_out_ = slots;
   timed_out_at_ = now;
   pool_begin_ = pool_end_ = 0;
+  of_variants_.clear();
 }
 
+// Going from pool to pool for each ticket would be slow, so all variants are explained at once.
 Explanation Explainer::explain_timeout(std::size_t position) {
   assert(position < timed_out_.size());
+  if (store_[timed_out_[position]].variant == 0) return explain_in_its_pool(position);
+  for (std::size_t at = of_variants_.empty() ? 0 : timed_out_.size(); at < timed_out_.size();
+       ++at) {
+    const TicketRecord& ticket = store_[timed_out_[at]];
+    if (ticket.variant != 0)
+      of_variants_[ticket.id].push_back(
+          {&store_.mode_of(ticket), ticket.variant, explain_in_its_pool(at)});
+  }
+  return join(of_variants_.at(store_[timed_out_[position]].id));
+}
+
+Explanation Explainer::explain_in_its_pool(std::size_t position) {
   if (position < pool_begin_ || position >= pool_end_) file_timeouts_around(position);
   const TicketRecord& ticket = store_[timed_out_[position]];
   if (!std::exchange(is_looking_at_timeouts_, true))
@@ -56,7 +77,7 @@ void Explainer::look_at_pool_of(const TicketRecord& ticket, Time now,
   if (buckets::Pool* const pool = store_.pools().find(key)) {
     pool->bands.tidy();
     scope.bands = pool->bands.all();
-    elsewhere.tickets -= pool->tickets;
+    elsewhere.tickets -= std::min(elsewhere.tickets, pool->tickets);
   }
   diagnosis_.look_at(scope, elsewhere.tickets, players_in_mode);
 }
@@ -83,6 +104,9 @@ std::vector<std::uint64_t> Explainer::likeness_of(const TicketRecord& ticket) co
   const Mode& mode = store_.mode_of(ticket);
   std::vector<std::uint64_t> likeness;
   mode.compile(ticket, likeness);
+  CompiledHead head = CompiledHead::of(likeness.data());
+  head.own_rating = 0;
+  head.write_to(likeness);
   likeness.push_back(mode.band_of(ticket.rating, ticket.ignores_window));
   likeness.push_back(mode.kind_of(ticket).key());
   if (mode.ping())

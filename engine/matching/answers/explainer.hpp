@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "matching/answers/diagnosis.hpp"
+#include "matching/answers/wording.hpp"
 #include "matching/intake/ticket_store.hpp"
 #include "matching/tick/delivery.hpp"
 
@@ -24,6 +25,7 @@ class Explainer final : public TimeoutExplainer {
   [[nodiscard]] Explanation explain_timeout(std::size_t position) override;
 
  private:
+  [[nodiscard]] Explanation explain_in_its_pool(std::size_t position);
   void look_at_pool_of(const TicketRecord& ticket, Time now, std::span<buckets::Band> timed_out);
   void file_timeouts_around(std::size_t position);
   [[nodiscard]] std::vector<std::uint64_t> likeness_of(const TicketRecord& ticket) const;
@@ -33,6 +35,7 @@ class Explainer final : public TimeoutExplainer {
 
   std::span<const Slot> timed_out_;
   Time timed_out_at_;
+  std::map<TicketId, std::vector<VariantAnswer>> of_variants_;
   // Of the pool whose timeouts were last asked about.
   std::size_t pool_begin_ = 0;
   std::size_t pool_end_ = 0;

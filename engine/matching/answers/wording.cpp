@@ -73,5 +73,28 @@ std::string removal_in_words(const Explanation& why) {
   return words + " (of " + std::to_string(examined) + " examined)";
 }
 
+Explanation join(std::vector<VariantAnswer> answers) {
+  std::ranges::sort(answers, {}, &VariantAnswer::variant);
+  const auto best_of = [](std::span<const VariantAnswer> some) {
+    return std::ranges::min(some, {},
+                            [](const VariantAnswer& answer) {
+                              return std::pair{answer.why.matches_in.value_or(Duration::max()),
+                                               answer.why.cause == Explanation::Cause::paused};
+                            })
+        .why;
+  };
+  Explanation why = best_of(answers);
+  if (answers.front().mode == answers.back().mode) return why;
+  why.summary.clear();
+  for (auto first = answers.begin(); first != answers.end();) {
+    const Mode* const mode = first->mode;
+    const auto end = std::find_if(first, answers.end(),
+                                  [&](const VariantAnswer& other) { return other.mode != mode; });
+    append(why.summary,
+           mode->rules().name + ": " + best_of({std::exchange(first, end), end}).summary, " | ");
+  }
+  return why;
+}
+
 }  // namespace matching
 }  // namespace muster

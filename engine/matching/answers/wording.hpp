@@ -24,4 +24,14 @@ namespace muster::matching {
 /// Such as "ping removes 7", for the rule that is the cause.
 [[nodiscard]] std::string removal_in_words(const Explanation& why);
 
+struct VariantAnswer {
+  const Mode* mode = nullptr;
+  std::size_t variant = 0;
+  Explanation why{};
+};
+
+/// The answer for the variant that matches soonest, or else for the first. With several modes, its
+/// summary has a part for each.
+[[nodiscard]] Explanation join(std::vector<VariantAnswer> answers);
+
 }  // namespace muster::matching

@@ -4,21 +4,47 @@
 
 namespace muster::matching {
 
-std::string_view reason_for_closure(Code code) {
-  return code == Code::mode_closed ? "the mode is closed"
-                                   : "every data centre that the ticket could play in is closed";
-}
-
 Code Admission::refile(Slot slot) {
   RecordCopy copy{store_[slot]};
   TicketRecord& ticket = *copy;
   ticket.kind = CommandKind::requeue;
   prepare(ticket, ticket.queued_at);
   if (const Code objection = judge(ticket, false); objection != accepted) return objection;
-  store_.mode_of(ticket).write_pool_key(ticket, pool_key_);
-  buckets::Pool* const pool = store_.pools().find(pool_key_);
-  store_.refile(slot, ticket, pool != nullptr ? *pool : store_.pools().add(pool_key_));
+  variants_.empty() ? store_.refile(slot, ticket, store_.pool_for(ticket))
+                    : store_.refile(slot, ticket, variants_);
   return accepted;
+}
+
+Code Admission::replace(Slot slot, TicketRecord& ticket) {
+  const TicketRecord& old = store_[slot];
+  if (!std::ranges::is_permutation(old.players(), ticket.players()))
+    return refuse({Code::other_ticket, "an update must have the players of the ticket"});
+  ticket.id = old.id;
+  ticket.queued_at = old.queued_at;
+  ticket.trace = old.view().trace();
+  ticket.party = old.party;
+  prepare(ticket, old.queued_at);
+  if (const Code objection = judge(ticket, false); objection != accepted) return objection;
+  store_.withdraw(slot);
+  store_.flush_queues();  // The two have one seniority.
+  forget_last_accepted();
+  return add_to_pool(ticket);
+}
+
+Code Admission::closure_of(Slot slot) {
+  Code code = accepted;
+  for (const Slot queued : store_.queued_as(slot)) {
+    if ((code = closure_of(store_[queued])) == accepted) break;
+  }
+  return code;
+}
+
+Code Admission::closure_of(const TicketRecord& ticket) {
+  if (store_.availability().of(ticket.mode).status == Availability::Status::closed)
+    return refuse({Code::mode_closed, "the mode is closed"});
+  if (!store_.availability().strands(store_.mode_of(ticket), ticket)) return accepted;
+  return refuse(
+      {Code::datacenter_closed, "every data centre that the ticket could play in is closed"});
 }
 
 Code Admission::restore(TicketRecord& ticket, Time now) {
@@ -49,40 +75,69 @@ Code Admission::judge_and_admit(TicketRecord& ticket) {
 }
 
 Code Admission::judge(const TicketRecord& ticket, bool is_stored) {
-  using std::to_string;
-  const auto refuse_as_closed = [this](Code code) {
-    return refuse({code, std::string{reason_for_closure(code)}});
-  };
+  variants_ = {};
+  if (variant_builder_.may_vary(ticket)) return judge_variants(ticket);
   if (!has_known_mode(ticket)) {
-    return refuse({Code::unknown_mode,
-                   "the rules have no mode number " + to_string(static_cast<int>(ticket.mode))});
+    return refuse({Code::unknown_mode, "the rules have no mode number " +
+                                           std::to_string(static_cast<int>(ticket.mode))});
   }
   const Mode& mode = store_.mode_of(ticket);
-  if (store_.availability().of(ticket.mode).status == Availability::Status::closed)
-    return refuse_as_closed(Code::mode_closed);
+  const Code closure = closure_of(ticket);
+  if (closure == Code::mode_closed) return closure;
   if (auto objection = mode.objection_to(ticket)) return refuse(std::move(*objection));
   if (ticket.has_player_attributes && !is_stored) {
     if (auto objection = mode.same().objection_to(ticket)) return refuse(std::move(*objection));
   }
-  if (store_.availability().strands(mode, ticket)) return refuse_as_closed(Code::datacenter_closed);
-  return accepted;
+  return closure;
+}
+
+// A variant waits in a closed mode too, in case that opens, as long as another can play.
+Code Admission::judge_variants(const TicketRecord& ticket) {
+  if (auto objection = variant_builder_.build(ticket)) return refuse(std::move(*objection));
+  const std::span<RecordCopy> variants = variant_builder_.variants();
+  const TicketRecord& first = *variants.front();
+  if (variants.size() > 1 || first.mode != ticket.mode ||
+      !std::ranges::equal(first.player_ratings(), ticket.player_ratings()) ||
+      !std::ranges::equal(first.details(), ticket.details(), {}, &PlayerDetails::role_ids,
+                          &PlayerDetails::role_ids))
+    variants_ = variants;
+  Code code = accepted;
+  for (const RecordCopy& variant : variants) {
+    if ((code = closure_of(*variant)) == accepted) break;
+  }
+  return code;
+}
+
+Code Admission::objection_to_growth(const TicketRecord& ticket, bool is_in_new_pool) {
+  using std::to_string;
+  if (ticket.kind != CommandKind::enqueue) return accepted;
+  if (store_.size() >= max_tickets_) {
+    return refuse({Code::too_many_tickets,
+                   "the limit of " + to_string(max_tickets_) + " waiting tickets is reached"});
+  }
+  if (!is_in_new_pool || store_.pools().size() < max_pools_) return accepted;
+  return refuse(
+      {Code::too_many_pools, "the limit of " + to_string(max_pools_) + " pools is reached"});
+}
+
+Code Admission::add_variants(TicketRecord& ticket) {
+  const auto is_in_new_pool = [this](const RecordCopy& variant) {
+    store_.mode_of(*variant).write_pool_key(*variant, pool_key_);
+    return store_.pools().find(pool_key_) == nullptr;
+  };
+  const Code objection =
+      objection_to_growth(ticket, std::ranges::any_of(variants_, is_in_new_pool));
+  if (objection != accepted) return objection;
+  return store_.add(ticket, variants_) ? accepted : refuse_as_queued();
 }
 
 Code Admission::add_to_pool(TicketRecord& ticket) {
-  using std::to_string;
+  if (!variants_.empty()) return add_variants(ticket);
   const Mode& mode = store_.mode_of(ticket);
   mode.write_pool_key(ticket, pool_key_);
   buckets::Pool* pool = store_.pools().find(pool_key_);
-  if (ticket.kind != CommandKind::requeue) {
-    if (store_.size() >= max_tickets_) {
-      return refuse({Code::too_many_tickets,
-                     "the limit of " + to_string(max_tickets_) + " waiting tickets is reached"});
-    }
-    if (pool == nullptr && store_.pools().size() >= max_pools_) {
-      return refuse(
-          {Code::too_many_pools, "the limit of " + to_string(max_pools_) + " pools is reached"});
-    }
-  }
+  if (const Code objection = objection_to_growth(ticket, pool == nullptr); objection != accepted)
+    return objection;
   if (pool == nullptr) {
     if (store_.holds_any(ticket.players())) return refuse_as_queued();
     pool = &store_.pools().add(pool_key_);

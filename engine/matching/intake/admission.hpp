@@ -7,20 +7,21 @@
 #include <vector>
 
 #include "matching/intake/ticket_store.hpp"
+#include "matching/intake/variant_builder.hpp"
 #include "matching/ticket/ticket_record.hpp"
 #include "muster/options.hpp"
 #include "muster/result.hpp"
 
 namespace muster::matching {
 
-/// Why a ticket is turned away or withdrawn for `mode_closed` or `datacenter_closed`.
-[[nodiscard]] std::string_view reason_for_closure(Code code);
-
 /// Decides whether a ticket may wait, under the rules and beside those who already do.
 class Admission {
  public:
-  Admission(TicketStore& store, const Options& options)
-      : store_{store}, max_tickets_{options.max_tickets}, max_pools_{options.max_pools} {}
+  Admission(TicketStore& store, const ActiveRules& rules, const Options& options)
+      : store_{store},
+        variant_builder_{rules},
+        max_tickets_{options.max_tickets},
+        max_pools_{options.max_pools} {}
 
   /// The half of admission that needs no state. It fills in the rating and the start of the wait,
   /// and begins to fetch the players' index entries.
@@ -51,6 +52,11 @@ class Admission {
 
   /// Files an unfiled ticket under the rules in force. After an objection it is still unfiled.
   [[nodiscard]] Code refile(Slot slot);
+  /// Both halves, for a ticket that is to take the place of the one in `slot`. After an objection,
+  /// that one waits on as it was.
+  [[nodiscard]] Code replace(Slot slot, TicketRecord& ticket);
+  /// The code of a closure that leaves a filed ticket nowhere to play, or else `accepted`.
+  [[nodiscard]] Code closure_of(Slot slot);
   /// Both halves, for a stored ticket. One that does not fit the rules is left unfiled, for their
   /// review. An earlier release may have accepted it though its players disagree on `same`, and
   /// then it keeps its place.
@@ -74,7 +80,12 @@ class Admission {
            ticket.traits() == last_accepted_.traits &&
            (!last_accepted_.strings || ticket.plain_strings() == *last_accepted_.strings);
   }
+  /// It leaves the ticket's variants in `variants_`, if it is to wait as such.
   [[nodiscard]] Code judge(const TicketRecord& ticket, bool is_stored);
+  [[nodiscard]] Code judge_variants(const TicketRecord& ticket);
+  [[nodiscard]] Code closure_of(const TicketRecord& ticket);
+  [[nodiscard]] Code objection_to_growth(const TicketRecord& ticket, bool is_in_new_pool);
+  [[nodiscard]] Code add_variants(TicketRecord& ticket);
   [[nodiscard]] Code judge_and_admit(TicketRecord& ticket);
   [[nodiscard]] Code add_to_pool(TicketRecord& ticket);
   void remember_accepted(const Mode& mode, const TicketRecord& ticket, buckets::Pool& pool);
@@ -85,6 +96,8 @@ class Admission {
   [[nodiscard]] Code refuse_as_queued();
 
   TicketStore& store_;
+  VariantBuilder variant_builder_;
+  std::span<RecordCopy> variants_;
   const std::size_t max_tickets_;
   const std::size_t max_pools_;
   buckets::PoolKey pool_key_;

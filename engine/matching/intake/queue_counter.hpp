@@ -17,12 +17,20 @@ namespace muster::matching {
 /// word publishes nothing else, so a relaxed load and store do without a locked instruction.
 class QueueCounter {
  public:
-  void add(ModeId mode, QueueCounts counts) { shift(mode, pack(counts)); }
-  void remove(ModeId mode, QueueCounts counts) { shift(mode, -pack(counts)); }
+  void add(ModeId mode, QueueCounts counts) { shift(changing(mode).word, pack(counts)); }
+  void remove(ModeId mode, QueueCounts counts) { shift(changing(mode).word, -pack(counts)); }
+
+  // A ticket with variants counts once in all, and once in each of its modes. `sign` is 1 or -1.
+  void shift_original(std::size_t players, int sign) {
+    shift(originals_, signed_ticket(players, sign));
+  }
+  void shift_variant(ModeId mode, std::size_t players, int sign) {
+    shift(changing(mode).variants, signed_ticket(players, sign));
+  }
 
   /// Over the modes numbered below `modes`.
   [[nodiscard]] QueueCounts total(std::size_t modes) const {
-    std::uint64_t sum = 0;
+    std::uint64_t sum = originals_.load(std::memory_order_relaxed);
     for (std::size_t mode = 0; mode < modes; ++mode)
       sum += modes_[mode].word.load(std::memory_order_relaxed);
     return unpack(sum);
@@ -30,7 +38,9 @@ class QueueCounter {
 
   [[nodiscard]] QueueCounts of(ModeId mode) const {
     const auto index = static_cast<std::size_t>(mode);
-    return unpack(index < modes_.size() ? modes_[index].word.load(std::memory_order_relaxed) : 0);
+    if (index >= modes_.size()) return {};
+    return unpack(modes_[index].word.load(std::memory_order_relaxed) +
+                  modes_[index].variants.load(std::memory_order_relaxed));
   }
 
   /// The owner only. Calls `visit(mode)`, in order, for each mode changed since the last call.
@@ -50,6 +60,7 @@ class QueueCounter {
 
   struct PerMode {
     std::atomic<std::uint64_t> word{0};
+    std::atomic<std::uint64_t> variants{0};
     bool changed = false;
   };
 
@@ -61,15 +72,24 @@ class QueueCounter {
     return {.tickets = both / one_ticket, .players = both % one_ticket};
   }
 
-  void shift(ModeId mode, std::uint64_t by) {
-    PerMode& counted = modes_[static_cast<std::size_t>(mode)];
-    counted.word.store(counted.word.load(std::memory_order_relaxed) + by,
-                       std::memory_order_relaxed);
-    if (counted.changed) return;
-    counted.changed = true;
-    changed_.push_back(mode);
+  static std::uint64_t signed_ticket(std::size_t players, int sign) {
+    return sign > 0 ? pack({1, players}) : -pack({1, players});
   }
 
+  static void shift(std::atomic<std::uint64_t>& word, std::uint64_t by) {
+    word.store(word.load(std::memory_order_relaxed) + by, std::memory_order_relaxed);
+  }
+
+  PerMode& changing(ModeId mode) {
+    PerMode& counted = modes_[static_cast<std::size_t>(mode)];
+    if (!counted.changed) {
+      counted.changed = true;
+      changed_.push_back(mode);
+    }
+    return counted;
+  }
+
+  std::atomic<std::uint64_t> originals_{0};
   std::vector<PerMode> modes_{limits::modes};
   std::vector<ModeId> changed_;
 };

@@ -34,19 +34,36 @@ TicketStore::TicketStore(const ActiveRules& active_rules, const Options& options
 
 bool TicketStore::add_unfiled(TicketRecord& ticket) {
   if (holds_any(ticket.players())) return false;
-  const Slot slot = records_.allocate(ticket.bytes);
-  ticket.pool = no_pool;
-  ticket.copy_to(records_.at(slot));
-  for (const PlayerId player : ticket.players()) by_player_.insert(hash_of(player), slot);
-  by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
+  insert_outside(ticket, no_pool);
   counter_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
   ++unfiled_;
   return true;
 }
 
+Slot TicketStore::insert_outside(TicketRecord& ticket, buckets::PoolId place) {
+  const Slot slot = records_.allocate(ticket.bytes);
+  ticket.pool = place;
+  ticket.copy_to(records_.at(slot));
+  for (const PlayerId player : ticket.players()) by_player_.insert(hash_of(player), slot);
+  by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
+  return slot;
+}
+
+buckets::Pool& TicketStore::pool_for(const TicketRecord& ticket) {
+  mode_of(ticket).write_pool_key(ticket, pool_key_);
+  buckets::Pool* const pool = pools_.find(pool_key_);
+  return pool != nullptr ? *pool : pools_.add(pool_key_);
+}
+
 void TicketStore::unfile(const std::vector<bool>& modes) {
-  if (std::ranges::count(modes, true) == 0) return;
+  if (variant_records_ > 0) {
+    for_each_after({}, [this](Slot slot) {
+      if ((*this)[slot].pool == in_variants) unfile_variants(slot);
+      return true;
+    });
+  }
   flush_queues();
+  if (std::ranges::count(modes, true) == 0) return;
   for_each_after({}, [&](Slot slot) {
     TicketRecord& ticket = TicketRecord::at(records_.at(slot));
     if (modes[static_cast<std::size_t>(ticket.mode)] && is_filed(ticket)) {
@@ -79,7 +96,8 @@ void TicketStore::erase_unfiled(Slot slot) {
 
 void TicketStore::withdraw(Slot slot) {
   const TicketRecord& ticket = (*this)[slot];
-  if (!is_filed(ticket)) [[unlikely]] {
+  if (ticket.pool >= in_variants || ticket.variant != 0) [[unlikely]] {
+    if (is_filed(ticket)) slot = unfile_variants(slot);
     erase_unfiled(slot);
     return report_removed({&slot, 1});
   }
@@ -99,11 +117,28 @@ void TicketStore::put_back(Slot slot) {
   Placement{mode_of(ticket), ticket, slot, pools_[ticket.pool].bands}.push(queue_memory_);
 }
 
-void TicketStore::sleep(buckets::Pool& pool, QueueCounts left, Time alarm) {
-  assert(left.tickets <= pool.tickets && left.players <= pool.players);
-  if (left.tickets > 0) pools_.sleep(pool, to_ns(alarm));
-  if (left.tickets < pool.tickets)
-    count_out(pool, {pool.tickets - left.tickets, pool.players - left.players});
+void TicketStore::take_out(Slot slot) {
+  const TicketRecord& ticket = (*this)[slot];
+  Placement{mode_of(ticket), ticket, slot, pools_[ticket.pool].bands}.queue().erase(
+      ticket.seniority());
+}
+
+void TicketStore::end_tick(std::span<const std::span<const Slot>> lists,
+                           std::span<const PoolRemainder> pools) {
+  const bool has_variants = variant_records_ > 0;
+  const std::span<const Slot> tickets =
+      has_variants ? release_variants(lists) : std::span<const Slot>{};
+  for (const PoolRemainder& left : pools) sleep(left);
+  free_emptied_pools();
+  release(has_variants ? std::span{&tickets, 1} : lists);
+}
+
+void TicketStore::sleep(const PoolRemainder& left) {
+  buckets::Pool& pool = *left.pool;
+  const auto [tickets, players] = left.counts;
+  assert(tickets <= pool.tickets && players <= pool.players);
+  if (tickets > 0) pools_.sleep(pool, to_ns(left.alarm));
+  if (tickets < pool.tickets) count_out(pool, {pool.tickets - tickets, pool.players - players});
 }
 
 void TicketStore::release(std::span<const std::span<const Slot>> lists) {
@@ -114,7 +149,8 @@ void TicketStore::release(std::span<const std::span<const Slot>> lists) {
   }
   assert(gone <= size());
   // Each erasure misses the cache twice. If most have left, starting afresh is cheaper.
-  if (unfiled_ == 0 && gone > 8 * (size() - gone) + by_player_.capacity() / 16)
+  if (unfiled_ == 0 && variant_records_ == 0 &&
+      gone > 8 * (size() - gone) + by_player_.capacity() / 16)
     return rebuild_indexes();
   for (const std::span<const Slot> slots : lists) {
     erase_players(slots);
@@ -128,6 +164,11 @@ std::size_t TicketStore::compile(const Mode& mode, const TicketRecord& ticket) {
 }
 
 void TicketStore::tidy() {
+  for (const TicketId id : ended_variants_) {
+    const auto entry = variants_.find(id);
+    if (entry != variants_.end() && entry->second.waiting.empty()) variants_.erase(entry);
+  }
+  ended_variants_.clear();
   if (by_id_.entries().size() <= 2 * size()) return;
   by_id_.sweep([this](buckets::IdIndex::Entry entry) { return !holds(entry.id, entry.slot); });
 }

@@ -16,12 +16,20 @@
 #include "matching/intake/queue_writer.hpp"
 #include "matching/rules/active_rules.hpp"
 #include "matching/ticket/ticket_record.hpp"
+#include "matching/ticket/variant_table.hpp"
 #include "muster/options.hpp"
 
 namespace muster::matching {
 
 using buckets::no_slot;
 using buckets::Slot;
+
+/// What a tick has left of a pool that was awake.
+struct PoolRemainder {
+  buckets::Pool* pool = nullptr;
+  QueueCounts counts{};
+  Time alarm{};  ///< Unless it is empty.
+};
 
 /// The waiting tickets, and the indexes over them. Only the owner changes it.
 ///
@@ -31,6 +39,8 @@ using buckets::Slot;
 ///    to `release`. Once withdrawn, it stays there until `flush_queues`. A ticket that new rules
 ///    have yet to reach is *unfiled*: it is in no pool, and its rating and values are out of date.
 /// 3. A pool exists only while it has a ticket.
+/// 4. In pools, queues and a tick's outcome, a ticket with `Variants` is each of those. Everywhere
+///    else it is the original.
 class TicketStore {
  public:
   struct IndexSizes {
@@ -46,12 +56,17 @@ class TicketStore {
   /// Copies a ticket that admission has completed into `pool`. False, with nothing changed, if one
   /// of its players is here already.
   [[nodiscard]] bool add(TicketRecord& ticket, buckets::Pool& pool);
+  /// The same for one that waits as `variants`. It adds their pools.
+  [[nodiscard]] bool add(TicketRecord& ticket, std::span<RecordCopy> variants);
   /// The same for a stored ticket that does not fit the rules.
   [[nodiscard]] bool add_unfiled(TicketRecord& ticket);
-  /// Frees the pools of these modes, and leaves their tickets unfiled.
+  /// Frees the pools of these modes, and leaves their tickets unfiled, and all that have variants.
   void unfile(const std::vector<bool>& modes);
   /// Puts `ticket` in the place of the unfiled one in `slot`. The journal hears nothing of it.
   void refile(Slot slot, TicketRecord& ticket, buckets::Pool& pool);
+  void refile(Slot slot, TicketRecord& ticket, std::span<RecordCopy> variants);
+  /// It is added if it is missing, and must then get a ticket.
+  [[nodiscard]] buckets::Pool& pool_for(const TicketRecord& ticket);
   [[nodiscard]] static bool is_filed(const TicketRecord& ticket) { return ticket.pool != no_pool; }
   /// The tickets that are added next have ids from `first` up to `end`. It is only a hint.
   void expect(std::uint64_t first, std::uint64_t end) { queue_writer_.expect(first, end); }
@@ -60,15 +75,15 @@ class TicketStore {
 
   // A ticket that has been released stays readable until the next `add`.
 
-  /// Takes a ticket out of its queue, and releases it.
+  /// Takes a ticket out of its queues, and releases it. `slot` may be any of its variants.
   void withdraw(Slot slot);
   /// Returns a ticket to the queue that this tick's search took it out of.
   void put_back(Slot slot);
-  /// Puts a pool that was awake to sleep, with what a tick has left in its queues. An empty one is
-  /// freed.
-  void sleep(buckets::Pool& pool, QueueCounts left, Time alarm);
-  /// Releases the tickets that a tick took out of their queues. Their pools must sleep first.
-  void release(std::span<const std::span<const Slot>> lists);
+  /// Takes one out of its queue, if it is there, as a search does.
+  void take_out(Slot slot);
+  /// Releases the tickets in `lists`, which a tick took out of their queues, and puts the pools
+  /// that were awake to sleep. An empty one is freed.
+  void end_tick(std::span<const std::span<const Slot>> lists, std::span<const PoolRemainder> pools);
   /// Drops stale entries of the id index, once they outnumber the tickets.
   void tidy();
 
@@ -81,6 +96,22 @@ class TicketStore {
   [[nodiscard]] std::vector<Ticket> tickets_after(TicketId after, std::size_t most) const;
   [[nodiscard]] const TicketRecord& operator[](Slot slot) const {
     return TicketRecord::at(records_.at(slot));
+  }
+
+  /// It keeps those that have ended until `tidy`.
+  [[nodiscard]] VariantTable& variants() { return variants_; }
+  /// The records that stand for the ticket in queues: its variants, or else itself.
+  [[nodiscard]] std::span<const Slot> queued_as(const Slot& slot) const {
+    const TicketRecord& ticket = (*this)[slot];
+    return ticket.pool == in_variants ? variants_.at(ticket.id).waiting : std::span{&slot, 1};
+  }
+  /// What events show of a record. Once that has ended, it has its mode and its rating.
+  [[nodiscard]] const TicketRecord& shown(const TicketRecord& ticket) const {
+    return ticket.variant == 0 ? ticket : (*this)[variants_.at(ticket.id).original];
+  }
+  /// For a record that has left its queue, whether its ticket has ended with it.
+  [[nodiscard]] bool has_ended_as(Slot slot) const {
+    return (*this)[slot].variant == 0 || variants_.at((*this)[slot].id).chosen == slot;
   }
 
   /// Calls `visit(slot)` for the tickets whose ids are over `after`, in the order of ids, while it
@@ -118,7 +149,7 @@ class TicketStore {
   [[nodiscard]] const buckets::PoolTable& pools() const { return pools_; }
   [[nodiscard]] QueueCounter& counter() { return counter_; }
   [[nodiscard]] const QueueCounter& counter() const { return counter_; }
-  [[nodiscard]] std::size_t size() const { return records_.size(); }
+  [[nodiscard]] std::size_t size() const { return records_.size() - variant_records_; }
   [[nodiscard]] IndexSizes index_sizes() const;
 
   /// From now on, reports each ticket that comes or goes. An empty journal stops that.
@@ -129,9 +160,26 @@ class TicketStore {
 
  private:
   static constexpr buckets::PoolId no_pool = ~buckets::PoolId{0};
+  static constexpr buckets::PoolId in_variants = no_pool - 1;
 
   [[nodiscard]] bool insert(TicketRecord& ticket, buckets::Pool& pool);
+  /// Indexes a copy that is in no pool. None of its players may be here.
+  Slot insert_outside(TicketRecord& ticket, buckets::PoolId place);
   void erase_unfiled(Slot slot);
+  void sleep(const PoolRemainder& left);
+  void release(std::span<const std::span<const Slot>> lists);
+
+  // In ticket_store_variants.cpp.
+  void insert(TicketRecord& ticket, std::span<RecordCopy> variants);
+  /// Leaves the original unfiled, and returns it.
+  Slot unfile_variants(Slot slot);
+  /// Returns the originals that end with `lists`, and the tickets in those that have no variants.
+  [[nodiscard]] std::span<const Slot> release_variants(
+      std::span<const std::span<const Slot>> lists);
+  void release_variant(Variants& variants, Slot slot);
+  void end_as(Variants& variants, Slot slot);
+  void free_emptied_pools();
+
   [[nodiscard]] buckets::HashIndex::Hash hash_of(PlayerId player) const {
     return buckets::hash_key(static_cast<std::uint64_t>(player) + hash_seed_);
   }
@@ -160,6 +208,12 @@ class TicketStore {
   QueueWriter queue_writer_;
   QueueCounter counter_;
   std::size_t unfiled_ = 0;
+  VariantTable variants_;
+  std::size_t variant_records_ = 0;
+  std::vector<TicketId> ended_variants_;
+  std::vector<buckets::PoolId> emptied_pools_;
+  std::vector<Slot> ended_;
+  buckets::PoolKey pool_key_;
   CompiledValues values_;
   Journal journal_;
   mutable RequestViews views_;
@@ -176,7 +230,7 @@ class TicketStore {
 
 [[gnu::always_inline]] inline bool TicketStore::insert(TicketRecord& ticket, buckets::Pool& pool) {
   const Mode& mode = mode_of(ticket);
-  const bool has_values = mode.group_rules().has_dimensions;
+  const bool has_values = mode.compiles(ticket);
   const Slot slot = records_.allocate(has_values ? compile(mode, ticket) : ticket.bytes);
   if (!index_players(ticket.players(), slot)) [[unlikely]] {
     records_.release(slot);
@@ -188,7 +242,7 @@ class TicketStore {
   has_values ? ticket.copy_to(place, values_) : ticket.copy_to(place);
   by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
   pools_.count_in(pool, ticket.party_size);
-  queue_writer_.add(mode, ticket, slot, pool.bands);
+  queue_writer_.add(mode, has_values ? TicketRecord::at(place) : ticket, slot, pool.bands);
   counter_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
   return true;
 }

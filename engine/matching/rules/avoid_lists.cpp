@@ -11,8 +11,9 @@ constexpr std::size_t buckets_per_name = 8;
 
 }  // namespace
 
-void AvoidIndex::clear(std::size_t members) {
-  while (members_ > 0) pop();
+void AvoidIndex::clear(const AvoidLists& rule, std::size_t members) {
+  demands_ = &rule.demands();
+  while (!members_.empty()) pop();
   if (buckets_.size() < 4 * buckets_per_name * members) rehash(4 * buckets_per_name * members);
 }
 
@@ -21,24 +22,28 @@ void AvoidIndex::push(const TicketTerms& ticket) {
     insert(player, list);
     return true;
   });
+  if (ticket.has_demands) demanding_.push_back(static_cast<std::uint16_t>(members_.size()));
   push_players(ticket);
 }
 
 void AvoidIndex::push_players(const TicketTerms& ticket) {
   for (const PlayerId player : ticket.record->players()) insert(player, std::nullopt);
-  ++members_;
+  members_.push_back(&ticket);
 }
 
 void AvoidIndex::pop() {
-  assert(members_ > 0);
-  for (--members_; !names_.empty() && names_.back().member == members_; names_.pop_back())
+  assert(!members_.empty());
+  members_.pop_back();
+  if (!demanding_.empty() && demanding_.back() == members_.size()) demanding_.pop_back();
+  for (; !names_.empty() && names_.back().member == members_.size(); names_.pop_back())
     buckets_[bucket_of(names_.back().player)] = names_.back().next;
 }
 
 void AvoidIndex::insert(PlayerId player, std::optional<List> list) {
   if (buckets_per_name * names_.size() >= buckets_.size()) rehash(2 * buckets_.size());
   const auto position = static_cast<std::uint32_t>(names_.size());
-  names_.push_back({player, std::exchange(buckets_[bucket_of(player)], position), members_, list});
+  names_.push_back({player, std::exchange(buckets_[bucket_of(player)], position),
+                    static_cast<std::uint16_t>(members_.size()), list});
 }
 
 void AvoidIndex::rehash(std::size_t buckets) {

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "matching/rules/demands.hpp"
 #include "matching/rules/layout.hpp"
 #include "matching/rules/rule.hpp"
 #include "muster/rules.hpp"
@@ -17,14 +18,20 @@ namespace muster::matching {
 /// cannot settle: a search tests it on the group that counting proposes.
 class AvoidLists {
  public:
-  enum class List : std::uint8_t { blocked, recent };
+  enum class List : std::uint8_t { blocked, recent, demands };
+  static constexpr std::array all_lists{List::blocked, List::recent, List::demands};
 
-  explicit AvoidLists(const ModeRules& rules) : recent_time_{rules.recent_opponent_time} {}
+  explicit AvoidLists(const ModeRules& rules)
+      : demands_{rules}, recent_time_{rules.recent_opponent_time} {}
 
   [[nodiscard]] static std::string_view name(List list) {
+    if (list == List::demands) return Demands::name();
     return list == List::blocked ? "block" : "recent";
   }
-  [[nodiscard]] static std::string relaxation() { return "when recent opponents may meet again"; }
+  [[nodiscard]] static std::string relaxation(List list) {
+    return list == List::demands ? "as a demand relaxes" : "when recent opponents may meet again";
+  }
+  [[nodiscard]] const Demands& demands() const { return demands_; }
 
   /// Whether `ticket` could be the ally of one that `list` keeps it from, who has so many free
   /// seats in their team.
@@ -38,36 +45,37 @@ class AvoidLists {
   [[nodiscard]] Duration recent_time() const { return recent_time_; }
 
   void read(TicketTerms& ticket) const {
-    // A player of a running match blocks their own waiting ticket.
-    ticket.blocks = ticket.is_playing;
+    if (ticket.values != nullptr) demands_.read(ticket);
     if (!ticket.record->has_avoid_lists) return;
-    ticket.blocks = ticket.blocks || (heeds_blocks_ && !ticket.record->blocked().empty());
+    ticket.blocks = heeds_blocks_ && !ticket.record->blocked().empty();
     ticket.avoids_recent = ticket.wait < recent_time_ && !ticket.record->recent().empty();
   }
 
   void waive(List list) {
     if (list == List::blocked) heeds_blocks_ = false;
     if (list == List::recent) recent_time_ = Duration::min();
+    if (list == List::demands) demands_.waive();
   }
 
  private:
+  Demands demands_;
   Duration recent_time_;
   bool heeds_blocks_ = true;
 };
 
 /// The players and the lists of some tickets, its members, in a hash table. Testing one more ticket
 /// takes a look-up for each of its players and listed names, however many members there are. It
-/// grows and shrinks like a stack.
+/// grows and shrinks like a stack. Only demands, where there are any, are tested member by member.
 class AvoidIndex {
  public:
   using List = AvoidLists::List;
 
   [[nodiscard]] static bool matters_to(const TicketTerms& ticket) {
-    return ticket.blocks || ticket.avoids_recent;
+    return ticket.blocks || ticket.avoids_recent || ticket.has_demands || blocks_itself(ticket);
   }
 
   /// It is fastest if it will hold at most `members`.
-  void clear(std::size_t members);
+  void clear(const AvoidLists& rule, std::size_t members);
   void push(const TicketTerms& ticket);
   /// For members who have not yet been held against each other: see `for_each_named`.
   void push_players(const TicketTerms& ticket);
@@ -83,12 +91,20 @@ class AvoidIndex {
       };
       if (!for_each_equal(player, names_it)) return false;
     }
+    for (const std::uint16_t member : demanding_) {
+      if (!demands_->accepts(*members_[member], ticket) && !visit(member, List::demands))
+        return false;
+    }
     return for_each_named(ticket, visit);
   }
 
   /// The same for the ticket's own lists alone.
   template <class Visit>
   bool for_each_named(const TicketTerms& ticket, const Visit& visit) const {
+    for (std::size_t member = 0; ticket.has_demands && member < members_.size(); ++member) {
+      if (!demands_->accepts(ticket, *members_[member]) && !visit(member, List::demands))
+        return false;
+    }
     return for_each_listed(ticket, [&](PlayerId player, List list) {
       return for_each_equal(
           player, [&](const Name& name) { return name.list || visit(name.member, list); });
@@ -105,13 +121,17 @@ class AvoidIndex {
     std::optional<List> list;  // Empty if it is the member's own player.
   };
 
+  /// Its players may also be in a waiting ticket, or in another variant of this one.
+  [[nodiscard]] static bool blocks_itself(const TicketTerms& ticket) {
+    return ticket.is_playing || ticket.is_variant;
+  }
   template <class Visit>
   static bool for_each_listed(const TicketTerms& ticket, const Visit& visit) {
     const auto all_of = [&](std::span<const PlayerId> players, List list) {
       return std::ranges::all_of(players, [&](PlayerId player) { return visit(player, list); });
     };
     return (!ticket.blocks || all_of(ticket.record->blocked(), List::blocked)) &&
-           (!ticket.is_playing || all_of(ticket.record->players(), List::blocked)) &&
+           (!blocks_itself(ticket) || all_of(ticket.record->players(), List::blocked)) &&
            (!ticket.avoids_recent || all_of(ticket.record->recent(), List::recent));
   }
 
@@ -132,7 +152,9 @@ class AvoidIndex {
   std::vector<std::uint32_t> buckets_;  // The last name of each.
   std::vector<Name> names_;
   unsigned shift_ = 0;
-  std::uint16_t members_ = 0;
+  const Demands* demands_ = nullptr;
+  std::vector<const TicketTerms*> members_;
+  std::vector<std::uint16_t> demanding_;
 };
 
 }  // namespace muster::matching

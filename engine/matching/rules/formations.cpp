@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 
 #include "muster/limits.hpp"
 
@@ -60,17 +61,37 @@ Formation partial_formation(Formation::Fill fill, const ModeRules& rules, const 
   formation.within_band = false;
   // Humans in every seat would be a complete match, or a shape that the mode does not have.
   --formation.most_seats;
-  if (fill == Formation::Fill::bots) {
-    formation.after = rules.bot_fill_after.value();
-    formation.least_factions = rules.bot_fill_require_human_each_side ? layout.factions() : 1;
-    formation.least_seats = formation.least_factions;
-  } else {
-    formation.after = rules.short_handed_after;
-    formation.least_factions = layout.has_named_factions()
-                                   ? layout.factions()
-                                   : std::min<std::size_t>(2, layout.factions());
-    formation.least_seats = static_cast<std::size_t>(rules.min_players.value());
+  formation.sizes.is_packed = rules.pack_teams;
+  formation.least_factions =
+      layout.has_named_factions() ? layout.factions() : std::min<std::size_t>(2, layout.factions());
+  return formation;
+}
+
+Formation bot_formation(const ModeRules& rules, const Layout& layout) {
+  Formation formation = partial_formation(Formation::Fill::bots, rules, layout);
+  formation.after = rules.bot_fill_after.value();
+  if (!rules.pack_teams) formation.least_factions = layout.factions();
+  if (!rules.bot_fill_require_human_each_side) formation.least_factions = 1;
+  formation.least_seats = formation.least_factions;
+  return formation;
+}
+
+Formation short_handed_formation(const SizeStage& stage, const ModeRules& rules,
+                                 const Layout& layout) {
+  Formation formation = partial_formation(Formation::Fill::short_handed, rules, layout);
+  TeamSizes& sizes = formation.sizes = stage.sizes;
+  formation.after = std::max(rules.short_handed_after, stage.from);
+  formation.least_seats = std::max<std::size_t>(stage.least_players, 1);
+  if (!sizes.is_packed) {
+    formation.least_seats =
+        std::max(formation.least_seats, std::reduce(sizes.least.begin(), sizes.least.end()));
+    if (!sizes.least.empty()) formation.least_factions = 1;  // The sizes say who needs a human.
+    if (sizes.most_difference == 0)
+      sizes.multiple = std::lcm(sizes.multiple, layout.teams().size());
   }
+  formation.least_seats +=
+      (sizes.multiple - formation.least_seats % sizes.multiple) % sizes.multiple;
+  formation.most_seats -= formation.most_seats % sizes.multiple;
   return formation;
 }
 
@@ -82,7 +103,8 @@ std::string Formation::relaxation() const {
 }
 
 Formations::Formations(const ModeRules& rules, const Layout& layout)
-    : open_{open_formation(layout)},
+    : size_stages_{rules, layout},
+      open_{open_formation(layout)},
       allows_any_shape_{rules.shapes.empty()},
       is_selective_{!allows_any_shape_ || layout.has_named_factions()} {
   // Tickets can ask for a named faction, so there it matters which team gets which parties.
@@ -109,9 +131,26 @@ Formations::Formations(const ModeRules& rules, const Layout& layout)
     part.least_seats = 0;
   }
 
-  using enum Formation::Fill;
-  if (rules.bot_fill_after) all_.push_back(partial_formation(bots, rules, layout));
-  if (rules.min_players) all_.push_back(partial_formation(short_handed, rules, layout));
+  if (rules.bot_fill_after) all_.push_back(bot_formation(rules, layout));
+  if (size_stages_.allows_short_handed) add_short_handed(rules, layout);
+}
+
+void Formations::add_short_handed(const ModeRules& rules, const Layout& layout) {
+  const std::size_t first = all_.size();
+  for (const SizeStage& stage : size_stages_.all) {
+    Formation formation = short_handed_formation(stage, rules, layout);
+    if (!size_stages_.is_by_longest_wait) {
+      formation.all_after = stage.from;
+    } else if (all_.size() > first) {
+      all_.back().superseded_after = formation.after;
+      if (all_.back().after == formation.after) all_.pop_back();
+    }
+    all_.push_back(std::move(formation));
+  }
+}
+
+void Formations::waive_team_sizes() {
+  for (Formation& formation : all_) formation.sizes = {};
 }
 
 std::optional<Objection> Formations::objection_to(Kind kind, const Layout& layout) const {

@@ -9,6 +9,7 @@
 
 #include "matching/rules/layout.hpp"
 #include "matching/rules/shape_table.hpp"
+#include "matching/rules/team_sizes.hpp"
 
 namespace muster::matching {
 
@@ -17,7 +18,7 @@ using PartyCounts = std::vector<std::size_t>;
 
 /// One way to make a match: a shape team by team, or a number of seats to fill.
 struct Formation {
-  enum class Fill : std::uint8_t { complete, bots, short_handed, backfill };
+  enum class Fill : std::uint8_t { complete, bots, short_handed, backfill, unfinished };
 
   Fill fill = Fill::complete;
   /// The parties that it takes. Empty in an open formation, where any will do.
@@ -36,8 +37,12 @@ struct Formation {
   /// If set, this is no match but a part of any: just enough tickets to fill this role's seats.
   RoleSet only_role = 0;
 
-  /// How long its oldest ticket must have waited.
+  TeamSizes sizes{};
+  /// How long its oldest ticket must have waited, and how long every ticket.
   Duration after{};
+  Duration all_after{};
+  /// For an anchor that has waited this long, the next formation allows all that this one does.
+  Duration superseded_after = Duration::max();
   /// Neighbours in the usual table have the same one if they are equally near to mirrored.
   std::size_t tier = 0;
   /// Whether a band may use it by itself.
@@ -45,6 +50,10 @@ struct Formation {
 
   [[nodiscard]] bool is_open() const { return lineup.empty(); }
   [[nodiscard]] bool is_complete() const { return fill == Fill::complete; }
+  /// Whether more players may come for the seats that it leaves empty.
+  [[nodiscard]] bool keeps_seats_open() const { return fill >= Fill::backfill; }
+  /// The fewest seats that a match with more humans than one of `seats` can have.
+  [[nodiscard]] std::size_t next_size(std::size_t seats) const { return seats + sizes.multiple; }
   /// The end of "matches in 12 s ...", if `after` is what the match waits for.
   [[nodiscard]] std::string relaxation() const;
 };
@@ -65,11 +74,17 @@ class Formations {
   /// By role: see `Formation::only_role`.
   [[nodiscard]] const Formation& for_role(std::size_t role) const { return for_role_[role]; }
 
+  [[nodiscard]] const SizeStages& size_stages() const { return size_stages_; }
+  void waive_team_sizes();
+
   /// Whether some party that is no larger than a team might still have no place.
   [[nodiscard]] bool is_selective() const { return is_selective_; }
   [[nodiscard]] std::optional<Objection> objection_to(Kind kind, const Layout& layout) const;
 
  private:
+  void add_short_handed(const ModeRules& rules, const Layout& layout);
+
+  SizeStages size_stages_;
   Formation open_;
   std::vector<Formation> all_;
   std::vector<Formation> for_role_;

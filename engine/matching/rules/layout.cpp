@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "matching/ticket/item_list.hpp"
+#include "muster/attributes.hpp"
 
 namespace muster::matching {
 
@@ -32,7 +33,13 @@ FactionSet Layout::accepted_by_all(const TicketRecord& ticket) const {
   FactionSet factions = any();
   for (std::size_t player = 0; has_named_factions() && heeds_choices_ && player < ticket.party_size;
        ++player)
-    factions &= accepted(ticket.attribute(attribute, player));
+    factions &= accepted(ticket.attribute(attributes::faction, player));
+  return factions;
+}
+
+FactionSet Layout::set_of(std::span<const std::string> names) const {
+  FactionSet factions = names.empty() ? any() : 0;
+  for (const std::string& name : names) factions |= accepted(name);
   return factions;
 }
 

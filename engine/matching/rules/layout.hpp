@@ -21,9 +21,6 @@ class Layout {
     FactionSet bit = 1;
   };
 
-  /// The attribute in which a ticket may list the factions that it accepts.
-  static constexpr std::string_view attribute = "faction";
-
   explicit Layout(const ModeRules& rules);
 
   [[nodiscard]] std::span<const Team> teams() const { return teams_; }
@@ -38,6 +35,11 @@ class Layout {
   /// The factions that every player of the ticket accepts.
   [[nodiscard]] FactionSet accepted_by_all(const TicketRecord& ticket) const;
 
+  /// Each name must be that of a faction. With none, it is all of them.
+  [[nodiscard]] FactionSet set_of(std::span<const std::string> names) const;
+  [[nodiscard]] std::string_view name_of(const Team& team) const {
+    return has_named_factions() ? names_[team.faction] : std::string_view{};
+  }
   /// Lets every ticket play for any faction.
   void waive_choices() { heeds_choices_ = false; }
   [[nodiscard]] bool heeds_choices() const { return heeds_choices_; }

@@ -11,6 +11,7 @@
 #include "buckets/bands.hpp"
 #include "buckets/pool_table.hpp"
 #include "matching/rules/avoid_lists.hpp"
+#include "matching/rules/bounds.hpp"
 #include "matching/rules/catalog.hpp"
 #include "matching/rules/formations.hpp"
 #include "matching/rules/party_rating.hpp"
@@ -40,9 +41,18 @@ class Mode {
   [[nodiscard]] const Layout& layout() const { return layout_; }
   [[nodiscard]] const Roles& roles() const { return roles_; }
   [[nodiscard]] const Formations& formations() const { return formations_; }
+  [[nodiscard]] const Bounds& bounds() const { return bounds_; }
   [[nodiscard]] bool has_plugins() const {
-    return rules_.plugins.policy != nullptr || !rules_.plugins.dimensions.empty();
+    const auto& [dimensions, policy, team_rules] = rules_.plugins;
+    return policy != nullptr || !dimensions.empty() || !team_rules.empty();
   }
+  /// Whether a `BoundCheck` has anything to check, or else to weigh.
+  [[nodiscard]] bool has_bounds() const {
+    return !bounds_.required().empty() || !rules_.plugins.team_rules.empty();
+  }
+  [[nodiscard]] bool has_preferences() const { return !bounds_.preferences().empty(); }
+  /// Whether a rule treats factions of the same size differently.
+  [[nodiscard]] bool tells_factions_apart() const;
 
   /// That of the largest team.
   [[nodiscard]] std::size_t team_size() const { return layout_.largest_team(); }
@@ -54,6 +64,12 @@ class Mode {
 
   /// Why it could never play in this mode. `same` is asked apart, as stored tickets are exempt.
   [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const;
+  /// The same for what `compile` needs, which is all that a ticket of a running match must have.
+  [[nodiscard]] std::optional<Objection> objection_to_values(const TicketRecord& ticket) const;
+  /// Whether it is stored with compiled values.
+  [[nodiscard]] bool compiles(const TicketRecord& ticket) const {
+    return bounds_.sections() > 0 || ticket.has_rating_range;
+  }
   /// There must be no objection to it.
   void compile(const TicketRecord& ticket, CompiledValues& values) const;
 
@@ -65,8 +81,10 @@ class Mode {
   /// Whether its rating, wait and size are all that matters. The plain tickets of a band can be
   /// matched without a search, and no search reads their records.
   [[nodiscard]] bool is_plain(const TicketRecord& ticket) const {
-    return has_plain_rules_ && !ticket.has_avoid_lists && !ticket.no_fill;
+    return has_plain_rules_ && !ticket.has_avoid_lists && !ticket.no_fill &&
+           !ticket.has_rating_range && !ticket.has_variants;
   }
+  /// The record must be followed by its values.
   [[nodiscard]] Kind kind_of(const TicketRecord& ticket) const;
 
   /// Completes the terms of a ticket that is not plain. They must have what its queue knows.
@@ -111,6 +129,10 @@ class Mode {
   }
 
  private:
+  [[nodiscard]] Kind kind_as_asked(const TicketRecord& ticket) const;
+  [[nodiscard]] FactionSet factions_barred_to(const TicketRecord& ticket,
+                                              const CompiledValues& values) const;
+
   ModeRules rules_;
   RuleSet group_rules_;
   AvoidLists avoid_lists_;
@@ -118,6 +140,7 @@ class Mode {
   Layout layout_;
   Roles roles_;
   Formations formations_;
+  Bounds bounds_;
   std::size_t team_count_;
   std::size_t seats_;
   bool has_plain_rules_;

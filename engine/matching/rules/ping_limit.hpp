@@ -15,6 +15,10 @@ namespace muster::matching {
 [[nodiscard]] DatacenterId best_datacenter(std::span<const TicketRecord* const> tickets,
                                            DatacenterSet choices);
 
+/// The ping in milliseconds that the player counts with. Empty unless the whole party has one.
+[[nodiscard]] std::optional<double> ping_of(const TicketRecord& ticket, std::size_t player,
+                                            DatacenterId datacenter, PartyValue party);
+
 /// A match is in one data centre, to which every player's ping is within their ticket's limit.
 class PingLimit {
  public:
@@ -28,6 +32,8 @@ class PingLimit {
   [[nodiscard]] static std::string_view name() { return "ping"; }
   [[nodiscard]] static std::string relaxation() { return "as the ping limit widens"; }
 
+  [[nodiscard]] const RelaxingLimit& limit() const { return limit_; }
+  /// The loosest that it can be for a ticket that has waited so long.
   [[nodiscard]] Latency after(Duration wait) const;
   /// The data centres that are within the limit for every player, after `wait`.
   [[nodiscard]] DatacenterSet reach_of(const TicketRecord& ticket, Duration wait) const;
@@ -52,9 +58,9 @@ class PingLimit {
   }
 
  private:
-  double base_ms_;
-  double growth_ms_per_second_;
+  RelaxingLimit limit_;
   double max_ms_;
+  PartyValue party_;
 };
 
 }  // namespace muster::matching

@@ -29,10 +29,12 @@ class RatingWindow {
   };
 
   explicit RatingWindow(const ModeRules& rules)
-      : base_{to_capped_points(rules.base_window)},
-        max_{rules.max_window ? to_capped_points(*rules.max_window) : unlimited},
-        growth_per_second_{rules.window_growth_per_second},
-        is_mutual_{rules.window_rule == WindowRule::mutual},
+      : limit_{{rules.base_window, rules.window_relaxation},
+               RelaxingLimit::Side::upper,
+               rules.window_rule == WindowRule::mutual ? WaitRule::own : WaitRule::longest,
+               rules.window_growth_per_second},
+        max_{rules.max_window.value_or(infinity)},
+        scales_{rules.window_by_rating},
         allows_override_{rules.allow_window_override} {}
 
   [[nodiscard]] static std::string_view name() { return "window"; }
@@ -44,22 +46,37 @@ class RatingWindow {
                      "ignore_window needs allow_window_override in the mode's rules"};
   }
 
-  [[nodiscard]] Points after(Duration wait) const {
-    if (wait == Duration{}) return base_;
-    return std::min(base_ + to_capped_points(growth_per_second_ * seconds_in(wait)), max_);
+  [[nodiscard]] Points after(Duration wait, double factor = 1) const {
+    return to_capped_points(factor * std::min(limit_.after(wait), max_));
   }
-  /// What a ticket asks of the others by itself.
-  [[nodiscard]] Rating own_window(Duration wait) const {
-    return static_cast<Rating>(is_mutual_ ? after(wait) : unlimited);
+  /// The largest factor of any rating from `least` to `most`.
+  [[nodiscard]] double factor_of(Rating least, Rating most) const {
+    double factor = 1;
+    for (const WindowScale& scale : scales_) {
+      const Points from = to_points(scale.rating);
+      if (from <= most) factor = from <= least ? scale.factor : std::max(factor, scale.factor);
+    }
+    return factor;
+  }
+  [[nodiscard]] bool depends_on_rating() const { return !scales_.empty(); }
+  /// The most that a ticket rated from `least` to `most` allows the others by itself.
+  [[nodiscard]] Rating own_window(Duration wait, Rating least, Rating most) const {
+    return static_cast<Rating>(is_mutual() ? after(wait, factor_of(least, most)) : unlimited);
   }
   /// What a match is held to by its longest wait.
   [[nodiscard]] double max_spread(Duration longest_wait) const {
-    return is_mutual_ ? infinity : static_cast<double>(after(longest_wait));
+    return is_mutual() ? infinity : static_cast<double>(after(longest_wait));
   }
-  [[nodiscard]] bool is_mutual() const { return is_mutual_; }
+  [[nodiscard]] bool is_mutual() const { return limit_.by() != WaitRule::longest; }
+  [[nodiscard]] const RelaxingLimit& limit() const { return limit_; }
 
-  void read(TicketTerms& ticket) const { ticket.window = own_window(ticket.wait); }
-  void waive() { base_ = max_ = unlimited; }
+  void read(TicketTerms& ticket) const {
+    ticket.window = own_window(ticket.wait, ticket.rating, ticket.rating);
+  }
+  void waive() {
+    limit_ = {{infinity}, RelaxingLimit::Side::upper, limit_.by()};
+    max_ = infinity;
+  }
 
   [[nodiscard]] static bool admits(const State& state, const TicketTerms& ticket) {
     return state.admits(ticket.rating, ticket.rating, ticket.window) || ticket.ignores_window;
@@ -81,10 +98,9 @@ class RatingWindow {
   }
 
  private:
-  Points base_;
-  Points max_;
-  double growth_per_second_;
-  bool is_mutual_;
+  RelaxingLimit limit_;
+  double max_;
+  std::vector<WindowScale> scales_;
   bool allows_override_;
 };
 

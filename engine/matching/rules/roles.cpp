@@ -31,15 +31,18 @@ Roles::Roles(std::span<const Role> roles, const NameTable& names) {
 
 std::optional<Objection> Roles::objection_to(const TicketRecord& ticket) const {
   if (empty() || (ticket.party_size == 1 && accepted(ticket.roles_of(0)) != 0)) return std::nullopt;
+  std::array<RoleSet, limits::party_size> room;
+  const std::span<RoleSet> players = std::span{room}.first(ticket.party_size);
+  for (std::size_t player = 0; player < players.size(); ++player)
+    players[player] = accepted(ticket.roles_of(player));
+  if (std::ranges::count(players, 0) == 0 && can_seat(players)) return std::nullopt;
+  return Objection{Code::invalid_roles,
+                   "a team has no seats for the roles that the ticket's players accept"};
+}
+
+bool Roles::can_seat(std::span<const RoleSet> players) const {
   std::array<std::uint64_t, most_vacancy_words> words;
-  const Vacancies team{words.begin(), std::ranges::copy(all_vacant_, words.begin()).out};
-  for (std::size_t player = 0; player < ticket.party_size; ++player) {
-    const RoleSet roles = accepted(ticket.roles_of(player));
-    if (roles != 0 && take(team, std::array{roles})) continue;
-    return Objection{Code::invalid_roles,
-                     "a team has no seats for the roles that the ticket's players accept"};
-  }
-  return std::nullopt;
+  return take({words.begin(), std::ranges::copy(all_vacant_, words.begin()).out}, players);
 }
 
 RoleSet Roles::accepted_by_any(const TicketRecord& ticket) const {

@@ -33,6 +33,8 @@ class Roles {
 
   /// A party is refused if no team could seat it.
   [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const;
+  /// Whether an empty team has seats for players who accept these.
+  [[nodiscard]] bool can_seat(std::span<const RoleSet> players) const;
   /// The roles that some seat of the ticket can take. With `no_fill`, it has all of a team's.
   [[nodiscard]] RoleSet accepted_by_any(const TicketRecord& ticket) const;
   void read(TicketTerms& ticket, std::pmr::memory_resource& memory) const;

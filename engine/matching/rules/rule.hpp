@@ -8,7 +8,9 @@
 #include "buckets/hash_index.hpp"
 #include "buckets/queue.hpp"
 #include "matching/rules/catalog.hpp"
+#include "matching/rules/compiled_values.hpp"
 #include "matching/rules/kind.hpp"
+#include "matching/rules/relaxing_limit.hpp"
 #include "matching/ticket/ticket_record.hpp"
 #include "muster/result.hpp"
 
@@ -22,8 +24,10 @@ struct TicketTerms {
   Rating window = 0;  ///< How far from `rating` the others of its match may be.
   Kind kind{};
   bool ignores_window = false;
-  bool avoids_recent = false;
-  bool blocks = false;
+  bool avoids_recent : 1 = false;
+  bool blocks : 1 = false;
+  bool has_demands : 1 = false;
+  bool is_variant = false;
   bool is_playing = false;  ///< It is in a running match that has offered seats.
   Duration wait{};
   /// A copy of the record's compiled values. Copies lie together, and records all over the store.
@@ -36,6 +40,10 @@ struct TicketTerms {
 
   /// It only keeps seats free for some party of its kind, and no rule binds it.
   [[nodiscard]] bool is_placeholder() const { return slot == buckets::no_slot && !is_playing; }
+  /// As `rating`, but in a running match not the mean of all.
+  [[nodiscard]] Rating own_rating() const {
+    return is_playing ? CompiledHead::of(values).own_rating : rating;
+  }
   /// What each player accepts. Only in a mode with roles.
   [[nodiscard]] std::span<const RoleSet> roles() const {
     return {party_roles != nullptr ? party_roles : &kind.roles, kind.players};
@@ -53,6 +61,12 @@ struct TicketTerms {
 }
 
 using Group = std::span<const TicketTerms* const>;
+
+/// A ticket and its team.
+struct Seat {
+  const TicketTerms* ticket = nullptr;
+  std::size_t team = 0;
+};
 
 /// Why a ticket may not wait.
 struct Objection {
@@ -82,9 +96,5 @@ concept GroupRule = requires(const Rule rule, typename Rule::State state, Ticket
   { rule.name() } -> std::convertible_to<std::string_view>;
   { rule.relaxation() } -> std::convertible_to<std::string>;
 };
-
-[[nodiscard]] inline double seconds_in(Duration duration) {
-  return std::chrono::duration<double>{duration}.count();
-}
 
 }  // namespace muster::matching

@@ -7,10 +7,11 @@ RuleSet::RuleSet(const ModeRules& rules)
   if (rules.base_ping) ping.emplace(rules);
   for (std::size_t number = 0; const DimensionRule& rule : rules.dimensions) {
     if (rule.kind == DimensionRule::Kind::distance) {
-      distances.emplace_back(rule, number++);
-    } else {
-      shared_values.emplace_back(rule, number++);
+      distances.emplace_back(rule, number);
+    } else if (rule.kind != DimensionRule::Kind::demand) {
+      shared_values.emplace_back(rule, number);
     }
+    ++number;
   }
 }
 

@@ -6,50 +6,30 @@
 #include "matching/ticket/item_list.hpp"
 
 namespace muster::matching {
-namespace {
 
-SharedValue::Value hash_of(std::string_view text) {
-  return std::hash<std::string_view>{}(text);
-}
-
-/// Empty if the list has no such item.
-std::string_view find_item(std::string_view list, SharedValue::Value value) {
-  std::string_view found;
-  for_each_item(list,
-                [&](std::string_view item) { found = hash_of(item) == value ? item : found; });
-  return found;
-}
-
-}  // namespace
+SharedValue::SharedValue(const DimensionRule& rule, std::size_t number)
+    : BuiltInDimension{rule,
+                       number,
+                       AttributeReader::Type::list,
+                       {PartyValue::common_items, rule.kind == DimensionRule::Kind::shared_item
+                                                      ? IfMissing::any
+                                                      : IfMissing::empty}},
+      kind_{rule.kind},
+      reads_lists_{rule.kind == DimensionRule::Kind::shared_item || rule.reading.party},
+      has_vote_{rule.vote} {}
 
 void SharedValue::compile(const TicketRecord& ticket, CompiledValues& values) const {
   const std::size_t begin = values.size();
-  if (kind_ == DimensionRule::Kind::equal) {
-    values.push_back(hash_of(ticket.attribute(attribute(), 0)));
-  } else if (kind_ == DimensionRule::Kind::solos_apart) {
+  if (kind_ == DimensionRule::Kind::solos_apart) {
     values.push_back(ticket.party_size == 1 ? 1 : 2);
-  } else if (!append_common_items(ticket, values)) {
+  } else if (!reads_lists_) {
+    const std::string_view text = reader().text_of(ticket, 0);
+    if (text.empty() && reader().if_missing() == IfMissing::any) return;
+    values.push_back(hash_of_item(text));
+  } else if (!reader().append_items(ticket, 0, values)) {
     return;
   }
-  assert(begin > 0 && values.size() - begin < most_values);
-  values[number()] = begin * most_values + (values.size() - begin);
-}
-
-// False if no player has a list.
-bool SharedValue::append_common_items(const TicketRecord& ticket, CompiledValues& values) const {
-  const std::ptrdiff_t begin = std::ssize(values);
-  bool has_list = false;
-  for (std::size_t player = 0; player < ticket.party_size; ++player) {
-    const std::string_view list = ticket.attribute(attribute(), player);
-    if (list.empty()) continue;
-    if (!std::exchange(has_list, true)) {
-      for_each_item(list, [&](std::string_view item) { values.push_back(hash_of(item)); });
-      continue;
-    }
-    const auto is_missing = [&](Value value) { return find_item(list, value).empty(); };
-    values.erase(std::remove_if(values.begin() + begin, values.end(), is_missing), values.end());
-  }
-  return has_list;
+  end_section(values, number(), begin);
 }
 
 void SharedValue::add(State& state, const TicketTerms& ticket) const {
@@ -101,13 +81,25 @@ std::optional<Attribute> SharedValue::item_for(Group oldest_first) const {
   for (const TicketTerms* ticket : oldest_first) add(common, *ticket);
   if (common.values.empty()) return std::nullopt;
 
+  struct Option {
+    std::string_view text;
+    std::size_t votes = 0;
+  };
+  std::vector<Option> options(common.values.size());
   for (const TicketTerms* ticket : oldest_first) {
     for (std::size_t player = 0; player < ticket->kind.players; ++player) {
-      const std::string_view list = ticket->record->attribute(attribute(), player);
-      if (!list.empty()) return Attribute{attribute(), find_item(list, common.values.front())};
+      bool has_voted = !has_vote_;
+      for_each_item(reader().text_of(*ticket->record, player), [&](std::string_view item) {
+        const auto value = std::ranges::find(common.values, hash_of_item(item));
+        if (value == common.values.end()) return;
+        Option& option = options.begin()[value - common.values.begin()];
+        option = {item, option.votes + (std::exchange(has_voted, true) ? 0 : 1)};
+      });
+      if (!has_vote_ && !options.front().text.empty())
+        return Attribute{attribute(), options.front().text};
     }
   }
-  return std::nullopt;
+  return Attribute{attribute(), std::ranges::max(options, {}, &Option::votes).text};
 }
 
 }  // namespace muster::matching

@@ -30,14 +30,10 @@ class SharedValue : public BuiltInDimension {
     bool accepts_any = true;
   };
 
-  SharedValue(const DimensionRule& rule, std::size_t number)
-      : BuiltInDimension{rule, number}, kind_{rule.kind} {}
+  SharedValue(const DimensionRule& rule, std::size_t number);
 
+  /// Its section is absent if it accepts any value.
   void compile(const TicketRecord& ticket, CompiledValues& values) const;
-  /// How many of a ticket's compiled values follow the words of the dimensions on its account.
-  [[nodiscard]] std::size_t count_in(const std::uint64_t* values) const {
-    return values[number()] % most_values;
-  }
 
   [[nodiscard]] bool admits(const State& state, const TicketTerms& ticket) const {
     using enum State::Insistence;
@@ -52,20 +48,15 @@ class SharedValue : public BuiltInDimension {
              const std::function<void(const State&)>& emit) const;
 
   /// For a `shared_item` dimension, the item that the match plays, if there is one: the first that
-  /// all accept, in the first list among `oldest_first`.
+  /// all accept, in the first list among `oldest_first`. With a vote, that only breaks a tie.
   [[nodiscard]] std::optional<Attribute> item_for(Group oldest_first) const;
 
  private:
   using Values = std::span<const Value>;
 
-  // A ticket's word holds where its values begin, and below that how many there are. It is 0 if
-  // the ticket accepts any.
-  static constexpr std::uint64_t most_values = 256;
-
   [[nodiscard]] std::optional<Values> values_of(const TicketTerms& ticket) const {
-    const std::uint64_t word = ticket.values[number()];
-    if (word == 0) return std::nullopt;
-    return Values{ticket.values + word / most_values, word % most_values};
+    if (!has_section(ticket.values, number())) return std::nullopt;
+    return section_of(ticket.values, number());
   }
   [[nodiscard]] static bool has(Values values, Value value) {
     return std::ranges::find(values, value) != values.end();
@@ -73,9 +64,10 @@ class SharedValue : public BuiltInDimension {
   [[nodiscard]] static bool allows(const State& state, Value value) {
     return has(state.values, value) != state.accepts_any;
   }
-  [[nodiscard]] bool append_common_items(const TicketRecord& ticket, CompiledValues& values) const;
 
   DimensionRule::Kind kind_;
+  bool reads_lists_;
+  bool has_vote_;
 };
 
 }  // namespace muster::matching

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "matching/rules/layout.hpp"
-#include "matching/rules/requirements.hpp"
+#include "matching/rules/mode_check.hpp"
 #include "matching/rules/roles.hpp"
 #include "matching/rules/validate_lobby.hpp"
 #include "muster/limits.hpp"
@@ -16,47 +16,10 @@
 namespace muster {
 namespace {
 
+using matching::is_valid_name;
 using matching::Layout;
-
-bool is_valid_name(const std::string& name) {
-  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
-  return !name.empty() && name.size() <= limits::name_bytes &&
-         std::ranges::none_of(name, is_control);
-}
-
-/// What a list of names must do and does not, or nothing.
-template <class Items, class Name = std::identity>
-std::string problem_with_names(const Items& items, std::size_t most, Name name = {}) {
-  if (items.size() > most) return "name at most " + std::to_string(most);
-  for (const auto& item : items) {
-    const std::string& text = std::invoke(name, item);
-    if (!is_valid_name(text)) return "hold names of 1 to 64 printable bytes";
-    if (text.find('|') != std::string::npos) return "hold no name with a |";
-    if (std::ranges::count(items, text, name) > 1) return "name \"" + text + "\" only once";
-  }
-  return {};
-}
-
-class ModeCheck : public matching::Requirements {
- public:
-  explicit ModeCheck(const ModeRules& rules) : Requirements{rules.name} {}
-
-  void require_points(double value, const std::string& key) {
-    require(std::isfinite(value) && value >= 0, key, "be a finite number, 0 or more");
-  }
-
-  void require_duration(Duration value, const std::string& key) {
-    require(value >= Duration::zero() && value <= limits::duration, key, "be from 0 to 1000000000");
-  }
-
-  template <class Items, class Name = std::identity>
-  void require_names(const Items& items, std::size_t most, const std::string& key, Name name = {}) {
-    const std::string requirement = problem_with_names(items, most, name);
-    require(requirement.empty(), key, requirement);
-  }
-
-  [[nodiscard]] bool failed() const { return error.has_value(); }
-};
+using matching::ModeCheck;
+using matching::problem_with_names;
 
 void check_teams(const ModeRules& mode, ModeCheck& check) {
   check.require(mode.team_size >= 1, "team_size", "be at least 1");
@@ -103,7 +66,7 @@ void check_dimensions(const ModeRules& mode, ModeCheck& check) {
   check.require_duration(mode.recent_opponent_time, "recent_opponent_seconds");
   check.require(mode.dimensions.size() <= limits::dimensions, "dimensions", "be at most 16");
   for (const DimensionRule& rule : mode.dimensions) {
-    check.require(rule.kind <= DimensionRule::Kind::solos_apart, "dimensions", "each have a Kind");
+    check.require(rule.kind <= DimensionRule::Kind::demand, "dimensions", "each have a Kind");
     check.require(rule.kind == DimensionRule::Kind::solos_apart || is_valid_name(rule.attribute),
                   "dimensions", "each name an attribute of 1 to 64 printable bytes");
     check.require(std::isfinite(rule.within + rule.growth_per_second) && rule.within >= 0 &&
@@ -116,6 +79,10 @@ void check_dimensions(const ModeRules& mode, ModeCheck& check) {
   const auto& plugins = mode.plugins.dimensions;
   check.require(plugins.size() <= limits::dimensions && std::ranges::count(plugins, nullptr) == 0,
                 "plugins", "have at most 16 dimensions, none of them null");
+  const auto& team_rules = mode.plugins.team_rules;
+  check.require(
+      team_rules.size() <= limits::dimensions && std::ranges::count(team_rules, nullptr) == 0,
+      "plugins", "have at most 16 team rules, none of them null");
 }
 
 void check_ping_and_streaks(const ModeRules& mode, ModeCheck& check) {
@@ -200,6 +167,8 @@ std::optional<RulesError> validate(const ModeRules& mode, const Rules& rules) {
     check_roles(mode, layout, check);
     check_shapes(mode, layout, check);
     check_filling(mode, layout, check);
+    check_limits(mode, layout, check);
+    check_bounds(mode, check);
   }
   return check.error;
 }

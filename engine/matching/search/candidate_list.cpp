@@ -13,6 +13,11 @@ constexpr std::size_t fair_choice = 24;
 /// There, those who have waited less count as having come together.
 constexpr std::chrono::seconds newcomers_wait{1};
 
+// For tickets whose values are equal.
+constexpr std::size_t counters_of_equals = 4096;
+constexpr std::size_t least_equals = 16;
+constexpr std::size_t most_equals_left_out = 16'384;
+
 constexpr Points no_band = std::numeric_limits<Points>::max();
 
 constexpr auto role_counts = [] {
@@ -33,13 +38,17 @@ void CandidateList::start(PoolView& view, const Query& query) {
   view_ = &view;
   query_ = query;
   has_roles_ = !mode.roles().empty();
-  is_choosy_ = query.required.size() > 1 || !query.excluded.empty() || query.heeds_lists;
+  is_choosy_ = query.required.size() > 1 || !query.excluded.empty() || query.heeds_lists ||
+               query.bounds != nullptr || query.formation->all_after > Duration{};
   scarce_ = {};
   home_floor_ = mode.floor_of(mode.band_of(query.required.front()->rating, false));
   cursors_.clear();
   radius_ = least_radius_ = -1;
   found_.clear();
   combinations_.clear();
+  const bool counts_equals = query.bounds != nullptr && mode.bounds().reads_attributes();
+  equals_.assign(counts_equals ? counters_of_equals : 0, 0);
+  equals_left_out_ = 0;
   tickets_.clear();
   by_size_.assign(query.formation->most.size(), 0);
   for_role_ = {};
@@ -50,7 +59,7 @@ void CandidateList::start(PoolView& view, const Query& query) {
   undercounted_roles_ = 0;
   for (const TicketTerms* ticket : query.required) count(*ticket);
   if (!query.heeds_lists) return;
-  required_lists_.clear(query.required.size());
+  required_lists_.clear(mode.avoid_lists(), query.required.size());
   for (const TicketTerms* ticket : query.required) required_lists_.push(*ticket);
 }
 
@@ -213,7 +222,7 @@ void CandidateList::read(Cursor& cursor, QueueView& queue) {
     if (!PingLimit::admits(datacenters, *ticket))
       continue;  // The commonest reason, and the cheapest.
     if (!constraints.admits(*ticket)) {
-      if (may_reach(ticket->window)) continue;
+      if (may_reach(ticket->window) || view_->mode().window().depends_on_rating()) continue;
       break;  // Those behind it are younger, and look no further.
     }
     if ((ticket->ruled_out & sort) != 0 || ticket->slot == anchor ||
@@ -229,10 +238,28 @@ void CandidateList::read(Cursor& cursor, QueueView& queue) {
   cursor.wanted -= std::min(cursor.wanted, taken);
 }
 
-bool CandidateList::is_wanted(const ViewTicket& ticket) const {
-  if (std::ranges::count(query_.required, ticket.slot, &TicketTerms::slot) > 0 ||
-      std::ranges::binary_search(query_.excluded, ticket.slot))
+bool CandidateList::is_wanted(const ViewTicket& ticket) {
+  if (ticket.wait < query_.formation->all_after ||
+      std::ranges::count(query_.required, ticket.slot, &TicketTerms::slot) > 0 ||
+      std::ranges::binary_search(query_.excluded, ticket.slot) || !passes_lists(ticket))
     return false;
+  return query_.bounds == nullptr ||
+         (!has_enough_equals(ticket) && query_.bounds->may_meet(query_.required, &ticket));
+}
+
+bool CandidateList::has_enough_equals(const TicketTerms& ticket) {
+  if (equals_.empty() || equals_left_out_ == most_equals_left_out) return false;
+  std::uint64_t hash = signature_of(ticket);
+  const Section values{ticket.values, CompiledHead::of(ticket.values).size};
+  for (const std::uint64_t word : values.subspan(CompiledHead::words))
+    hash = std::rotl(hash * 0x9E37'79B9'7F4A'7C15U, 29) ^ word;
+  std::uint16_t& equals = equals_[buckets::hash_key(hash) % equals_.size()];
+  const bool has_enough = equals >= std::max(least_equals, 2 * view_->mode().seats());
+  has_enough ? ++equals_left_out_ : ++equals;
+  return has_enough;
+}
+
+bool CandidateList::passes_lists(const ViewTicket& ticket) const {
   const Mode& mode = view_->mode();
   return !query_.heeds_lists ||
          required_lists_.for_each_conflict(ticket, [&](std::size_t member, AvoidLists::List list) {

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "matching/rules/bound_check.hpp"
 #include "matching/search/pool_view.hpp"
 
 namespace muster::matching {
@@ -34,6 +35,9 @@ class CandidateList {
     std::size_t least_of_a_kind = 0;
     /// If set, it leaves out those whom the lists of the required tickets keep from every team.
     bool heeds_lists = false;
+    /// If set, it leaves out those who would break a bound with the required tickets in any teams.
+    /// It also takes only so many whom the bounds cannot tell apart, so that they hide no others.
+    BoundCheck* bounds = nullptr;
     /// For backfill: the team of each playing ticket, and by team the seats on offer.
     std::span<const std::size_t> teams{};
     std::span<const std::size_t> open_seats{};
@@ -56,6 +60,8 @@ class CandidateList {
   /// have brought a combination of roles that makes a match.
   [[nodiscard]] bool is_trimmed() const { return is_trimmed_; }
   [[nodiscard]] bool may_lack_combinations() const { return undercounted_roles_ != 0; }
+  /// Whether it left out tickets because the bounds cannot tell them from others.
+  [[nodiscard]] bool lacks_equals() const { return equals_left_out_ > 0; }
   /// Queues and tickets looked at since `start`.
   [[nodiscard]] std::size_t steps() const { return steps_; }
 
@@ -86,7 +92,9 @@ class CandidateList {
   void aim(Cursor& cursor) const;
   void read_next_bands(Cursor& cursor);
   void read(Cursor& cursor, QueueView& queue);
-  [[nodiscard]] bool is_wanted(const ViewTicket& ticket) const;
+  [[nodiscard]] bool is_wanted(const ViewTicket& ticket);
+  [[nodiscard]] bool passes_lists(const ViewTicket& ticket) const;
+  [[nodiscard]] bool has_enough_equals(const TicketTerms& ticket);
   [[nodiscard]] Found ranked(const TicketTerms& ticket, Points bands_apart) const;
   [[nodiscard]] bool has_enough_like(const TicketTerms& ticket, std::size_t usable);
   void count(const TicketTerms& ticket);
@@ -106,6 +114,8 @@ class CandidateList {
 
   std::vector<Found> found_;
   std::vector<std::pair<std::uint64_t, std::size_t>> combinations_;
+  std::vector<std::uint16_t> equals_;  // By a hash of their values. Empty if it takes them all.
+  std::size_t equals_left_out_ = 0;
   std::vector<const TicketTerms*> tickets_;
 
   // Of those found and those required.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "matching/rules/bound_check.hpp"
 #include "matching/search/supply.hpp"
 #include "matching/teams/team_sheet.hpp"
 
@@ -13,10 +14,20 @@ namespace muster::matching {
 /// Holds a whole proposal against the built-in rules.
 class MatchCheck {
  public:
+  /// What a match is held to besides the rules.
+  struct Conditions {
+    DatacenterSet datacenters = all_datacenters;
+    double max_spread = infinity;
+    std::span<const std::size_t> open_seats{};  ///< For backfill: by team, the seats on offer.
+  };
+
   /// The positions of two seats whose tickets an avoid list keeps from playing so, the lower first.
   /// It prefers those who serve what is `scarce`, as they are the hardest to replace.
   [[nodiscard]] std::optional<std::pair<std::size_t, std::size_t>> find_conflict(
       const Mode& mode, std::span<const Seat> seats, const Requirement& scarce = {});
+  /// One that keeps two of the seats from playing so.
+  [[nodiscard]] std::optional<AvoidLists::List> broken_list(const Mode& mode,
+                                                            std::span<const Seat> seats);
   /// Adds the later ticket of each such pair to `dropped`, unless the earlier is there already.
   /// Returns how many of them were in conflict with the first seat.
   std::size_t drop_conflicts(const Mode& mode, std::span<const Seat> seats,
@@ -28,7 +39,10 @@ class MatchCheck {
                                      DatacenterSet datacenters, Constraints& constraints,
                                      double max_spread = infinity);
 
-  /// Every rule but the plug-ins. It must not be a backfill.
+  /// Every rule but the bounds and the plug-ins. The players of a running match come first.
+  [[nodiscard]] bool is_valid_but_for_bounds(const Mode& mode, const Proposal& proposal,
+                                             const Conditions& conditions);
+  /// Every rule but the plug-ins' dimensions. It must not be a backfill.
   [[nodiscard]] bool is_valid(const Mode& mode, const Proposal& proposal,
                               DatacenterSet datacenters);
 
@@ -39,6 +53,7 @@ class MatchCheck {
   AvoidIndex avoid_index_;
   std::vector<bool> is_dropped_;
   TeamSheet sheet_;
+  BoundCheck bounds_;
   Constraints constraints_;
   std::vector<const TicketTerms*> group_;
 };

@@ -26,6 +26,8 @@ constexpr std::size_t most_pair_searches = 8;
 /// For finding more humans, once it has a partial match.
 constexpr std::size_t most_steps_to_improve = 20'000;
 constexpr int most_tightenings = 8;
+/// Of each kind, among whom preferences choose.
+constexpr std::size_t candidates_for_preferences = 128;
 /// What a count costs before it has looked at any ticket.
 constexpr std::size_t steps_to_count = 16;
 
@@ -53,6 +55,8 @@ void MatchSearch::start(PoolView& view, DatacenterSet open, Goal goal) {
   steps_ = 0;
   is_in_doubt_ = false;
   in_conflict_.clear();
+  if (view.mode().has_bounds() || view.mode().has_preferences())
+    bounds_.start(view.mode(), open, view.longest_wait());
 }
 
 bool MatchSearch::find(PoolView& view, const TicketTerms& anchor,
@@ -70,11 +74,13 @@ bool MatchSearch::find(PoolView& view, const TicketTerms& anchor,
         !(expects_none && lacks_scarce_role()) && find_complete({formations.begin(), partial});
     if (goal != Goal::any) has_failed_ = !has_found;
     if (has_found && goal == Goal::tightest) tighten();
-    if (has_found) return true;
+    if (has_found) return follow_preferences(1), true;
   }
-  return partial != formations.end() && is_worth_a_search(from_partial) &&
-         std::any_of(partial, formations.end(),
-                     [this](const Formation& each) { return find_in(each); });
+  const bool has_found = partial != formations.end() && is_worth_a_search(from_partial) &&
+                         std::any_of(partial, formations.end(),
+                                     [this](const Formation& each) { return find_in(each); });
+  if (has_found) follow_preferences(1);
+  return has_found;
 }
 
 bool MatchSearch::may_have_room(PoolView& view, const TicketTerms& anchor, Kind kind,
@@ -99,7 +105,15 @@ bool MatchSearch::backfill(PoolView& view, const Formation& formation, Group pla
   required_.assign(playing.begin(), playing.end());
   teams_ = teams;
   open_seats_ = open_seats;
-  return solve(formation) || find_with_older(formation);
+  if (view.mode().has_bounds()) {
+    near_miss_.seats.clear();
+    for (const TicketTerms* ticket : playing)
+      near_miss_.seats.push_back({ticket, teams[near_miss_.seats.size()]});
+    bounds_.excuse(near_miss_.seats, open_seats);
+  }
+  const bool has_found = solve(formation) || find_with_older(formation);
+  if (has_found) follow_preferences(playing.size());
+  return has_found;
 }
 
 // A match for the scarcest role alone needs only a look at its few tickets. That is a waste where
@@ -159,8 +173,9 @@ void MatchSearch::prefer_longest_waits(std::span<const Formation> later) {
 bool MatchSearch::find_in(const Formation& formation) {
   required_.resize(1);
   return formation.most[required_.front()->kind.seats] > 0 &&
-         formation.after <= view_->longest_wait() && view_->supply().may_fill(formation) &&
-         (solve(formation) || find_with_older(formation));
+         formation.after <= view_->longest_wait() &&
+         required_.front()->wait < formation.superseded_after &&
+         view_->supply().may_fill(formation) && (solve(formation) || find_with_older(formation));
 }
 
 // When a formation opens, and the `oldest` window, depend on the longest wait in the match. So
@@ -211,7 +226,7 @@ void MatchSearch::collect_older(const Formation& formation) {
 
 void MatchSearch::tighten() {
   const Mode& mode = view_->mode();
-  if (mode.is_large() || !mode.roles().empty()) return;
+  if (mode.is_large() || !mode.roles().empty() || mode.has_preferences()) return;
   // In one band, the oldest go before the nearest.
   const auto is_in_one_band = [&] {
     const Points floor = ViewTicket::of(*required_.front()).queue->band_floor;
@@ -228,8 +243,46 @@ void MatchSearch::tighten() {
   }
 }
 
+// The match stays in the anchor's best data centre, unless a measure reads pings.
+void MatchSearch::follow_preferences(std::size_t required) {
+  const Mode& mode = view_->mode();
+  if (!mode.has_preferences() || goal_ == Goal::any) return;
+  required_.resize(required);
+  DatacenterSet datacenters = open_;
+  if (mode.ping() && !mode.bounds().reads_ping()) {
+    for (const Seat& seat : proposal_.seats) datacenters &= seat.ticket->datacenters;
+    datacenters = set_of(best_datacenter({&required_.front()->record, 1}, datacenters));
+  }
+  Constraints& constraints = case_.constraints;
+  constraints.reset(mode.group_rules(), datacenters,
+                    mode.window().max_spread(view_->longest_wait()));
+  for (const TicketTerms* ticket : required_) constraints.add(*ticket);
+  candidates_.start(*view_, {.formation = proposal_.formation,
+                             .required = required_,
+                             .constraints = &constraints,
+                             .order = CandidateList::Order::nearest_bands_first,
+                             .least_of_a_kind = candidates_for_preferences});
+  candidates_.complete();
+  local_search_.improve(mode,
+                        {.tickets = candidates_.tickets(),
+                         .required = required,
+                         .conditions = {.datacenters = datacenters, .open_seats = open_seats_}},
+                        proposal_);
+  steps_ += candidates_.steps() + local_search_.steps();
+}
+
+// A part of a match, or one with a placeholder, is only ever asked about to rule a match out.
+BoundCheck* MatchSearch::bounds_for(const Formation& formation) {
+  const bool binds =
+      view_->mode().has_bounds() && formation.only_role == 0 && !required_.back()->is_placeholder();
+  return binds ? &bounds_ : nullptr;
+}
+
 // Changes the proposal only if it finds a match.
 bool MatchSearch::solve(const Formation& formation, double max_spread) {
+  if (BoundCheck* const bounds = bounds_for(formation);
+      bounds != nullptr && !bounds->may_meet(required_))
+    return false;
   return MatchCheck::may_meet(view_->mode(), formation, required_, open_, case_.constraints,
                               max_spread) &&
          solve_cases(formation);
@@ -256,7 +309,7 @@ bool MatchSearch::solve_cases(const Formation& formation) {
     } else if (solve_case(formation, least_seats)) {
       proposal_.formation = &formation;
       proposal_.seats.assign(filler_.best().begin(), filler_.best().end());
-      least_seats = filler_.best_seats() + 1;
+      least_seats = formation.next_size(filler_.best_seats());
       if (goal_ == Goal::any || least_seats > formation.most_seats) return true;
       if (most_steps == SIZE_MAX && view_->tickets() > TeamFiller::short_list)
         most_steps = steps_ + most_steps_to_improve;
@@ -285,26 +338,27 @@ bool MatchSearch::solve_case(const Formation& formation, std::size_t least_seats
                                    .heeds_lists = case_.heeds_lists,
                                    .teams = teams_,
                                    .open_seats = open_seats_};
-  const TeamFiller::Job job{.formation = &formation,
-                            .required = case_required_.size(),
-                            .least_seats = least_seats,
-                            .wants_most = goal_ != Goal::any,
-                            .heeds_lists = case_.heeds_lists,
-                            .teams = teams_,
-                            .open_seats = open_seats_};
-  if (!case_.needs_pair_search) {
-    if (!count(query, job)) return false;
-    if (const Verdict verdict = check(job.required); verdict != Verdict::needs_pair_search)
-      return verdict == Verdict::valid;
-  }
+  TeamFiller::Job job{.formation = &formation,
+                      .required = case_required_.size(),
+                      .least_seats = least_seats,
+                      .wants_most = goal_ != Goal::any,
+                      .heeds_lists = case_.heeds_lists,
+                      .teams = teams_,
+                      .open_seats = open_seats_};
+  Verdict verdict = Verdict::needs_pair_search;
+  if (!case_.needs_pair_search) verdict = count(query, job) ? check(job.required) : Verdict::split;
+  if (verdict == Verdict::split) return false;
+  job.bounds = bounds_for(formation);
+  if (verdict == Verdict::valid && (job.bounds == nullptr || keep_bounds(job))) return true;
 
   if (pair_searches_left_ == 0) {
     is_in_doubt_ = true;
     cases_.clear();
     return false;
   }
-  --pair_searches_left_;
-  const bool has_found = pair_search_.find(*view_, query, job);
+  if (view_->tickets() > TeamFiller::short_list) --pair_searches_left_;
+  const bool has_found =
+      pair_search_.find(*view_, query, job, verdict == Verdict::valid ? &near_miss_ : nullptr);
   steps_ += pair_search_.steps();
   is_in_doubt_ = is_in_doubt_ || pair_search_.gave_up();
   return has_found;
@@ -328,7 +382,7 @@ bool MatchSearch::count(CandidateList::Query query, TeamFiller::Job job) {
           candidates_.is_complete() ? most_retreats_on_a_whole_list : Packer::few_retreats;
       if (filler_.fill(mode, job)) {
         has_found = true;
-        job.least_seats = filler_.best_seats() + 1;
+        job.least_seats = job.formation->next_size(filler_.best_seats());
         is_done = !job.wants_most || job.least_seats > job.formation->most_seats;
       }
       steps_ += filler_.steps();
@@ -368,6 +422,22 @@ MatchSearch::Verdict MatchSearch::check(std::size_t required) {
     split_on(*seats[one < required ? other : one].ticket);
   }
   return Verdict::split;
+}
+
+// Whether the filler's match keeps the bounds, if need be after a repair from the list at hand.
+bool MatchSearch::keep_bounds(TeamFiller::Job job) {
+  const Formation& formation = *job.formation;
+  if (bounds_.shortfall(formation, filler_.best()) == 0) return true;
+  near_miss_.formation = &formation;
+  near_miss_.seats.assign(filler_.best().begin(), filler_.best().end());
+  job.tickets = candidates_.tickets();
+  // Only a match with as many humans as were counted is sure to have the most.
+  job.least_seats = job.wants_most ? filler_.best_seats() : job.least_seats;
+  const bool is_repaired =
+      local_search_.repair(view_->mode(), LocalSearch::job_for(job, case_.constraints), near_miss_);
+  steps_ += local_search_.steps();
+  if (is_repaired) filler_.adopt(near_miss_.seats);
+  return is_repaired;
 }
 
 template <GroupRule Rule>

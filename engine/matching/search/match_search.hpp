@@ -26,7 +26,8 @@ namespace muster::matching {
 /// If the proposal has two tickets that an avoid list keeps apart, the case is split into one with
 /// and one without one of them. That is done only so often, and then `PairSearch` takes over, as it
 /// does for plug-ins. A proposal in a large mode has too many conflicts for that, so one ticket of
-/// each is replaced at once. Every bound is a count that belongs to one search.
+/// each is replaced at once. A proposal that breaks a bound is repaired by `LocalSearch`, or else
+/// left to `PairSearch` too. Every budget is a count that belongs to one search.
 class MatchSearch {
  public:
   enum class Goal : std::uint8_t {
@@ -50,7 +51,7 @@ class MatchSearch {
                               std::span<const std::size_t> open_seats, DatacenterSet datacenter);
 
   [[nodiscard]] Proposal& proposal() { return proposal_; }
-  /// Whether a bound cut the last search short, so that it may have missed a match.
+  /// Whether a budget cut the last search short, so that it may have missed a match.
   [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
   /// If it is in doubt in a large mode, those whose conflicts with each other, rather than with
   /// the anchor, it could not settle.
@@ -80,12 +81,15 @@ class MatchSearch {
   [[nodiscard]] bool find_with_older(const Formation& formation);
   void collect_older(const Formation& formation);
   void tighten();
+  void follow_preferences(std::size_t required);
   [[nodiscard]] bool solve(const Formation& formation, double max_spread = infinity);
   [[nodiscard]] bool solve_cases(const Formation& formation);
   [[nodiscard]] bool next_case();
   [[nodiscard]] bool solve_case(const Formation& formation, std::size_t least_seats);
   [[nodiscard]] bool count(CandidateList::Query query, TeamFiller::Job job);
   [[nodiscard]] Verdict check(std::size_t required);
+  [[nodiscard]] bool keep_bounds(TeamFiller::Job job);
+  [[nodiscard]] BoundCheck* bounds_for(const Formation& formation);
   template <GroupRule Rule>
   void split_by(const Rule& rule);
   void split_on(const TicketTerms& ticket);
@@ -112,12 +116,15 @@ class MatchSearch {
   PluginFault fault_;
   CandidateList candidates_;
   TeamFiller filler_{fault_};
-  PairSearch pair_search_{candidates_, filler_, fault_};
+  BoundCheck bounds_{&fault_};
+  LocalSearch local_search_{bounds_, fault_};
+  PairSearch pair_search_{candidates_, filler_, local_search_, fault_};
   MatchCheck check_;
   WindowCount window_count_;
 
   Proposal proposal_;
   Proposal rival_;
+  Proposal near_miss_;
   std::size_t steps_ = 0;
   std::size_t conflicts_left_ = 0;
   std::size_t pair_searches_left_ = 0;

@@ -20,7 +20,28 @@ constexpr std::int64_t most_plugin_steps = 64;
 
 }  // namespace
 
-bool PairSearch::find(PoolView& view, CandidateList::Query query, TeamFiller::Job job) {
+bool PairSearch::find(PoolView& view, CandidateList::Query query, const TeamFiller::Job& job,
+                      Proposal* near_miss) {
+  job_ = job;
+  job_.constraints = query.constraints;
+  query.heeds_lists = true;
+  query.bounds = job.bounds;
+  steps_ = 0;
+  has_found_ = gave_up_ = false;
+  if (job.bounds == nullptr || job.bounds->alternatives().empty()) {
+    search(view, query, near_miss);
+  } else {
+    for (const Bounds::Conjunction& alternative : job.bounds->alternatives()) {
+      job.bounds->choose(&alternative);
+      if (!is_done() && job.bounds->may_meet(query.required)) search(view, query, near_miss);
+    }
+    job.bounds->choose(nullptr);
+  }
+  gave_up_ = gave_up_ && !is_done();
+  return has_found_;
+}
+
+void PairSearch::search(PoolView& view, CandidateList::Query query, Proposal* near_miss) {
   const Mode& mode = view.mode();
   const bool has_plugins = !mode.rules().plugins.dimensions.empty();
   const auto plugin_steps =
@@ -28,33 +49,50 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, TeamFiller::Jo
   const std::size_t most_of_a_kind = has_plugins ? std::max(plugin_candidates, 4 * mode.seats()) *
                                                        static_cast<std::size_t>(plugin_steps)
                                                  : most_of_a_kind_per_seat * mode.seats();
-  query.heeds_lists = true;
-  job.constraints = query.constraints;
-  steps_ = 0;
-  bool has_found = false;
   for (std::size_t of_a_kind = 2 * mode.seats();;
        of_a_kind = std::min(32 * of_a_kind, most_of_a_kind)) {
     query.least_of_a_kind = of_a_kind;
     candidates_.start(view, query);
     candidates_.complete();
-    job.tickets = has_plugins ? accepted_by_anchor(mode, candidates_.tickets(), job.required)
-                              : candidates_.tickets();
-    job.most_steps = job.tickets.size() <= TeamFiller::short_list
-                         ? most_steps_on_a_short_list
-                         : least_steps * most_seats_with_a_table /
-                                   std::max(most_seats_with_a_table, mode.seats()) +
-                               4 * job.tickets.size();
-    if (filler_.fill(mode, job)) {
-      has_found = true;
-      job.least_seats = filler_.best_seats() + 1;
-    }
-    steps_ += candidates_.steps() + filler_.steps();
-    const bool is_done =
-        has_found && (!job.wants_most || job.least_seats > job.formation->most_seats);
-    gave_up_ = !is_done && (filler_.gave_up() || candidates_.is_trimmed() ||
-                            (has_plugins && job.tickets.size() == most_candidates(mode)));
-    if (is_done || !candidates_.is_trimmed() || of_a_kind == most_of_a_kind) return has_found;
+    steps_ += candidates_.steps();
+    job_.tickets = has_plugins ? accepted_by_anchor(mode, candidates_.tickets(), job_.required)
+                               : candidates_.tickets();
+    if (near_miss != nullptr && !has_found_ && repair(mode, *near_miss) && is_done()) return;
+    fill(mode, view.tickets() <= TeamFiller::short_list);
+    if (is_done()) return;
+    if (candidates_.is_trimmed() && of_a_kind < most_of_a_kind) continue;
+    gave_up_ = gave_up_ || filler_.gave_up() || candidates_.is_trimmed() ||
+               candidates_.lacks_equals() ||
+               (has_plugins && job_.tickets.size() == most_candidates(mode));
+    return;
   }
+}
+
+bool PairSearch::repair(const Mode& mode, Proposal& near_miss) {
+  has_found_ = local_search_.repair(mode, LocalSearch::job_for(job_, *job_.constraints), near_miss);
+  steps_ += local_search_.steps();
+  if (!has_found_) return false;
+  filler_.adopt(near_miss.seats);
+  job_.least_seats = job_.formation->next_size(filler_.best_seats());
+  return true;
+}
+
+void PairSearch::fill(const Mode& mode, bool is_small_pool) {
+  // Bounds can tell every split into teams apart, so even a short list has very many choices.
+  const bool is_exhaustive =
+      job_.bounds != nullptr ? is_small_pool : job_.tickets.size() <= TeamFiller::short_list;
+  job_.most_steps = is_exhaustive ? most_steps_on_a_short_list
+                                  : least_steps * most_seats_with_a_table /
+                                            std::max(most_seats_with_a_table, mode.seats()) +
+                                        4 * job_.tickets.size();
+  const bool limits_supply = job_.bounds != nullptr && !job_.formation->keeps_seats_open();
+  if (limits_supply) job_.bounds->limit_supply(job_.tickets);
+  if (filler_.fill(mode, job_)) {
+    has_found_ = true;
+    job_.least_seats = job_.formation->next_size(filler_.best_seats());
+  }
+  if (limits_supply) job_.bounds->forget_supply();
+  steps_ += filler_.steps();
 }
 
 // A plug-in is shown only so many at a time, and so many are kept.

@@ -17,6 +17,7 @@ bool PolicySearch::find(PoolView& view, const TicketTerms& anchor, DatacenterSet
                         Proposal& proposal) {
   const Mode& mode = view.mode();
   list_candidates(view, anchor, open);
+  bounds_.start(mode, open, view.longest_wait());
   const auto is_valid = [&](const Selection& group) {
     return makes_match(mode, group, open, proposal);
   };
@@ -82,6 +83,7 @@ bool PolicySearch::makes_match(const Mode& mode, const Selection& group, Datacen
                              .required = chosen_.size(),
                              .least_seats = seats,
                              .constraints = &constraints_,
+                             .bounds = mode.has_bounds() ? &bounds_ : nullptr,
                              .most_steps = most_steps_to_seat_a_group}))
       continue;
     proposal = {&formation, {filler_.best().begin(), filler_.best().end()}};

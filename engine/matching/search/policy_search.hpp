@@ -26,6 +26,7 @@ class PolicySearch {
   Constraints constraints_;
   CandidateList list_;
   TeamFiller filler_;
+  BoundCheck bounds_{&fault_};
   PluginRule plugins_;
   std::vector<const TicketTerms*> offered_;
   std::vector<Candidate> candidates_;  // Those, as the policy sees them.

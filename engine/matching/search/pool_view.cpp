@@ -83,17 +83,18 @@ void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue, Kind 
     alike->queues.clear();
   }
   const Duration wait = wait_of(entries.front());
-  alike->queues.push_back({.band_floor = mode().floor_of(band.key()),
-                           .lowest = queue.lowest_rating(),
-                           .highest = queue.highest_rating(),
-                           .window = mode().window().own_window(wait),
-                           .kind = kind,
-                           .entries = entries,
-                           .tickets = queue.size(),
-                           .queue = &queue,
-                           .kind_number = static_cast<std::uint32_t>(alike - kinds_.data()),
-                           .is_plain = is_plain,
-                           .ignores_window = ignores_window});
+  alike->queues.push_back(
+      {.band_floor = mode().floor_of(band.key()),
+       .lowest = queue.lowest_rating(),
+       .highest = queue.highest_rating(),
+       .window = mode().window().own_window(wait, queue.lowest_rating(), queue.highest_rating()),
+       .kind = kind,
+       .entries = entries,
+       .tickets = queue.size(),
+       .queue = &queue,
+       .kind_number = static_cast<std::uint32_t>(alike - kinds_.data()),
+       .is_plain = is_plain,
+       .ignores_window = ignores_window});
   alike->window = std::max(alike->window, alike->queues.back().window);
   longest_wait_ = std::max(longest_wait_, wait);
 }
@@ -111,7 +112,7 @@ void PoolView::read_all() {
 
 void PoolView::finish() {
   for_each_queue([](QueueView& queue) {
-    if (queue.read > 0) queue.queue->tidy();
+    if (queue.read > 0 || queue.has_lost_twin) queue.queue->tidy();
   });
   kind_count_ = 0;
   if (blocks_.size() > most_blocks_kept) blocks_.resize(most_blocks_kept);
@@ -161,17 +162,22 @@ ViewTicket& PoolView::copy_of(QueueView& queue, const buckets::Entry& entry) {
 }
 
 ViewTicket* PoolView::find(const TicketRecord& record) {
+  const auto [queue, entry] = entry_of(record);
+  return queue != nullptr ? &copy_of(*queue, *entry) : nullptr;
+}
+
+std::pair<QueueView*, const buckets::Entry*> PoolView::entry_of(const TicketRecord& record) {
   KindView* const kind = find_kind(mode().kind_of(record), record.ignores_window);
-  if (kind == nullptr) return nullptr;
+  if (kind == nullptr) return {};
   const Points floor = mode().floor_of(mode().band_of(record.rating, false));
   for (QueueView& queue :
        std::ranges::equal_range(kind->queues, floor, {}, &QueueView::band_floor)) {
     for (const buckets::Entry& entry : std::ranges::equal_range(queue.entries, record.seniority(),
                                                                 {}, &buckets::Entry::seniority)) {
-      if (entry.slot != buckets::no_slot) return &copy_of(queue, entry);
+      if (entry.slot != buckets::no_slot) return {&queue, &entry};
     }
   }
-  return nullptr;
+  return {};
 }
 
 const TicketTerms& PoolView::playing(const TicketRecord& record) {
@@ -212,15 +218,36 @@ void PoolView::set_aside(ViewTicket& ticket) {
   (ticket.previous != nullptr ? ticket.previous->next : queue.first) = ticket.next;
   (ticket.next != nullptr ? ticket.next->previous : queue.last) = ticket.previous;
   ticket.is_listed = false;
+  count_out(queue);
+}
+
+void PoolView::count_out(QueueView& queue) {
   --queue.tickets;
   --tickets_;
-  supply_.add(ticket.kind, -1);
+  supply_.add(queue.kind, -1);
 }
 
 void PoolView::take(ViewTicket& ticket) {
   set_aside(ticket);
   ++tickets_taken_;
   ticket.queue->queue->strike(ticket.queue->entries[ticket.position]);
+  if (ticket.is_variant && scope_.variants != nullptr) take_twins_of(*ticket.record);
+}
+
+void PoolView::take_twins_of(const TicketRecord& record) {
+  for (const buckets::Slot slot : scope_.variants->at(record.id).waiting) {
+    const TicketRecord& twin = TicketRecord::at(scope_.records->at(slot));
+    if (&twin == &record || twin.pool != record.pool) continue;
+    const auto [queue, entry] = entry_of(twin);
+    assert(queue != nullptr);
+    const auto position = static_cast<std::size_t>(entry - queue->entries.data());
+    if (position >= queue->read) count_out(*queue);
+    ViewTicket* listed = position < queue->read ? queue->first : nullptr;
+    while (listed != nullptr && listed->position < position) listed = listed->next;
+    if (listed != nullptr && listed->position == position) set_aside(*listed);
+    queue->queue->strike(*entry);
+    queue->has_lost_twin = true;
+  }
 }
 
 }  // namespace muster::matching

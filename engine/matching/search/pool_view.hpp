@@ -12,6 +12,7 @@
 #include "buckets/record_store.hpp"
 #include "matching/rules/mode.hpp"
 #include "matching/search/supply.hpp"
+#include "matching/ticket/variant_table.hpp"
 
 namespace muster::matching {
 
@@ -23,6 +24,9 @@ struct Scope {
   std::span<buckets::Band> bands{};
   Time now{};
   DatacenterSet open_datacenters = all_datacenters;
+
+  /// Needed to `take` a ticket, if several variants of it can be in the pool.
+  const VariantTable* variants = nullptr;
 
   // For explanations.
   std::span<buckets::Band> more_bands{};
@@ -93,6 +97,7 @@ struct QueueView {
   std::size_t tickets = 0;  ///< Those that have been neither matched nor set aside.
   buckets::Queue* queue = nullptr;
   std::uint32_t kind_number = 0;  ///< Its position in `PoolView::kinds`.
+  bool has_lost_twin = false;
   bool is_plain = false;
   bool ignores_window = false;
 };
@@ -174,7 +179,7 @@ class PoolView {
                     Group in_conflict = {});
   /// Takes a listed ticket out of the view, and leaves it in its queue.
   void set_aside(ViewTicket& ticket);
-  /// Takes it out of its queue too.
+  /// Takes it out of its queue too, with any other variants of it.
   void take(ViewTicket& ticket);
 
   /// A number that no note on a ticket has yet.
@@ -193,6 +198,9 @@ class PoolView {
   [[nodiscard]] KindView* find_kind(Kind kind, bool ignores_window);
   [[nodiscard]] ViewTicket& new_ticket();
   void read_more(QueueView& queue);
+  [[nodiscard]] std::pair<QueueView*, const buckets::Entry*> entry_of(const TicketRecord& record);
+  void take_twins_of(const TicketRecord& record);
+  void count_out(QueueView& queue);
 
   Scope scope_;
   std::vector<KindView> kinds_;  // With spares, which keep their memory.

@@ -129,7 +129,8 @@ void Seeds::list_due() {
   for (const buckets::SearchMemory::Recheck& recheck : memory_->due) {
     if (!records.holds(recheck.slot)) continue;
     const TicketRecord& record = TicketRecord::at(records.at(recheck.slot));
-    ViewTicket* const ticket = record.id == TicketId{recheck.id} ? view_->find(record) : nullptr;
+    if (record.seniority().id != recheck.id || record.pool != memory_->pool) continue;
+    ViewTicket* const ticket = view_->find(record);
     if (ticket != nullptr) due_.push_back(ticket);
   }
   const auto order = [](const ViewTicket* ticket) {

@@ -17,7 +17,8 @@ void Substitution::consider(PoolView& view, Proposal& proposal, std::uint32_t ro
   const Mode& mode = view.mode();
   // With roles, the order of arrival goes first.
   if (view.tickets() > quiet_pool || proposal.formation->is_open() ||
-      proposal.seats.size() == mode.team_count() || !mode.roles().empty() || mode.has_plugins())
+      proposal.seats.size() == mode.team_count() || !mode.roles().empty() || mode.has_plugins() ||
+      mode.has_preferences())
     return;
   const Points gap = gap_of(mode, proposal);
   if (gap < noticeable_gap) return;

@@ -55,7 +55,7 @@ bool TeamFiller::search(std::span<const std::uint8_t> lineup) {
   tried_signatures_.clear();
   tried_teams_.clear();
   positions_.clear();
-  if (!is_counted(0)) avoid_index_.clear(mode_->seats());
+  if (!is_counted(0)) avoid_index_.clear(mode_->avoid_lists(), mode_->seats());
   if (job_.constraints != nullptr) {
     if (constraints_.empty()) constraints_.emplace_back();
     constraints_.front() = *job_.constraints;
@@ -69,7 +69,7 @@ bool TeamFiller::seat_players() {
     if (!sheet_.put(*job_.tickets[position], job_.teams[position])) return false;
     join(position);
   }
-  for (std::size_t team = 0; const std::size_t seats : job_.open_seats) sheet_.limit(team++, seats);
+  sheet_.limit(job_.open_seats);
   return true;
 }
 
@@ -147,17 +147,20 @@ bool TeamFiller::place(std::size_t position) {
 bool TeamFiller::place_in(std::size_t position, std::size_t team) {
   std::size_t& wanted = wanted_[job_.tickets[position]->kind.seats];
   if (++steps_ > job_.most_steps) return gave_up_ = true;
-  --wanted;
-  join(position);
-  if (extend(position + 1)) return true;
-  leave(position);
-  ++wanted;
+  if (may_keep_bounds()) {
+    --wanted;
+    join(position);
+    if (extend(position + 1)) return true;
+    leave(position);
+    ++wanted;
+  }
   sheet_.pop();
   first_open_team_ = std::min(first_open_team_, team);
   return false;
 }
 
-// A complete match packs its teams in order. Any other spreads its humans, emptiest team first.
+// A complete match packs its teams in order. Any other spreads its humans, beginning with the team
+// that is furthest from its least size, or if it is packed with the fullest.
 std::size_t TeamFiller::next_team(std::size_t after) {
   const std::size_t teams = mode_->team_count();
   if (job_.formation->is_complete()) {
@@ -165,7 +168,11 @@ std::size_t TeamFiller::next_team(std::size_t after) {
     const std::size_t next = after == no_team ? first_open_team_ : after + 1;
     return next < teams ? next : no_team;
   }
-  const auto rank = [&](std::size_t team) { return sheet_.used(team) * teams + team; };
+  const TeamSizes& sizes = job_.formation->sizes;
+  const auto rank = [&](std::size_t team) {
+    const std::size_t surplus = limits::seats + sheet_.used(team) - sizes.least_in(team);
+    return (sizes.is_packed ? limits::seats - sheet_.used(team) : surplus) * teams + team;
+  };
   std::size_t next = no_team;
   for (std::size_t team = 0; team < teams; ++team) {
     if (sheet_.free(team) == 0 || (after != no_team && rank(team) <= rank(after))) continue;
@@ -191,7 +198,7 @@ std::size_t TeamFiller::faction_for(std::size_t position) {
   std::size_t faction = any_faction;
   const bool has_place =
       avoid_index_.for_each_conflict(ticket, [&](std::size_t member, AvoidLists::List list) {
-        if (list == AvoidLists::List::blocked) return false;
+        if (list != AvoidLists::List::recent) return false;
         const std::size_t allied = mode_->layout().teams()[sheet_.seats()[member].team].faction;
         const std::size_t before = std::exchange(faction, allied);
         team_failures_ += before == any_faction || before == allied ? 0 : 1;
@@ -221,18 +228,31 @@ void TeamFiller::leave(std::size_t position) {
   avoid_index_.pop();
 }
 
+bool TeamFiller::may_keep_bounds() {
+  if (job_.bounds == nullptr || job_.bounds->shortfall_so_far(sheet_.seats()) == 0) return true;
+  ++team_failures_;
+  return false;
+}
+
+void TeamFiller::adopt(std::span<const Seat> seats) {
+  best_.assign(seats.begin(), seats.end());
+  best_seats_ = 0;
+  for (const Seat& seat : seats) best_seats_ += seat.ticket->kind.seats;
+}
+
 // Keeps the sheet if it is the best match so far. True if no better one is wanted.
 bool TeamFiller::keep() {
   const Formation& formation = *job_.formation;
   if (sheet_.seated() < job_.least_seats) return false;
-  if (formation.least_factions > 0 && sheet_.manned_factions() < formation.least_factions) {
+  if (!sheet_.has_team_sizes_of(formation) ||
+      (job_.bounds != nullptr && job_.bounds->shortfall(formation, sheet_.seats()) > 0)) {
     ++team_failures_;
     return false;
   }
   best_.assign(sheet_.seats().begin(), sheet_.seats().end());
   best_seats_ = sheet_.seated();
   has_found_ = true;
-  job_.least_seats = best_seats_ + 1;
+  job_.least_seats = formation.next_size(best_seats_);
   return !job_.wants_most || job_.least_seats > formation.most_seats;
 }
 

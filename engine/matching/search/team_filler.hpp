@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "matching/rules/plugin_rule.hpp"
+#include "matching/rules/bound_check.hpp"
 #include "matching/teams/packer.hpp"
 #include "matching/teams/team_sheet.hpp"
 
@@ -34,6 +34,8 @@ class TeamFiller {
     bool heeds_lists = false;
     /// Those of the required tickets.
     const Constraints* constraints = nullptr;
+    /// Only with constraints. If it is null, bounds are left to the caller.
+    BoundCheck* bounds = nullptr;
     /// For backfill: the team of each playing ticket, and by team the seats on offer.
     std::span<const std::size_t> teams{};
     std::span<const std::size_t> open_seats{};
@@ -51,6 +53,8 @@ class TeamFiller {
 
   /// The match last found, with the required tickets first. A search that fails leaves it alone.
   [[nodiscard]] std::span<const Seat> best() const { return best_; }
+  /// Takes a match that was found by other means as its best.
+  void adopt(std::span<const Seat> seats);
   [[nodiscard]] std::size_t best_seats() const { return best_seats_; }
   [[nodiscard]] std::size_t steps() const { return steps_; }
   [[nodiscard]] bool gave_up() const { return gave_up_; }
@@ -75,6 +79,7 @@ class TeamFiller {
   [[nodiscard]] std::size_t faction_for(std::size_t position);
   void join(std::size_t position);
   void leave(std::size_t position);
+  [[nodiscard]] bool may_keep_bounds();
   [[nodiscard]] bool keep();
 
   void sum_up_supply();

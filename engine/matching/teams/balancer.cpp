@@ -28,7 +28,7 @@ std::uint64_t first_choices_of(const Roles& roles, const TicketRecord& ticket) {
 
 }  // namespace
 
-std::span<Party> Balancer::balance(const Mode& mode, const Proposal& proposal) {
+std::span<Party> Balancer::balance(const Mode& mode, const Proposal& proposal, BoundCheck* bounds) {
   proposed_.clear();
   for (const auto [ticket, team] : proposal.seats) {
     proposed_.push_back({.strength = strength_of(mode, *ticket),
@@ -36,8 +36,12 @@ std::span<Party> Balancer::balance(const Mode& mode, const Proposal& proposal) {
                          .team = static_cast<std::uint16_t>(team),
                          .seats = ticket->kind.seats});
   }
-  if (proposal.formation->fill != Formation::Fill::backfill)
-    balance(mode, *proposal.formation, proposed_);
+  if (proposal.formation->fill == Formation::Fill::backfill ||
+      (bounds != nullptr && mode.bounds().prefers_a_split()))
+    return proposed_;
+  bounds_ = mode.has_bounds() ? bounds : nullptr;
+  balance(mode, *proposal.formation, proposed_);
+  bounds_ = nullptr;
   return proposed_;
 }
 
@@ -97,7 +101,7 @@ void Balancer::find_allies() {
   allies_.clear();
   const auto avoids = [](const Party& party) { return party.ticket->avoids_recent; };
   if (parties_.front().ticket == nullptr || std::ranges::none_of(parties_, avoids)) return;
-  avoid_index_.clear(parties_.size());
+  avoid_index_.clear(mode_->avoid_lists(), parties_.size());
   for (const Party& party : parties_) avoid_index_.push_players(*party.ticket);
   for (std::size_t ours = 0; ours < parties_.size(); ++ours) {
     avoid_index_.for_each_named(*parties_[ours].ticket, [&](std::size_t theirs, AvoidLists::List) {
@@ -113,6 +117,14 @@ void Balancer::move(std::size_t party, std::size_t team) {
   strengths_[home] -= parties_[party].strength;
   strengths_[team] += parties_[party].strength;
   if (!by_strength_) evenness_.move(party, home, team);
+}
+
+template <class TeamOf>
+bool Balancer::keeps_bounds(const TeamOf& team_of) {
+  if (bounds_ == nullptr) return true;
+  seats_.clear();
+  for (const Party& party : parties_) seats_.push_back({party.ticket, team_of(seats_.size())});
+  return bounds_->shortfall(*formation_, seats_) == 0;
 }
 
 void Balancer::try_every_split() {
@@ -134,7 +146,7 @@ void Balancer::try_every_split() {
   for (const auto& [earlier, later] : allies_)
     choices_[later].allies |= mode_->layout().factions() > 1 ? Split{1} << earlier : 0;
 
-  ideal_ = {.humans = -1};
+  ideal_ = {.humans = INT64_MIN};
   if (by_strength_) {
     ideal_ = {.disappointed = disappointed(all_choices_, 2)};
     best_ = {.humans = 1};
@@ -183,11 +195,12 @@ void Balancer::judge_split(Split split, Points lead, std::uint64_t second_choice
     score.disappointed =
         disappointed(second_choices, 1) + disappointed(all_choices_ - second_choices, 1);
   } else {
-    if (sheet_.manned_factions() < formation_->least_factions) return;
+    if (!sheet_.has_team_sizes_of(*formation_)) return;
     for (std::size_t party = 0; party < parties_.size(); ++party) move(party, split >> party & 1U);
     score = evenness_.score();
   }
-  if (score >= best_) return;
+  if (score >= best_ || !keeps_bounds([split](std::size_t party) { return split >> party & 1U; }))
+    return;
   best_ = score;
   best_split_ = split;
 }
@@ -205,7 +218,8 @@ std::int64_t Balancer::disappointed(std::uint64_t first_choices, std::size_t tea
 // Gives each party its best exchange with a later one. False if another pass is of no use.
 bool Balancer::exchange_by_strength() {
   bool has_improved = false;
-  const bool may_break_rules = !allies_.empty() || mode_->layout().has_named_factions();
+  const bool may_break_rules =
+      !allies_.empty() || mode_->layout().has_named_factions() || bounds_ != nullptr;
   const auto swap_teams = [this](std::size_t one, std::size_t other) {
     const std::size_t home = parties_[one].team;
     move(one, parties_[other].team);
@@ -278,8 +292,8 @@ bool Balancer::is_valid() {
   }
   sheet_.start(*mode_);
   const auto fits = [this](const Party& party) { return sheet_.put(*party.ticket, party.team); };
-  return std::ranges::all_of(parties_, fits) &&
-         sheet_.manned_factions() >= formation_->least_factions;
+  return std::ranges::all_of(parties_, fits) && sheet_.has_team_sizes_of(*formation_) &&
+         keeps_bounds([this](std::size_t party) { return parties_[party].team; });
 }
 
 }  // namespace muster::matching

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "matching/rules/bound_check.hpp"
 #include "matching/teams/evenness.hpp"
 #include "matching/teams/party.hpp"
 #include "matching/teams/team_sheet.hpp"
@@ -23,7 +24,9 @@ class Balancer {
   void balance(const Mode& mode, const Formation& formation, std::span<Party> parties);
 
   /// The parties of a match that a search proposed, balanced. Valid until the next call.
-  [[nodiscard]] std::span<Party> balance(const Mode& mode, const Proposal& proposal);
+  /// Only with `bounds` does it keep those too, and the split that a preference has chosen.
+  [[nodiscard]] std::span<Party> balance(const Mode& mode, const Proposal& proposal,
+                                         BoundCheck* bounds = nullptr);
 
   /// Between the strongest and the weakest team of the last match, which must have been complete.
   [[nodiscard]] Points gap() const;
@@ -55,6 +58,9 @@ class Balancer {
   [[nodiscard]] bool exchange_by_score();
   [[nodiscard]] bool keep_if_better(std::size_t party, std::size_t team);
   [[nodiscard]] bool is_valid();
+  /// `team_of(party)` says where each plays.
+  template <class TeamOf>
+  [[nodiscard]] bool keeps_bounds(const TeamOf& team_of);
 
   const Mode* mode_ = nullptr;
   const Formation* formation_ = nullptr;
@@ -69,6 +75,8 @@ class Balancer {
   AvoidIndex avoid_index_;
   std::vector<std::pair<std::size_t, std::size_t>> allies_;  // Recent opponents.
   TeamSheet sheet_;
+  BoundCheck* bounds_ = nullptr;
+  std::vector<Seat> seats_;
 
   std::array<Choice, most_tickets_to_split> choices_{};
   std::array<std::array<std::uint8_t, most_tickets_to_split>, 2> places_{};  // By team and twin.

@@ -97,7 +97,7 @@ void Evenness::shift(const Ticket& ticket, std::size_t team, std::int64_t sign) 
 }
 
 Evenness::Score Evenness::score() const {
-  return {.humans = humans_,
+  return {.humans = mode_->rules().pack_teams ? -humans_ : humans_,
           .mix = mix_,
           .factions = has_alliances_ ? factions_.unevenness() : 0,
           .teams = teams_.unevenness(),

@@ -18,7 +18,8 @@ class Evenness {
 
   /// Each part counts before the next, and less is better.
   struct Score {
-    /// Sums of squares, of each team's humans and of its players with each `team_mix` value.
+    /// Sums of squares, of each team's humans and of its players with each `team_mix` value. If
+    /// the mode packs its teams, the first is negative.
     std::int64_t humans = 0;
     std::int64_t mix = 0;
     /// Variances of the factions' and the teams' ratings. Within a point of even counts as even.

@@ -9,7 +9,10 @@ namespace muster::matching {
 
 void MatchList::add(const Mode& mode, const Proposal& proposal, DatacenterSet open) {
   const Formation::Fill fill = proposal.formation->fill;
-  const std::span<Party> parties = balancer_.balance(mode, proposal);
+  if (mode.has_bounds()) bounds_.start(mode, open);
+  const std::span<Party> parties = balancer_.balance(mode, proposal, &bounds_);
+  if (mode.has_bounds() && fill != Formation::Fill::backfill)
+    open = where_bounds_hold(*proposal.formation, parties);
   if (fill != Formation::Fill::backfill) shuffle_teams(mode, parties);
   std::ranges::sort(parties, [](const Party& one, const Party& other) {
     if (one.team != other.team) return one.team < other.team;
@@ -41,6 +44,13 @@ void MatchList::add(const Mode& mode, const Proposal& proposal, DatacenterSet op
   matches_.push_back(match);
 }
 
+DatacenterSet MatchList::where_bounds_hold(const Formation& formation,
+                                           std::span<const Party> parties) {
+  seats_.clear();
+  for (const Party& party : parties) seats_.push_back({party.ticket, party.team});
+  return bounds_.datacenters_for(formation, seats_);
+}
+
 void MatchList::shuffle_teams(const Mode& mode, std::span<Party> parties) {
   std::uint64_t seed = 0;
   FactionSet accepted = mode.layout().any();
@@ -48,8 +58,8 @@ void MatchList::shuffle_teams(const Mode& mode, std::span<Party> parties) {
     seed += party.ticket->seniority.id;
     accepted &= party.ticket->kind.factions;
   }
-  const std::span<const std::size_t> places =
-      team_order_.shuffle(mode.layout(), seed, accepted == mode.layout().any());
+  const std::span<const std::size_t> places = team_order_.shuffle(
+      mode.layout(), seed, accepted == mode.layout().any() && !mode.tells_factions_apart());
   for (Party& party : parties) party.team = static_cast<std::uint16_t>(places[party.team]);
 }
 

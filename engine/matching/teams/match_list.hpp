@@ -58,6 +58,8 @@ class MatchList {
     bool has_bots = false;
   };
 
+  [[nodiscard]] DatacenterSet where_bounds_hold(const Formation& formation,
+                                                std::span<const Party> parties);
   void shuffle_teams(const Mode& mode, std::span<Party> parties);
   void assign_roles(const Mode& mode, std::span<const Party> parties);
   void name_shared_items(const Mode& mode, std::span<const Party> parties);
@@ -71,6 +73,8 @@ class MatchList {
   // For the match being added.
   std::vector<const TicketTerms*> tickets_;
   std::vector<const TicketRecord*> records_;
+  std::vector<Seat> seats_;
+  BoundCheck bounds_;
   Balancer balancer_;
   TeamOrder team_order_;
   RoleAssigner role_assigner_;

@@ -9,12 +9,6 @@
 
 namespace muster::matching {
 
-/// A ticket and its team.
-struct Seat {
-  const TicketTerms* ticket = nullptr;
-  std::size_t team = 0;
-};
-
 /// Who plays, and in which team. Its tickets have not been claimed yet.
 struct Proposal {
   const Formation* formation = nullptr;
@@ -27,8 +21,10 @@ class TeamSheet {
  public:
   /// With a `lineup`, each team takes only the parties that it has there.
   void start(const Mode& mode, std::span<const std::uint8_t> lineup = {});
-  /// Leaves `team` only this many more seats.
-  void limit(std::size_t team, std::size_t free_seats) { teams_[team].free = free_seats; }
+  /// Leaves each team only so many more seats, unless that list is empty.
+  void limit(std::span<const std::size_t> free_seats) {
+    for (std::size_t team = 0; const std::size_t seats : free_seats) teams_[team++].free = seats;
+  }
 
   /// False, with nothing changed, if the ticket does not fit that team.
   [[nodiscard]] bool put(const TicketTerms& ticket, std::size_t team) {
@@ -56,7 +52,11 @@ class TeamSheet {
   [[nodiscard]] std::size_t used(std::size_t team) const { return teams_[team].used; }
   [[nodiscard]] std::size_t free(std::size_t team) const { return teams_[team].free; }
   [[nodiscard]] std::size_t seated() const { return seated_; }
-  [[nodiscard]] std::size_t manned_factions() const;
+  /// Whether the teams have as many humans as `formation` asks of each, and of each faction.
+  [[nodiscard]] bool has_team_sizes_of(const Formation& formation) const {
+    return (formation.least_factions == 0 || manned_factions() >= formation.least_factions) &&
+           formation.sizes.allow(mode_->layout(), [this](std::size_t team) { return free(team); });
+  }
   [[nodiscard]] std::span<const Seat> seats() const { return seats_; }
 
  private:
@@ -66,6 +66,7 @@ class TeamSheet {
     FactionSet faction = 0;
   };
 
+  [[nodiscard]] std::size_t manned_factions() const;
   [[nodiscard]] Roles::Vacancies vacancies_of(std::size_t team) {
     return std::span{vacancies_}.subspan(team * words_, words_);
   }

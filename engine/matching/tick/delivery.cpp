@@ -35,7 +35,7 @@ void Delivery::deliver(const Outcome& outcome, Time now, Reporter& reporter) {
     deliver(matches->plain, now, reporter);
     deliver(matches->searched, now, reporter);
   }
-  for (const std::span<const Slot> slots : outcome.expired) time_out(slots, now, reporter);
+  time_out(outcome.expired, now, reporter);
   for (const auto& [mode, reason] : outcome.faults)
     reporter.report(&Listener::on_plugin_failed, {now, mode, reason});
 }
@@ -63,9 +63,11 @@ void Delivery::time_out(std::span<const Slot> slots, Time now, Reporter& reporte
   explainer_.start_timeouts(slots, now);
   Reader tickets{store_, slots};
   for (std::size_t at = 0; !tickets.empty(); ++at) {
+    const TicketRecord& ticket = tickets.next();
+    if (!store_.has_ended_as(slots[at])) continue;
     reporter.report(&Listener::on_match_failed,
                     {.time = now,
-                     .ticket = tickets.next().view(),
+                     .ticket = store_.shown(ticket).view(),
                      .cause = Code::match_timeout,
                      .explain = [this, at] { return explainer_.explain_timeout(at); }});
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "matching/rules/ping_limit.hpp"
+#include "matching/tick/variant_claims.hpp"
 
 namespace muster::matching {
 namespace {
@@ -93,7 +94,7 @@ void enforce_caps(Outcome& outcome, TicketStore& store) {
   Caps caps{store};
   for (const Made& made : all_made(outcome, store)) {
     if (caps.admit(made)) continue;
-    for (const Slot slot : made.slots) store.put_back(slot);
+    for (const Slot slot : made.slots) put_back_whole(slot, store);
     if (made.searched != nullptr) {
       made.searched->drop(made.position);
     } else {

@@ -52,8 +52,8 @@ void MatchDriver::make_all(const Formation& formation) {
 
   // With roles, the order of arrival goes before the spread. In a large mode, neighbours would
   // propose the same match, and going up from the lowest band leaves no gaps between matches.
-  const bool goes_by_age =
-      !mode.roles().empty() || mode.has_plugins() || view_.scope().bands.size() == 1;
+  const bool goes_by_age = !mode.roles().empty() || mode.has_plugins() || mode.has_preferences() ||
+                           view_.scope().bands.size() == 1;
   if (!goes_by_age && !mode.is_large()) settle_by_claims();
   if (!view_.supply().may_fill(formation)) return;
   using enum AnchorQueue::Order;

@@ -13,7 +13,7 @@ Match MatchViews::describe(const MatchList::View& made) {
   Strength humans;
   for (std::size_t at = 0; at < made.slots.size(); ++at) {
     const TicketRecord& ticket = store_[made.slots[at]];
-    tickets_.push_back(ticket.view());
+    tickets_.push_back(store_.shown(ticket).view());
     for (Strength* strength : {&strengths_[made.teams[at]], &humans}) {
       for (const Rating own : ticket.player_ratings())
         strength->sum += by_players ? own : ticket.rating;

@@ -12,12 +12,16 @@ constexpr std::size_t least_run_weight = 2048;
 constexpr std::size_t most_runs = 64;
 constexpr std::size_t weight_of_a_visit = 16;
 
+/// Those who lose a match in the last of these have to wait for the next tick.
+constexpr std::size_t most_rounds_of_claims = 16;
+
 }  // namespace
 
 const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
                             const std::function<void(Phase)>& begin) {
   begin(Phase::overdue);
   outcome_.matches.clear();
+  for (const auto& worker : workers_) worker->forget_matches();
   outcome_.expired.clear();
   outcome_.faults.clear();
   take_faults(faults);
@@ -26,8 +30,13 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   for (buckets::Pool* pool : pools_) {
     const ModeId id = Mode::id_of(*pool);
     const Mode& mode = store_.modes()[static_cast<std::size_t>(id)];
-    awake_.push_back(
-        {pool, {&mode, &store_.records(), {}, now, store_.availability().open_datacenters(id)}});
+    awake_.push_back({pool,
+                      {&mode,
+                       &store_.records(),
+                       {},
+                       now,
+                       store_.availability().open_datacenters(id),
+                       pool->has_twins ? &store_.variants() : nullptr}});
   }
 
   serve_overdue();
@@ -35,6 +44,7 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   match_within_bands();
   begin(Phase::across_bands);
   match_across_bands();
+  if (!store_.variants().empty()) settle_variants(now);
   if (store_.availability().has_caps()) enforce_caps(outcome_, store_);
   begin(Phase::timeouts);
   end_tick();
@@ -42,13 +52,12 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
 }
 
 void Matcher::serve_overdue() {
-  for_each_pool(&PoolWorker::overdue, [this](PoolWorker& worker, std::size_t index) {
+  for_each_pool([this](PoolWorker& worker, std::size_t index) {
     AwakePool& awake = awake_[index];
     buckets::Pool& pool = *awake.pool;
     pool.bands.tidy();
     awake.scope.bands = pool.bands.all();
-    worker.serve_overdue(
-        awake, store_.availability().allowance(Mode::id_of(pool), *awake.scope.mode, pool.players));
+    worker.serve_overdue(awake, allowance_of(awake));
   });
 }
 
@@ -56,7 +65,7 @@ void Matcher::match_within_bands() {
   // A band without arrivals has already made every match that it can, and each team needs a ticket.
   bands_.clear();
   for (const AwakePool& awake : awake_) {
-    if (awake.is_done) continue;
+    if (awake.is_done || awake.pool->has_twins) continue;  // Twins are in different bands.
     for (buckets::Band& band : awake.scope.bands) {
       if (band.has_arrivals() && band.pushes() >= awake.scope.mode->team_count())
         bands_.push_back(awake.scope.only(band));
@@ -66,34 +75,53 @@ void Matcher::match_within_bands() {
   const auto weigh = [this](std::size_t index) {
     return count_tickets(bands_[index].bands).tickets;
   };
-  in_runs(bands_.size(), &PoolWorker::within_bands, weigh,
-          [this](PoolWorker& worker, std::size_t index) {
-            worker.match_within(bands_[index]);
-            worker.note_fault(static_cast<ModeId>(bands_[index].mode - store_.modes().data()));
-          });
+  in_runs(bands_.size(), weigh, [this](PoolWorker& worker, std::size_t index) {
+    worker.match_within(bands_[index]);
+    worker.note_fault(static_cast<ModeId>(bands_[index].mode - store_.modes().data()));
+  });
 }
 
 void Matcher::match_across_bands() {
-  for_each_pool(&PoolWorker::across_bands, [this](PoolWorker& worker, std::size_t index) {
+  for_each_pool([this](PoolWorker& worker, std::size_t index) {
     if (!awake_[index].is_done) worker.match_across(awake_[index]);
   });
+}
+
+void Matcher::settle_variants(Time now) {
+  for (std::size_t settled = 0, round = 1;; ++round) {
+    const std::size_t first = std::exchange(settled, outcome_.matches.size());
+    const std::span<const buckets::PoolId> losers =
+        claims_.settle(std::span{outcome_.matches}.subspan(first), now);
+    if (losers.empty() || round == most_rounds_of_claims) return;
+    for_each_pool([&](PoolWorker& worker, std::size_t index) {
+      AwakePool& awake = awake_[index];
+      if (!std::ranges::binary_search(losers, awake.pool->id)) return;
+      worker.serve_overdue(awake, allowance_of(awake));
+      if (!awake.is_done) worker.match_across(awake);
+    });
+  }
+}
+
+Allowance Matcher::allowance_of(const AwakePool& awake) const {
+  const buckets::Pool& pool = *awake.pool;
+  return store_.availability().allowance(Mode::id_of(pool), *awake.scope.mode, pool.players);
 }
 
 void Matcher::end_tick() {
   outcome_.pools.resize(awake_.size());
   for (const auto& worker : workers_) worker->expired.clear();
-  for_each_pool(nullptr, [this](PoolWorker& worker, std::size_t index) {
+  for_each_pool([this](PoolWorker& worker, std::size_t index) {
     outcome_.pools[index] = worker.end_tick(awake_[index]);
   });
 
   for (const auto& worker : workers_) {
-    outcome_.expired.emplace_back(worker->expired);
+    outcome_.expired.insert(outcome_.expired.end(), worker->expired.begin(), worker->expired.end());
     take_faults(worker->faults);
   }
   outcome_.ended.clear();
   for (const Outcome::Matches* matches : outcome_.matches)
     outcome_.ended.insert(outcome_.ended.end(), {matches->plain, matches->searched.slots()});
-  outcome_.ended.insert(outcome_.ended.end(), outcome_.expired.begin(), outcome_.expired.end());
+  outcome_.ended.emplace_back(outcome_.expired);
 }
 
 void Matcher::take_faults(std::vector<Outcome::Fault>& faults) {
@@ -105,19 +133,18 @@ void Matcher::take_faults(std::vector<Outcome::Fault>& faults) {
 }
 
 template <class Work>
-void Matcher::for_each_pool(PoolWorker::Matches PoolWorker::*output, const Work& work) {
+void Matcher::for_each_pool(const Work& work) {
   const auto weigh = [this](std::size_t index) { return pools_[index]->tickets; };
-  in_runs(awake_.size(), output, weigh, [&](PoolWorker& worker, std::size_t index) {
+  in_runs(awake_.size(), weigh, [&](PoolWorker& worker, std::size_t index) {
     work(worker, index);
     worker.note_fault(Mode::id_of(*pools_[index]));
   });
 }
 
 // Calls `work(worker, index)` for each index below `count`, in runs of about equal weight, and
-// adds each worker's `output`, if there is one, to the outcome.
+// adds each worker's matches to the outcome.
 template <class Weigh, class Work>
-void Matcher::in_runs(std::size_t count, PoolWorker::Matches PoolWorker::*output,
-                      const Weigh& weigh, const Work& work) {
+void Matcher::in_runs(std::size_t count, const Weigh& weigh, const Work& work) {
   std::size_t total = 0;
   for (std::size_t index = 0; index < count; ++index) total += weight_of_a_visit + weigh(index);
   const std::size_t run_weight = std::max(least_run_weight, total / most_runs + 1);
@@ -132,11 +159,8 @@ void Matcher::in_runs(std::size_t count, PoolWorker::Matches PoolWorker::*output
   while (workers_.size() < run_ends_.size())
     workers_.push_back(std::make_unique<PoolWorker>(tasks_));
 
-  for (std::size_t run = 0; run < run_ends_.size() && output != nullptr; ++run) {
-    Outcome::Matches& matches = *outcome_.matches.emplace_back(&(*workers_[run].*output));
-    matches.plain.clear();
-    matches.searched.clear();
-  }
+  for (std::size_t run = 0; run < run_ends_.size(); ++run)
+    outcome_.matches.push_back(&workers_[run]->begin_matches());
   tasks_.for_each(run_ends_.size(), [&](std::size_t run) {
     for (std::size_t index = run == 0 ? 0 : run_ends_[run - 1]; index < run_ends_[run]; ++index) {
       work(*workers_[run], index);

@@ -8,6 +8,7 @@
 #include "matching/intake/ticket_store.hpp"
 #include "matching/tick/outcome.hpp"
 #include "matching/tick/pool_worker.hpp"
+#include "matching/tick/variant_claims.hpp"
 
 namespace muster::matching {
 
@@ -18,7 +19,7 @@ namespace muster::matching {
 /// the list, so they depend neither on the cut nor on the scheduler.
 class Matcher {
  public:
-  Matcher(const Tasks& tasks, TicketStore& store) : tasks_{tasks}, store_{store} {}
+  Matcher(const Tasks& tasks, TicketStore& store) : tasks_{tasks}, store_{store}, claims_{store} {}
 
   /// The outcome is valid until the next call. Its pools are still awake. `faults` are those of the
   /// tick so far.
@@ -29,19 +30,21 @@ class Matcher {
   void serve_overdue();
   void match_within_bands();
   void match_across_bands();
+  void settle_variants(Time now);
   void end_tick();
   void take_faults(std::vector<Outcome::Fault>& faults);
 
   template <class Weigh, class Work>
-  void in_runs(std::size_t count, PoolWorker::Matches PoolWorker::*output, const Weigh& weigh,
-               const Work& work);
+  void in_runs(std::size_t count, const Weigh& weigh, const Work& work);
   template <class Work>
-  void for_each_pool(PoolWorker::Matches PoolWorker::*output, const Work& work);
+  void for_each_pool(const Work& work);
+  [[nodiscard]] Allowance allowance_of(const AwakePool& awake) const;
 
   const Tasks& tasks_;
   TicketStore& store_;
   std::vector<std::unique_ptr<PoolWorker>> workers_;
   std::vector<std::size_t> run_ends_;
+  VariantClaims claims_;
 
   // Of the present tick.
   std::vector<buckets::Pool*> pools_;

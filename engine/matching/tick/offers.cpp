@@ -181,20 +181,27 @@ bool Offers::search(const RunningMatch& match, Worker& worker) {
     taken += worker.playing.emplace_back(&worker.view.playing(*party.record))->kind.seats;
     worker.teams.push_back(party.team);
   }
+  const Mode& mode = worker.view.mode();
+  worker.formation.sizes = mode.formations().size_stages().for_backfill(
+      mode.layout(), worker.playing.front()->wait, match.open_seats());
   worker.formation.least_seats = taken + 1;
   worker.formation.most_seats = taken + match.all_open_seats();
   return worker.search.backfill(worker.view, worker.formation, worker.playing, worker.teams,
-                                match.open_seats(), place_of(match, worker.view.mode()));
+                                match.open_seats(), place_of(match, mode));
 }
 
 void Offers::seat(MatchId id, const MatchList::View& newcomers, Time now) {
+  // Another offer has taken another variant of a ticket. This one tries again in the next tick.
+  if (!std::ranges::all_of(newcomers.slots,
+                           [this](Slot slot) { return store_.records().holds(slot); }))
+    return;
   Entry& entry = entries_.at(id);
   std::span<const RoleId> roles = newcomers.roles;
   for (std::size_t at = 0; const Slot slot : newcomers.slots) {
     const std::size_t cast = std::min<std::size_t>(roles.size(), store_[slot].party_size);
-    entry.match->add(store_[slot].view(), newcomers.teams[at++], roles.first(cast));
-    roles = roles.subspan(cast);
     store_.withdraw(slot);
+    entry.match->add(store_.shown(store_[slot]).view(), newcomers.teams[at++], roles.first(cast));
+    roles = roles.subspan(cast);
   }
   filled_.push_back({id, ++entry.revision, entry.match->all_open_seats(), newcomers});
   if (filled_.back().open_seats == 0) return close(id, now);

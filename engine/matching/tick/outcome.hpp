@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "buckets/pool_table.hpp"
+#include "matching/intake/ticket_store.hpp"
 #include "matching/teams/match_list.hpp"
 #include "muster/types.hpp"
 
@@ -12,13 +12,6 @@ namespace muster::matching {
 
 /// What the searches of one tick did. The tickets named here have left their queues.
 struct Outcome {
-  /// What is left of a pool that was awake.
-  struct Remainder {
-    buckets::Pool* pool = nullptr;
-    QueueCounts counts{};
-    Time alarm{};  ///< Unless it is empty.
-  };
-
   struct Fault {
     ModeId mode{};
     std::string reason;
@@ -32,8 +25,8 @@ struct Outcome {
 
   std::vector<Matches*> matches;  ///< Phase by phase.
   /// The tickets of one pool stand together, oldest first.
-  std::vector<std::span<const buckets::Slot>> expired;
-  std::vector<Remainder> pools;
+  std::vector<buckets::Slot> expired;
+  std::vector<PoolRemainder> pools;
   std::vector<Fault> faults;  ///< Of plug-ins: the first of each mode.
 
   /// All the lists of tickets above, matched or expired.

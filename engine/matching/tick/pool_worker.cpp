@@ -37,6 +37,19 @@ QueueCounts count_tickets(std::span<buckets::Band> bands) {
   return counts;
 }
 
+Outcome::Matches& PoolWorker::begin_matches() {
+  if (lists_in_use_++ == lists_.size()) lists_.emplace_back();
+  matches().plain.clear();
+  matches().searched.clear();
+  return matches();
+}
+
+void PoolWorker::open(const Scope& scope, const buckets::SearchMemory* memory,
+                      Allowance allowance) {
+  if (!driver_) driver_ = std::make_unique<MatchDriver>(tasks_);
+  driver_->open(scope, memory, std::move(allowance), matches().searched);
+}
+
 // A pool with more players than its caps let it seat is served oldest first only.
 void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
   const Mode& mode = *awake.scope.mode;
@@ -46,53 +59,53 @@ void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
   const Duration least_wait = allowance.binds ? Duration{} : mode.rules().priority_after;
   if (awake.is_stopped || (!awake.pool->has_slept && !has_waited(awake.scope, least_wait))) return;
 
-  driver_.open(awake.scope, awake.pool->memory.get(), std::move(allowance), overdue.searched);
-  const bool may_match = driver_.may_match();
-  if (may_match) driver_.serve_oldest_first(mode.formations().all(), least_wait);
-  awake.is_done = awake.is_done || !may_match || !driver_.may_match();
-  awake.doubts = driver_.doubts();
-  driver_.close();
+  open(awake.scope, awake.pool->memory.get(), std::move(allowance));
+  const bool may_match = driver_->may_match();
+  if (may_match) driver_->serve_oldest_first(mode.formations().all(), least_wait);
+  awake.is_done = awake.is_done || !may_match || !driver_->may_match();
+  awake.doubts = driver_->doubts();
+  driver_->close();
 }
 
 void PoolWorker::match_within(const Scope& band) {
-  // A policy is owed the whole window to choose from.
-  if (band.mode->rules().plugins.policy) return;
+  // A policy or a preference is owed the whole window to choose from.
+  if (band.mode->rules().plugins.policy || band.mode->has_preferences()) return;
+  if (band.bands.front().empty()) return;
   if (!band.bands.front().has_keyed())
-    return plain_band_.match(*band.mode, band.bands.front(), within_bands.plain);
-  driver_.open(band, nullptr, without_caps(band), within_bands.searched);
+    return plain_band_.match(*band.mode, band.bands.front(), matches().plain);
+  open(band, nullptr, without_caps(band));
   for (const Formation& formation : band.mode->formations().complete()) {
-    if (formation.within_band) driver_.make_all(formation);
+    if (formation.within_band) driver_->make_all(formation);
   }
-  driver_.close();
+  driver_->close();
 }
 
 void PoolWorker::match_across(AwakePool& awake) {
   const Mode& mode = *awake.scope.mode;
   const Formations& formations = mode.formations();
-  driver_.open(awake.scope, awake.pool->memory.get(), without_caps(awake.scope),
-               across_bands.searched);
+  open(awake.scope, awake.pool->memory.get(), without_caps(awake.scope));
   if (mode.rules().plugins.policy) {
-    driver_.serve_oldest_first(formations.all(), {});
+    driver_->serve_oldest_first(formations.all(), {});
   } else {
     // Asking whether any match is left sets aside those who have none. That pays before the first
     // shape, and before the many uneven ones.
-    bool may_match = driver_.may_match();
+    bool may_match = driver_->may_match();
     for (bool was_mirrored = false; const Formation& formation : formations.complete()) {
       if (std::exchange(was_mirrored, formation.within_band) && !formation.within_band)
-        may_match = may_match && driver_.may_match();
-      if (may_match) driver_.make_all(formation);
+        may_match = may_match && driver_->may_match();
+      if (may_match) driver_->make_all(formation);
     }
     if (may_match && !formations.partial().empty()) {
       const Duration least_wait =
           std::ranges::min(formations.partial(), {}, &Formation::after).after;
-      driver_.serve_oldest_first(formations.partial(), least_wait);
+      driver_->serve_oldest_first(formations.partial(), least_wait);
     }
   }
-  awake.doubts += driver_.doubts();
-  driver_.close();
+  awake.doubts += driver_->doubts();
+  driver_->close();
 }
 
-Outcome::Remainder PoolWorker::end_tick(const AwakePool& awake) {
+PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
   buckets::Pool& pool = *awake.pool;
   const std::optional<Time> next_timeout = expire(awake.scope);
   if (!next_timeout) return {.pool = &pool};
@@ -101,7 +114,8 @@ Outcome::Remainder PoolWorker::end_tick(const AwakePool& awake) {
   if (awake.is_stopped) {
     pool.memory.reset();
   } else {
-    alarm = std::min(alarm, wake_scheduler_.schedule(pool, awake.scope, awake.doubts));
+    if (!wake_scheduler_) wake_scheduler_ = std::make_unique<WakeScheduler>();
+    alarm = std::min(alarm, wake_scheduler_->schedule(pool, awake.scope, awake.doubts));
   }
   for (buckets::Band& band : awake.scope.bands)
     band.for_each_queue([](buckets::Queue& queue) { queue.forget_arrivals(); });
@@ -128,7 +142,7 @@ std::optional<Time> PoolWorker::expire(const Scope& pool) {
 }
 
 void PoolWorker::note_fault(ModeId mode) {
-  std::string reason = driver_.fault().take();
+  std::string reason = driver_ ? driver_->fault().take() : "";
   if (reason.empty() || (!faults.empty() && faults.back().mode == mode)) return;
   faults.push_back({mode, std::move(reason)});
 }

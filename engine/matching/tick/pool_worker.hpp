@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -25,20 +27,21 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
  public:
   using Matches = Outcome::Matches;
 
-  explicit PoolWorker(const Tasks& tasks) : plain_band_{tasks}, driver_{tasks} {}
+  explicit PoolWorker(const Tasks& tasks) : tasks_{tasks}, plain_band_{tasks} {}
 
   void serve_overdue(AwakePool& awake, Allowance allowance);
   void match_within(const Scope& band);
   void match_across(AwakePool& awake);
   /// Times tickets out, and says what is left and when it should wake.
-  [[nodiscard]] Outcome::Remainder end_tick(const AwakePool& awake);
+  [[nodiscard]] PoolRemainder end_tick(const AwakePool& awake);
 
   /// Keeps what its plug-ins did wrong since the last call, if that is the mode's first fault.
   void note_fault(ModeId mode);
 
-  Matches overdue;
-  Matches within_bands;
-  Matches across_bands;
+  /// An empty list, which gets its matches from now on. It lives until `forget_matches`.
+  [[nodiscard]] Matches& begin_matches();
+  void forget_matches() { lists_in_use_ = 0; }
+
   std::vector<buckets::Slot> expired;
   std::vector<Outcome::Fault> faults;
 
@@ -46,9 +49,16 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
   /// Returns when the next ticket will time out, if any is left.
   [[nodiscard]] std::optional<Time> expire(const Scope& pool);
 
+  void open(const Scope& scope, const buckets::SearchMemory* memory, Allowance allowance);
+  [[nodiscard]] Matches& matches() { return lists_[lists_in_use_ - 1]; }
+
+  const Tasks& tasks_;
+  std::deque<Matches> lists_;  // With spares, which keep their memory.
+  std::size_t lists_in_use_ = 0;
   PlainBandMatcher plain_band_;
-  MatchDriver driver_;
-  WakeScheduler wake_scheduler_;
+  // These are large, and a worker that only gets plain bands never needs them.
+  std::unique_ptr<MatchDriver> driver_;
+  std::unique_ptr<WakeScheduler> wake_scheduler_;
   std::vector<buckets::Entry> entries_;
 };
 

@@ -108,18 +108,11 @@ void Reconfiguration::review_some(Time now, Reporter& reporter) {
 }
 
 std::optional<Objection> Reconfiguration::review(Slot slot) {
-  const TicketRecord& ticket = store_[slot];
-  if (!TicketStore::is_filed(ticket)) {
-    const Code code = admission_.refile(slot);
-    if (code == Admission::accepted) return std::nullopt;
-    const bool is_closure = code == Code::mode_closed || code == Code::datacenter_closed;
-    return Objection{is_closure ? code : Code::rules_changed, admission_.reason()};
-  }
-  const AvailabilityTable& availability = rules_.availability();
-  const bool is_closed = availability.of(ticket.mode).status == Availability::Status::closed;
-  if (!is_closed && !availability.strands(store_.mode_of(ticket), ticket)) return std::nullopt;
-  const Code cause = is_closed ? Code::mode_closed : Code::datacenter_closed;
-  return Objection{cause, std::string{reason_for_closure(cause)}};
+  const Code code =
+      TicketStore::is_filed(store_[slot]) ? admission_.closure_of(slot) : admission_.refile(slot);
+  if (code == Admission::accepted) return std::nullopt;
+  const bool is_closure = code == Code::mode_closed || code == Code::datacenter_closed;
+  return Objection{is_closure ? code : Code::rules_changed, admission_.reason()};
 }
 
 void Reconfiguration::end_review() {

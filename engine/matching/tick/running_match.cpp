@@ -4,6 +4,7 @@
 #include <array>
 #include <numeric>
 
+#include "matching/intake/variant_builder.hpp"
 #include "matching/ticket/encoded_ticket.hpp"
 
 namespace muster::matching {
@@ -29,11 +30,9 @@ std::optional<Refusal> check_team(const OfferedTeam& team, std::size_t size, con
     if (seats > size) break;
     if (party.no_fill && !mode.rules().allow_no_fill)
       return invalid("no_fill needs allow_no_fill in the mode's rules");
-    EncodedTicket ticket{party, CommandKind::enqueue};
-    for (const Distance& rule : mode.group_rules().distances) {
-      if (rule.objection_to(ticket.record()))
-        return invalid("a player lacks the number for a distance dimension");
-    }
+    EncodedTicket ticket{party, CommandKind::requeue};
+    if (mode.objection_to_values(ticket.record()))
+      return invalid("a player lacks a value that the mode's rules need");
     for (const Player& player : party.players) {
       if (!mode.roles().take(vacancies, std::array{mode.roles().accepted(role_played(player))})) {
         return invalid("a team has no seats for the roles that its players play");
@@ -42,6 +41,19 @@ std::optional<Refusal> check_team(const OfferedTeam& team, std::size_t size, con
   }
   if (seats > size) return invalid("a team's players and open seats are more than its size");
   return std::nullopt;
+}
+
+RecordCopy with_ratings_in_play(const SavedTicket& ticket, const Mode& mode) {
+  TicketRequest request = ticket.request();
+  std::vector<Player> players(request.players.begin(), request.players.end());
+  for (std::size_t at = 0; at < players.size(); ++at) {
+    std::optional<std::size_t> role;
+    if (const RoleSet played = mode.roles().first_choice(players[at].roles))
+      role = std::countr_zero(played);
+    players[at].rating = rating_in_play(TicketRecord::of(ticket.view()), at, mode.rules(), role);
+  }
+  request.players = players;
+  return RecordCopy{EncodedTicket{request, CommandKind::enqueue}.record()};
 }
 
 }  // namespace
@@ -105,12 +117,14 @@ void RunningMatch::add(TicketRequest request, std::size_t team, std::span<const 
 void RunningMatch::prepare(const Mode& mode, Time since) {
   Points strength = 0;
   Points players = 0;
-  for (const Party& party : parties_) {
+  for (Party& party : parties_) {
+    if ((*party.record).has_variants) party.record = with_ratings_in_play(party.ticket, mode);
     strength += Points{mode.rating_of(*party.record)} * (*party.record).party_size;
     players += (*party.record).party_size;
   }
   CompiledValues values;
   for (Party& party : parties_) {
+    (*party.record).rating = mode.rating_of(*party.record);
     mode.compile(*party.record, values);
     party.record = RecordCopy{*party.record, values};
     (*party.record).rating = static_cast<Rating>(strength / std::max<Points>(players, 1));

@@ -83,6 +83,7 @@ Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_
 
   if (starts_afresh) pool.memory = std::make_unique<buckets::SearchMemory>();
   buckets::SearchMemory& memory = *pool.memory;
+  memory.pool = pool.id;
   memory.expires_ns = to_ns(expiry);
   memory.conditions = scope.open_datacenters;
   memory.due.clear();

@@ -15,7 +15,8 @@ enum class CommandKind : std::uint8_t {
   cancel_ticket,
   cancel_player,
   withdraw,
-  ask
+  ask,
+  update,  ///< A TicketRecord, whose `trace` is the id of the ticket that it replaces.
 };
 
 /// Every command but a ticket. A TicketRecord starts with the same two fields.

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <limits>
 
+#include "muster/attributes.hpp"
+
 namespace muster::matching {
 namespace {
 
@@ -80,6 +82,10 @@ std::optional<Refusal> check_players(std::span<const Player> players) {
   return std::nullopt;
 }
 
+bool bounds_ratings(const Attribute& attribute) {
+  return attribute.name == attributes::min_rating || attribute.name == attributes::max_rating;
+}
+
 std::optional<Refusal> check_attributes(std::span<const Attribute> attributes,
                                         std::size_t players) {
   for (auto each = attributes.begin(); each != attributes.end(); ++each) {
@@ -92,15 +98,17 @@ std::optional<Refusal> check_attributes(std::span<const Attribute> attributes,
     if (each->player >= players) {
       return Refusal{Code::invalid_attribute, "an attribute's player is not in the ticket"};
     }
+    const bool is_rating = attributes::is_rating(each->name);
     std::size_t siblings = 0;
     for (const Attribute& other : std::span{attributes.begin(), each}) {
       if (other.player != each->player) continue;
       if (other.name == each->name) {
         return Refusal{Code::invalid_attribute, "an attribute is given twice"};
       }
-      if (++siblings == limits::attributes) {
+      if (attributes::is_rating(other.name) == is_rating &&
+          ++siblings == (is_rating ? limits::rating_attributes : limits::attributes)) {
         return Refusal{Code::invalid_attribute,
-                       "a ticket or player can have at most 16 attributes"};
+                       "a ticket or player can have at most 16 attributes, and 80 ratings"};
       }
     }
   }
@@ -177,15 +185,14 @@ struct Parts {
   bool payloads = false;
   bool details = false;
   bool player_attributes = false;
+  bool rating_range = false;
+  bool variants = false;
 };
 
 [[gnu::noinline]] Parts write_optional_parts(const TicketRequest& request, Writer& tail) {
   const auto has_payload = [](const Player& player) { return !player.payload.empty(); };
-  const Parts parts{!request.payload.empty() || std::ranges::any_of(request.players, has_payload),
-                    has_avoid_lists(request) || std::ranges::any_of(request.players, has_details),
-                    std::ranges::any_of(request.attributes, [](const Attribute& attribute) {
-                      return attribute.player.has_value();
-                    })};
+  Parts parts{!request.payload.empty() || std::ranges::any_of(request.players, has_payload),
+              has_avoid_lists(request) || std::ranges::any_of(request.players, has_details)};
   if (parts.details) write_details(request, tail);
   if (parts.payloads) {
     tail.string(request.payload);
@@ -195,6 +202,10 @@ struct Parts {
     tail.value(static_cast<std::uint8_t>(attribute.player.value_or(TicketRecord::whole_ticket)));
     tail.string(attribute.name);
     tail.string(attribute.value);
+    parts.player_attributes = parts.player_attributes || attribute.player;
+    parts.rating_range = parts.rating_range || bounds_ratings(attribute);
+    parts.variants = parts.variants || attribute.name == attributes::modes ||
+                     attributes::is_rating(attribute.name);
   }
   return parts;
 }
@@ -247,6 +258,9 @@ EncodedTicket::EncodedTicket(const TicketRequest& request, CommandKind kind) {
       .has_avoid_lists = has_avoid_lists(request),
       .no_fill = request.no_fill,
       .has_player_attributes = parts.player_attributes,
+      .has_rating_range = parts.rating_range,
+      .has_variants = parts.variants,
+      .variant = 0,
       .rating = 0,
       .pool = 0,
       .queued_at = request.queued_at.value_or(TicketRecord::on_admission),

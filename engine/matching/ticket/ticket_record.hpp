@@ -31,9 +31,6 @@ struct PlayerDetails {
   [[nodiscard]] std::span<const RoleId> roles() const { return {role_ids.data(), role_count}; }
 };
 
-/// What a mode's rules have worked out of a ticket's text, so that no search has to parse it.
-using CompiledValues = std::vector<std::uint64_t>;
-
 /// The head of a ticket's bytes, which are the same in the ingress and in the store:
 ///
 ///     TicketRecord | player ids | player ratings | details | pings | avoid lists | strings
@@ -47,6 +44,7 @@ struct TicketRecord {
   static constexpr Time on_admission = Time::max();
   /// The owner of an attribute that is no one player's.
   static constexpr std::uint8_t whole_ticket = 255;
+  static constexpr std::size_t most_variants = 63;
 
   TicketId id;
   CommandKind kind;
@@ -61,8 +59,11 @@ struct TicketRecord {
   bool has_avoid_lists : 1;  ///< Only with details, which bring the ids into alignment.
   bool no_fill : 1;
   bool has_player_attributes : 1;
-  Rating rating;         ///< Set by admission.
-  buckets::PoolId pool;  ///< Set by admission.
+  bool has_rating_range : 1;  ///< It has a `min_rating` or a `max_rating`.
+  bool has_variants : 1;      ///< It may play in several ways: see `VariantTable`.
+  std::uint8_t variant : 6;   ///< From 1 in order of preference, or 0 if it is no variant.
+  Rating rating;              ///< Set by admission.
+  buckets::PoolId pool;       ///< Set by admission.
   Time queued_at;
   TraceId trace;
   PartyId party;
@@ -73,6 +74,8 @@ struct TicketRecord {
   [[nodiscard]] static const TicketRecord& at(const std::byte* bytes) {
     return *std::launder(reinterpret_cast<const TicketRecord*>(bytes));
   }
+
+  [[nodiscard]] static const TicketRecord& of(const Ticket& ticket) { return *ticket.record_; }
 
   /// Copies whole cache lines, which must be readable here and writable there.
   void copy_to(std::byte* place) const {
@@ -92,13 +95,12 @@ struct TicketRecord {
     std::ranges::copy(std::as_bytes(values), place + values_offset());
   }
 
-  /// Its kind, its mode and its flags, as one word. The mask drops `party_size`, `bytes` and the
-  /// padding, and has one bit for each flag: a new flag must widen it.
+  /// Its kind, its mode and its flags, as one word. The mask drops `party_size` and `bytes`.
   [[nodiscard]] std::uint64_t traits() const {
     static_assert(std::endian::native == std::endian::little);
     std::uint64_t word = 0;
     std::memcpy(&word, reinterpret_cast<const std::byte*>(this) + sizeof id, sizeof word);
-    return word & 0x00FF'0000'FFFF'00FFU;
+    return word & 0xFFFF'0000'FFFF'00FFU;
   }
   /// All its strings as they lie. It must have no details.
   [[nodiscard]] std::string_view plain_strings() const {
@@ -107,8 +109,9 @@ struct TicketRecord {
   }
 
   [[nodiscard]] Ticket view() const { return Ticket{*this}; }
+  /// The variants of one ticket stand in their order. No id reaches the bits that say so.
   [[nodiscard]] buckets::Seniority seniority() const {
-    return {to_ns(queued_at), static_cast<std::uint64_t>(id)};
+    return {to_ns(queued_at), static_cast<std::uint64_t>(id) | std::uint64_t{variant} << 56U};
   }
 
   [[nodiscard]] std::span<const PlayerId> players() const {

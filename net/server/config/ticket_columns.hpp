@@ -11,6 +11,9 @@ struct TicketColumns {
   std::vector<std::string> datacenters{};
   bool has_roles = false;
   bool has_streaks = false;
+  bool has_changes = false;
+  /// The rules have only one mode, and it reads an attribute that is called "mode".
+  bool mode_is_attribute = false;
 
   bool operator==(const TicketColumns&) const = default;
 };

@@ -37,6 +37,8 @@ class Admissions {
     *this = {};
   }
 
+  wire::Outcome last_update;
+
  private:
   TicketId first_{};
   TicketId last_{};

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "muster/attributes.hpp"
+
 namespace muster::net {
 namespace {
 
@@ -17,14 +19,18 @@ bool copy_attributes(const std::vector<wire::Attribute>& attributes, Attributes&
 }  // namespace
 
 Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
-  const std::optional<ModeId> mode = names.find_mode(wish.mode);
+  std::optional<ModeId> mode = names.find_mode(wish.mode);
+  const bool has_several = !mode && wish.mode.find('|') != std::string::npos;
+  if (has_several) mode = names.find_mode(wish.mode.substr(0, wish.mode.find('|')));
   if (!mode) return Refusal{Code::unknown_mode, "the rules have no such mode"};
   Wish understood{.mode = *mode,
                   .ranked = !wish.is_casual,
                   .ignore_window = wish.ignore_window,
                   .no_fill = wish.no_fill,
                   .payload = wish.payload};
-  if (!copy_attributes(wish.attributes, understood.attributes)) return repeated_attribute;
+  if (!copy_attributes(wish.attributes, understood.attributes) ||
+      (has_several && !understood.attributes.emplace(attributes::modes, wish.mode).second))
+    return repeated_attribute;
   return understood;
 }
 
@@ -77,8 +83,9 @@ Result<Profile> from_wire(const wire::Profile& profile) {
   for (const wire::Standing& standing : profile.standings) {
     if (!(std::abs(standing.rating) <= limits::rating))
       return Refusal{Code::invalid_rating, "a rating must be from -1000000 to 1000000"};
-    if (standing.mode.size() > limits::name_bytes)
-      return Refusal{Code::invalid_request, "a mode's name has at most 64 bytes"};
+    if (standing.mode.size() > limits::name_bytes + 1 + limits::name_bytes)
+      return Refusal{Code::invalid_request,
+                     "a mode's name and a role's have at most 64 bytes each"};
     understood.modes[standing.mode] = {standing.rating, standing.games,
                                        std::clamp(standing.streak, -32'767, 32'767)};
   }

@@ -119,6 +119,7 @@ wire::Outcome perform(State& state, const wire::RecordGame& request) {
   const std::optional<ModeId> mode = state.matchmaker().find_mode(request.mode);
   if (!mode) return failure(Code::unknown_mode, "the rules have no such mode");
 
+  const ModeRules& rules = state.matchmaker().rules(*mode);
   GameRecord game{.match = request.match,
                   .mode = request.mode,
                   .ranked = !request.is_casual,
@@ -127,17 +128,19 @@ wire::Outcome perform(State& state, const wire::RecordGame& request) {
   for (const wire::RatedTeam& team : request.teams) {
     RatedTeam& rated =
         game.teams.emplace_back(RatedTeam{.unrated = team.bots, .faction = team.faction});
-    for (const wire::RatedPlayer& player : team.players)
-      rated.players.push_back(
-          {.id = player.id, .rating = player.rating, .has_left = player.has_left});
+    for (const auto& [id, rating, has_left, role] : team.players) {
+      if (!role.empty() && std::ranges::count(rules.roles, role, &Role::name) == 0)
+        return failure(Code::invalid_roles, "the mode has no such role");
+      rated.players.push_back({.id = id, .rating = rating, .has_left = has_left, .role = role});
+    }
     seats += std::max<std::size_t>(team.players.size() + team.bots.size(), 1);
   }
   if (seats > limits::seats) return invalid("a game has at most 1024 seats");
-  auto updates = record(game, state.matchmaker().rules(*mode).ratings, state.profiles);
+  const auto updates = record(game, rules.ratings, state.profiles);
   if (!updates) return outcome_of(updates.error());
   if (!updates.value().empty())
     state.publisher.on_ratings_changed(
-        {state.now, game.match, game.mode, std::move(updates).value()});
+        {state.now, game.match, game.mode, updates.value(), roles_of(updates.value(), game)});
   return {};
 }
 

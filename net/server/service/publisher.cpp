@@ -34,6 +34,11 @@ void Publisher::on_rejected(const Rejected& event) {
     end_ticket(event.ticket, event.code, std::string{event.reason});
 }
 
+void Publisher::on_update_answered(const UpdateAnswered& event) {
+  state_.admissions.last_update =
+      event.refusal ? outcome_of(*event.refusal) : wire::Outcome{.id = number_of(event.id)};
+}
+
 void Publisher::on_match_failed(const MatchFailed& event) {
   const bool is_explained = event.explain && explanations_left_ > 0;
   if (is_explained) --explanations_left_;
@@ -177,7 +182,7 @@ void Publisher::on_outage_changed(const OutageChanged& event) {
 }
 
 void Publisher::on_ratings_changed(const RatingsChanged& event) {
-  wire::RatingsChanged changed{event.match, event.mode};
+  wire::RatingsChanged changed{.match = event.match, .mode = event.mode, .roles = event.roles};
   for (const auto& [player, before, after] : event.updates)
     changed.updates.push_back({player, before, after});
   publish(std::move(changed));

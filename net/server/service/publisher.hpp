@@ -19,6 +19,7 @@ class Publisher final : public HubListener {
 
   void on_accepted(const Accepted& event) override;
   void on_rejected(const Rejected& event) override;
+  void on_update_answered(const UpdateAnswered& event) override;
   void on_match_found(const Match& match) override;
   void on_match_failed(const MatchFailed& event) override;
   void on_queue_changed(const QueueChanged& event) override;

@@ -95,7 +95,7 @@ void handle(State& state, Session& session, const wire::Frame& frame) {
   if (!session.scope && frame.type != Hello::type)
     return exchange.end(Code::malformed_frame, "the first frame must be hello");
   const bool is_known =
-      exchange.serve_any<Enqueue, Ack, Cancels, Hello, Subscribe, List, Echo>() ||
+      exchange.serve_any<Enqueue, Ack, Cancels, Hello, Subscribe, List, Echo, Update>() ||
       exchange.serve_any<GetStatus, Explain, Estimate, Locate, GetProfile, Watch, Unwatch>() ||
       exchange.serve_any<PartyAction, wire::Answer, EndGame, Penalise, wire::Offer, RecordGame>() ||
       exchange.serve_any<ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile>();

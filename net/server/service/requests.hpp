@@ -25,6 +25,7 @@ void forget(State& state, Session& session);
 // These are called once for each idempotency key. In ticket_requests.cpp, party_requests.cpp,
 // game_requests.cpp and admin_requests.cpp.
 [[nodiscard]] wire::Outcome perform(State& state, const wire::Cancel& request);
+[[nodiscard]] wire::Outcome perform(State& state, const wire::Update& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::PartyAction& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::Answer& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::EndGame& request);

@@ -2,6 +2,7 @@
 #include <vector>
 
 #include "base/numbers.hpp"
+#include "muster/attributes.hpp"
 #include "server/service/from_wire.hpp"
 #include "server/service/requests.hpp"
 
@@ -46,6 +47,28 @@ Result<TicketId> submit(State& state, const wire::Ticket& ticket, Translation& t
 
 wire::Outcome batch_too_large() {
   return invalid("a batch has at most 4096 items");
+}
+
+/// `named` may be 0, for whichever the player has.
+Answer<Ticket> ticket_of(State& state, PlayerId player, TicketId named) {
+  const std::optional<Ticket> ticket = state.matchmaker().find_ticket(player);
+  if (!ticket) return failure(Code::not_queued, "the player has no waiting ticket");
+  if (named == TicketId{} || named == ticket->id()) return *ticket;
+  return wire::Outcome{.code = Code::other_ticket,
+                       .id = number_of(ticket->id()),
+                       .message = "the player waits with another ticket"};
+}
+
+void set_attributes(std::span<const wire::Attribute> changes, std::optional<std::size_t> player,
+                    std::vector<Attribute>& attributes) {
+  const auto is_changed = [&](const Attribute& old) {
+    return old.player == player &&
+           std::ranges::count(changes, old.name, &wire::Attribute::name) > 0;
+  };
+  std::erase_if(attributes, is_changed);
+  for (const auto& [name, value] : changes) {
+    if (!value.empty()) attributes.push_back({name, value, player});
+  }
 }
 
 }  // namespace
@@ -97,14 +120,48 @@ Answer<wire::Outcomes> answer(State& state, const wire::Cancels& request) {
 // Nothing else submits to this matchmaker, so the ticket that is found is the one that is
 // cancelled.
 wire::Outcome perform(State& state, const wire::Cancel& request) {
-  const std::optional<Ticket> ticket = state.matchmaker().find_ticket(request.player);
-  if (!ticket) return failure(Code::not_queued, "the player has no waiting ticket");
-  if (request.ticket != TicketId{} && request.ticket != ticket->id())
-    return {.code = Code::other_ticket,
-            .id = number_of(ticket->id()),
-            .message = "the player waits with another ticket"};
-  const Result<RequestId> submitted = state.matchmaker().cancel(ticket->id());
-  return submitted ? wire::Outcome{.id = number_of(ticket->id())} : outcome_of(submitted.error());
+  const Answer<Ticket> ticket = ticket_of(state, request.player, request.ticket);
+  if (!ticket) return ticket.error();
+  const TicketId id = ticket.value().id();
+  const Result<RequestId> submitted = state.matchmaker().cancel(id);
+  return submitted ? wire::Outcome{.id = number_of(id)} : outcome_of(submitted.error());
+}
+
+wire::Outcome perform(State& state, const wire::Update& request) {
+  const Answer<Ticket> ticket = ticket_of(state, request.player, request.ticket);
+  if (!ticket) return ticket.error();
+  // The ticket has the ratings of its own modes only.
+  for (const auto* changes : {&request.attributes, &request.ticket_attributes}) {
+    if (std::ranges::count(*changes, attributes::modes, &wire::Attribute::name) > 0)
+      return failure(Code::invalid_attribute,
+                     "to change a ticket's modes, cancel it and queue again");
+  }
+  const SavedTicket before{ticket.value()};
+  TicketRequest after = before.request();
+  const Result<Entrant> given =
+      from_wire(wire::Player{.roles = request.roles.value_or(std::vector<std::string>{}),
+                             .pings = request.pings.value_or(std::vector<wire::Ping>{})},
+                state.matchmaker(), after.mode);
+  if (!given) return outcome_of(given.error());
+
+  std::vector players(after.players.begin(), after.players.end());
+  std::vector attributes(after.attributes.begin(), after.attributes.end());
+  const auto player = std::ranges::find(players, request.player, &Player::id);
+  if (request.roles) player->roles = given.value().roles;
+  if (request.pings) player->pings = given.value().pings;
+  set_attributes(request.attributes, player - players.begin(), attributes);
+  set_attributes(request.ticket_attributes, std::nullopt, attributes);
+  after.players = players;
+  after.attributes = attributes;
+
+  const Result<RequestId> submitted = state.matchmaker().update(before.view().id(), after);
+  if (!submitted) return outcome_of(submitted.error());
+  state.hub.admit(state.now);
+  for (TrafficObserver* observer : state.observers) {
+    if (state.admissions.last_update.is_success())
+      observer->on_ticket_updated({state.matchmaker(), state.now, state.wall_us}, before.view());
+  }
+  return state.admissions.last_update;
 }
 
 }  // namespace muster::net

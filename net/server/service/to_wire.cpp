@@ -1,6 +1,7 @@
 #include "server/service/to_wire.hpp"
 
 #include "base/numbers.hpp"
+#include "muster/attributes.hpp"
 #include "server/service/outcomes.hpp"
 
 namespace muster::net {
@@ -35,8 +36,11 @@ void describe(const Team& team, Time now, const Matchmaker& names, wire::Team& d
   auto role = team.roles.begin();
   for (std::size_t at = 0; at < team.tickets.size(); ++at) {
     describe(team.tickets[at], now, described.tickets[at]);
-    for (wire::PlayerInfo& player : described.tickets[at].players)
+    const std::string_view mode = names.name_of(team.tickets[at].mode());
+    for (std::size_t position = 0; wire::PlayerInfo & player : described.tickets[at].players) {
       set_text(player.role, role == team.roles.end() ? "" : names.name_of(*role++));
+      player.rating = attributes::rating_in(team.tickets[at], position++, mode, player.role).rating;
+    }
   }
   described.bots.clear();
   for (const Bot& bot : team.bots) described.bots.push_back({bot.rating, name_of(bot.role, names)});

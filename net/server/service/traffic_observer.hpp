@@ -21,6 +21,8 @@ class TrafficObserver {
   /// It has left the queue without a match.
   virtual void on_ticket_ended(const Moment& /*moment*/, const Ticket& /*ticket*/, Code /*cause*/) {
   }
+  /// It waits on with other values than `before`.
+  virtual void on_ticket_updated(const Moment& /*moment*/, const Ticket& /*before*/) {}
   virtual void on_ticket_requeued(TicketId /*ticket*/) {}
 };
 

@@ -4,6 +4,7 @@
 #include "compare.hpp"
 #include "flags/options.hpp"
 #include "generate.hpp"
+#include "import.hpp"
 #include "input/input_error.hpp"
 #include "selftest.hpp"
 #include "simulate.hpp"
@@ -93,6 +94,16 @@ void add_checks(CLI::App& app) {
                   "A shared library with a policy (default: the built-in)");
 }
 
+void add_import(CLI::App& app) {
+  CLI::App& command =
+      *app.add_subcommand("import", "Print another matchmaker's rules as a rules file");
+  command.require_subcommand(1);
+  CLI::App& flexmatch = *command.add_subcommand("flexmatch", "From Amazon GameLift FlexMatch");
+  std::string& path =
+      arguments_in<std::string>(flexmatch, [](const std::string& file) { import_flexmatch(file); });
+  flexmatch.add_option("FILE", path, "A rule set, as JSON")->required();
+}
+
 }  // namespace
 
 void add_offline_commands(CLI::App& app) {
@@ -100,6 +111,7 @@ void add_offline_commands(CLI::App& app) {
   add_compare(app);
   add_generate(app);
   add_checks(app);
+  add_import(app);
 }
 
 }  // namespace muster::cli

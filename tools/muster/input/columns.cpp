@@ -8,6 +8,7 @@
 
 #include "input/input_error.hpp"
 #include "input/labels.hpp"
+#include "muster/attributes.hpp"
 
 namespace muster::cli {
 namespace {
@@ -82,6 +83,24 @@ Column find_rating(Header& names, std::string_view file, std::size_t line) {
   return elo ? elo : mmr;
 }
 
+std::vector<Columns::Named> find_attributes(Header& header, const Vocabulary::Mode& mode) {
+  std::vector<Columns::Named> found;
+  const auto add = [&](const std::string& name, Column column) {
+    if (!column || std::ranges::count(found, name, &Columns::Named::name) > 0) return;
+    // What is only ever held against a range is a number.
+    const bool has_range =
+        std::ranges::count(mode.rare_attributes, std::string{attributes::accepted} + name) > 0 &&
+        !header.find(std::string{attributes::accepted} + name);
+    found.push_back({name, *column,
+                     has_range || std::ranges::count(mode.numeric_attributes, name) > 0,
+                     std::ranges::count(mode.lists_of_players, name) > 0});
+  };
+  for (std::size_t at = 0; const Column column : header.find_all(mode.player_attributes))
+    add(mode.player_attributes[at++], column);
+  for (const std::string& name : mode.rare_attributes) add(name, header.find(name));
+  return found;
+}
+
 }  // namespace
 
 std::string column_name(const std::string& written) {
@@ -98,7 +117,7 @@ Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, st
   player = names.find("player");
   rating = find_rating(names, file, line);
   time = names.find("time");
-  mode = names.find("mode");
+  if (!vocabulary.has_mode_as_attribute()) mode = names.find("mode");
   party = names.find("party");
   cancel = names.find("cancel");
   ranked = names.find("ranked");
@@ -120,6 +139,7 @@ Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, st
     if (pings.empty()) names.missing.emplace_back("ping.NAME");
   }
 
+  if (std::ranges::count(vocabulary.attributes(), "changed") == 0) changed = names.find("changed");
   std::vector<std::string> others = names.unused();
   std::erase_if(others, is_ping);
   for (Vocabulary::Mode& each : vocabulary.modes) {
@@ -127,23 +147,33 @@ Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, st
       if (std::ranges::count(each.player_attributes, name) == 0)
         each.player_attributes.push_back(name);
     }
-    attributes.push_back(
-        {names.find_all(each.ticket_attributes), names.find_all(each.player_attributes)});
-    std::ranges::copy(names.find_all(each.numeric_attributes), std::back_inserter(distances));
+    attributes.push_back({names.find_all(each.ticket_attributes), find_attributes(names, each)});
   }
   for (std::size_t column = 0; column < count; ++column) {
     if (header[column].empty()) unnamed.push_back(column);
+    const std::string name = column_name(header[column]);
+    if (attributes::is_rating(name) || name == attributes::min_rating ||
+        name == attributes::max_rating)
+      other_ratings.push_back(column);
   }
   unused = names.unused();
   missing = std::move(names.missing);
 }
 
 std::vector<Column> Columns::numeric() const {
-  std::vector<Column> all{rating, time, cancel, streak, leave};
+  std::vector<Column> all{rating, time, cancel, streak, leave, changed};
   all.insert(all.end(), pings.begin(), pings.end());
-  all.insert(all.end(), distances.begin(), distances.end());
+  for (const Attributes& of_mode : attributes) {
+    for (const Named& attribute : of_mode.of_player) {
+      if (attribute.is_number) all.emplace_back(attribute.column);
+    }
+  }
   std::erase(all, std::nullopt);
   return all;
+}
+
+bool Columns::is_rating(std::size_t column) const {
+  return column == rating || std::ranges::count(other_ratings, column) > 0;
 }
 
 }  // namespace muster::cli

@@ -22,9 +22,15 @@ inline constexpr auto rating_names = std::to_array<std::string_view>({"rating", 
 
 /// Where a ticket file keeps what.
 struct Columns {
+  struct Named {
+    std::string name;
+    std::size_t column = 0;
+    bool is_number = false;
+    bool lists_players = false;
+  };
   struct Attributes {
-    std::vector<Column> of_ticket;
-    std::vector<Column> of_player;
+    std::vector<Column> of_ticket;  ///< By the mode's `ticket_attributes`.
+    std::vector<Named> of_player;
   };
 
   /// It completes `vocabulary` with what only the file can name: data centres, and attributes for
@@ -34,13 +40,14 @@ struct Columns {
 
   /// Those that the file has, and that can hold a number.
   [[nodiscard]] std::vector<Column> numeric() const;
+  [[nodiscard]] bool is_rating(std::size_t column) const;
 
   std::size_t count = 0;
   Column player, rating, time, mode, party, cancel, ranked, ignore_window, no_fill;
-  Column roles, recent, block, streak, leave;
+  Column roles, recent, block, streak, leave, changed;
   std::vector<Column> pings;           ///< By data centre.
-  std::vector<Column> distances;       ///< The attributes that a rule reads as numbers.
   std::vector<Attributes> attributes;  ///< By mode.
+  std::vector<std::size_t> other_ratings;
   std::vector<std::size_t> unnamed;
   /// The names of the columns that nothing reads.
   std::vector<std::string> unused;

@@ -12,7 +12,7 @@ namespace muster::cli {
 
 std::optional<double> Notation::number(std::string_view text, std::size_t column) {
   // Only a rating is likely to have a point between its thousands in such a file.
-  if (rows_.separator == ',' && column != columns_.rating) {
+  if (rows_.separator == ',' && !columns_.is_rating(column)) {
     if (const std::optional<double> plain = parse_number(text)) return plain;
   }
   const NumberReadings readings = read_number(text);
@@ -33,7 +33,7 @@ std::optional<double> Notation::decide(const NumberReadings& readings, std::size
     return own.has_point ? readings.with_point : readings.with_comma;
 
   const Marks file = habits().of_file;
-  const bool is_rating = column == columns_.rating;
+  const bool is_rating = columns_.is_rating(column);
   const bool has_point = std::abs(*readings.with_point) < std::abs(*readings.with_comma);
   // A decimal point is the format's own way, and needs no confirming.
   if (has_point && !file.has_comma && (!is_rating || rows_.separator == ','))

@@ -1,5 +1,6 @@
 #include "input/rules_file.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include <dlfcn.h>
@@ -14,6 +15,7 @@ namespace muster::cli {
 namespace {
 
 constexpr std::size_t most_rules_mebibytes = 1;
+constexpr std::size_t most_teams_to_compare = 4;
 
 void add_plugins_of(const std::string& path, Rules& rules) {
   // An absolute path, so that the system's library folders are not searched.
@@ -27,6 +29,41 @@ void add_plugins_of(const std::string& path, Rules& rules) {
   add(rules);
   if (const auto error = validate(rules))
     throw InputError{fmt::format("{}: {}", path, error->message)};
+}
+
+bool relaxes(const Relaxation& relaxation) {
+  return relaxation.per_second > 0 || !relaxation.steps.empty();
+}
+
+bool has_least_team_size(const ModeRules& mode) {
+  return mode.min_team_size || std::ranges::any_of(mode.factions, [](const Faction& faction) {
+           return faction.min_team_size.has_value();
+         });
+}
+
+/// In words, the most uneven start that `min_players` allows by itself, if that is 2 players apart.
+std::string lopsided_start(const ModeRules& mode) {
+  std::vector<int> sizes;
+  if (mode.factions.empty())
+    sizes.assign(static_cast<std::size_t>(mode.team_count), mode.team_size);
+  for (const Faction& faction : mode.factions)
+    sizes.insert(sizes.end(), static_cast<std::size_t>(faction.team_count),
+                 faction.team_size.value_or(mode.team_size));
+  // Among many teams, a few small ones are usual, and unequal teams are meant to differ.
+  if (!mode.min_players || has_least_team_size(mode) || mode.max_team_size_difference ||
+      sizes.size() < 2 || sizes.size() > most_teams_to_compare ||
+      std::ranges::min(sizes) != std::ranges::max(sizes))
+    return {};
+  const int size = sizes.front();
+  int least = *mode.min_players;
+  if (!mode.min_players_relaxation.steps.empty())
+    least = static_cast<int>(std::max(mode.min_players_relaxation.steps.back().value, 0.0));
+  if (mode.min_players_relaxation.per_second > 0) least = 0;
+  const int smallest = std::max(least - size * static_cast<int>(sizes.size() - 1), 1);
+  if (size - smallest < 2) return {};
+  return fmt::format(
+      "min_players allows {} against {}: set min_team_size or max_team_size_difference", size,
+      smallest);
 }
 
 }  // namespace
@@ -58,8 +95,22 @@ std::vector<std::string> doubts_about(const Rules& rules) {
           "with base_ping but no datacenters, a server can make no match");
     doubt(mode.max_ping && !mode.base_ping, "max_ping does nothing without base_ping");
     doubt(mode.bot_fill_after > mode.max_wait, "tickets time out before bot_fill_seconds");
-    doubt(mode.min_players && mode.short_handed_after > mode.max_wait,
+    const bool may_be_short = mode.min_players || has_least_team_size(mode);
+    doubt(may_be_short && mode.short_handed_after > mode.max_wait,
           "tickets time out before short_handed_after_seconds");
+    doubt(!lopsided_start(mode).empty(), lopsided_start(mode));
+    doubt(!may_be_short && !mode.lobby.backfill && !mode.lobby.drop_in &&
+              (mode.max_team_size_difference || mode.player_multiple > 1),
+          "no match starts short-handed without min_players or min_team_size");
+    doubt(mode.team_gap_growth_per_second > 0 &&
+              (!mode.max_team_gap || relaxes(mode.max_team_gap->relaxation)),
+          "team_gap_growth_per_second does nothing unless max_team_gap is a plain number");
+    doubt(mode.ping_growth_per_second > 0 && relaxes(mode.ping_relaxation),
+          "ping_growth_per_second does nothing, as base_ping says how it relaxes");
+    doubt(mode.window_growth_per_second > 0 && relaxes(mode.window_relaxation) &&
+              mode.window_growth_per_second != ModeRules{}.window_growth_per_second,
+          "window_growth_per_second does nothing, as base_window says how it relaxes");
+    doubt(mode.ratings.by_role && mode.roles.empty(), "ratings.by_role does nothing without roles");
   }
   return doubts;
 }

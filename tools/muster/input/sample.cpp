@@ -135,7 +135,8 @@ class Population {
     for (const std::string& name : mode.player_attributes) {
       // A digit serves as a number, a list and a class alike.
       const std::string usual = name == "faction" ? "" : std::to_string(1 + random_() % 3);
-      extras.attributes.push_back(recipe_.attributes.contains(name) ? value_of(name) : usual);
+      const std::string& value = recipe_.attributes.contains(name) ? value_of(name) : usual;
+      if (!value.empty()) extras.attributes.push_back({name, value});
     }
     return extras;
   }

@@ -1,6 +1,8 @@
 #include "input/ticket_file.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include <absl/container/flat_hash_map.h>
@@ -45,6 +47,7 @@ class TicketBuilder {
       traffic.players[arrival.first_player + arrival.party_size++] = {row.player, row.rating,
                                                                       row.extras};
     }
+    if (!changes_.empty()) return separate_changes(traffic);
     if (!std::ranges::is_sorted(arrivals_, {}, &Arrival::time)) {
       std::ranges::stable_sort(arrivals_, {}, &Arrival::time);
     }
@@ -54,6 +57,43 @@ class TicketBuilder {
  private:
   [[noreturn]] void fail(const TicketRow& row, std::string_view cause) const {
     throw InputError{path_, row.line, cause};
+  }
+
+  // A change belongs to the ticket that arrived at its `time` with its first player.
+  void separate_changes(Traffic& traffic) {
+    for (std::size_t ticket = 0; ticket < arrivals_.size(); ++ticket) {
+      if (!changes_.contains(ticket)) traffic.arrivals.push_back(arrivals_[ticket]);
+    }
+    std::ranges::stable_sort(traffic.arrivals, {}, &Arrival::time);
+    absl::flat_hash_map<std::pair<PlayerId, Duration::rep>, std::size_t> by_player;
+    for (std::size_t index = 0; const Arrival& arrival : traffic.arrivals) {
+      for (const Person& person : traffic.players_of(arrival))
+        by_player.try_emplace({person.id, arrival.time.time_since_epoch().count()}, index);
+      ++index;
+    }
+    for (const auto& [ticket, row] : changes_) {
+      const Arrival& version = arrivals_[ticket];
+      const auto found = by_player.find({row->player, version.time.time_since_epoch().count()});
+      if (found == by_player.end())
+        fail(*row, "this changes a ticket, but none has its player and its time");
+      Arrival& arrival = traffic.arrivals[found->second];
+      put_in_order(std::span{traffic.players}.subspan(version.first_player, version.party_size),
+                   traffic.players_of(arrival), *row);
+      if (version.cancel)
+        arrival.cancel = std::min(arrival.cancel.value_or(Time::max()), *version.cancel);
+      traffic.changes.push_back({time_of(*row, *row->changed), found->second, version});
+      if (traffic.changes.back().time < arrival.time)
+        fail(*row, "changed is before the ticket's time");
+    }
+  }
+
+  void put_in_order(std::span<Person> players, std::span<const Person> order,
+                    const TicketRow& row) const {
+    if (!std::ranges::is_permutation(players, order, {}, &Person::id, &Person::id))
+      fail(row, "a change must have a row for each player of its ticket, and for no other");
+    std::ranges::sort(players, {}, [&](const Person& person) {
+      return std::ranges::find(order, person.id, &Person::id);
+    });
   }
 
   std::size_t add(const TicketRow& row) {
@@ -71,13 +111,16 @@ class TicketBuilder {
 
   std::size_t ticket_for(const TicketRow& row, Time time) {
     if (row.party) {
-      const auto [entry, is_new] = parties_.try_emplace(
-          {*row.party, time.time_since_epoch().count()}, Leader{&row, arrivals_.size()});
+      const auto [entry, is_new] =
+          parties_.try_emplace({*row.party, time.time_since_epoch().count(),
+                                row.changed.value_or(microseconds::min()).count()},
+                               Leader{&row, arrivals_.size()});
       if (!is_new) {
         check_agreement(*entry->second.row, row);
         return entry->second.ticket;
       }
     }
+    if (row.changed) changes_.emplace(arrivals_.size(), &row);
     arrivals_.push_back({.time = time,
                          .mode = row.mode,
                          .attributes = row.attributes,
@@ -103,7 +146,7 @@ class TicketBuilder {
                             in_quotes(table_.parties.values()[row.party.value_or(0)]), column,
                             first.line, values));
     };
-    if (row.mode != first.mode) disagree("mode");
+    if (row.modes != first.modes) disagree("mode");
     if (row.ranked != first.ranked) disagree("ranked");
     if (row.ignore_window != first.ignore_window) disagree("ignore_window");
     if (row.no_fill != first.no_fill) disagree("no_fill");
@@ -127,7 +170,9 @@ class TicketBuilder {
   const TicketRows& table_;
   std::optional<microseconds> origin_;
   std::vector<Arrival> arrivals_;
-  absl::flat_hash_map<std::pair<std::size_t, Duration::rep>, Leader> parties_;  // By name and time.
+  // By name, time and change.
+  absl::flat_hash_map<std::tuple<std::size_t, Duration::rep, microseconds::rep>, Leader> parties_;
+  std::map<std::size_t, const TicketRow*> changes_;  // Those of `arrivals_`, with their first rows.
 };
 
 }  // namespace

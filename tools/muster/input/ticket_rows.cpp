@@ -16,6 +16,7 @@
 #include "input/labels.hpp"
 #include "input/notation.hpp"
 #include "input/table.hpp"
+#include "muster/attributes.hpp"
 
 namespace muster::cli {
 namespace {
@@ -40,10 +41,11 @@ class RowReader {
                   .rating = rating(),
                   .time = moment("time", columns_.time),
                   .cancel = moment("cancel", columns_.cancel),
+                  .changed = moment("changed", columns_.changed),
                   .ranked = flag("ranked", columns_.ranked).value_or(true),
                   .ignore_window = flag("ignore_window", columns_.ignore_window).value_or(false),
                   .no_fill = flag("no_fill", columns_.no_fill).value_or(false)};
-    if (const auto& mode = text(columns_.mode); !mode.empty()) row.mode = table_.modes(mode);
+    read_modes(row);
     if (const auto& party = text(columns_.party); !party.empty())
       row.party = table_.parties(composed(party));
     row.attributes = attributes(row.mode);
@@ -136,6 +138,22 @@ class RowReader {
     return value->offset;
   }
 
+  // A list that names an unknown mode is an unknown mode itself.
+  void read_modes(TicketRow& row) {
+    const std::string& field = text(columns_.mode);
+    row.mode = row.modes = field.empty() ? 0 : table_.modes(field);
+    modes_.clear();
+    for (const std::string_view name :
+         items(row.mode < vocabulary_.modes.size() ? Column{} : columns_.mode)) {
+      const auto mode = std::ranges::find(vocabulary_.modes, name, &Vocabulary::Mode::name);
+      if (mode == vocabulary_.modes.end()) return modes_.clear();
+      modes_.push_back(static_cast<std::size_t>(mode - vocabulary_.modes.begin()));
+    }
+    if (modes_.empty()) return modes_.push_back(row.mode);
+    row.mode = modes_.front();
+    row.modes = table_.modes(fmt::to_string(fmt::join(items(columns_.mode), "|")));
+  }
+
   std::size_t attributes(std::size_t mode) {
     values_.clear();
     if (mode < columns_.attributes.size()) {
@@ -146,10 +164,15 @@ class RowReader {
   }
 
   std::size_t extras(const TicketRow& row) {
-    const Vocabulary::Mode& mode = vocabulary_.modes[row.mode];
-    const std::vector<Column>& attributes = columns_.attributes[row.mode].of_player;
+    const auto any_mode = [this](const auto& has) {
+      return std::ranges::any_of(modes_,
+                                 [&](std::size_t mode) { return has(vocabulary_.modes[mode]); });
+    };
+    const bool uses_ping = any_mode([](const Vocabulary::Mode& mode) { return mode.uses_ping; });
     const auto is_given = [this](Column column) { return !text(column).empty(); };
-    if (!mode.uses_ping && attributes.empty() &&
+    if (!uses_ping && modes_.size() == 1 &&
+        std::ranges::none_of(columns_.attributes[row.mode].of_player, is_given,
+                             &Columns::Named::column) &&
         std::ranges::none_of(std::array{columns_.roles, columns_.recent, columns_.block,
                                         columns_.streak, columns_.leave},
                              is_given)) {
@@ -159,9 +182,10 @@ class RowReader {
     Extras& extras = table_.extras.emplace_back();
     extras.recent = others(columns_.recent, row.player);
     extras.blocked = others(columns_.block, row.player);
-    for (const Column column : attributes) extras.attributes.push_back(player_attribute(column));
-    if (!mode.roles.empty()) read_roles(extras);
-    if (mode.uses_ping) read_pings(extras);
+    read_attributes(row, extras);
+    if (any_mode([](const Vocabulary::Mode& mode) { return !mode.roles.empty(); }))
+      read_roles(extras);
+    if (uses_ping) read_pings(extras);
     if (const auto streak = number("streak", columns_.streak, -1e6, 1e6)) {
       if (*streak != std::trunc(*streak)) fail("streak must be a whole number");
       extras.streak = static_cast<int>(*streak);
@@ -173,12 +197,39 @@ class RowReader {
     return table_.extras.size() - 1;
   }
 
-  std::string player_attribute(Column column) {
-    if (std::ranges::count(columns_.distances, column) > 0) {
-      if (const auto number = interpret("the value", column, &Notation::number))
+  // What a later mode reads of the whole ticket goes with each player.
+  void read_attributes(const TicketRow& row, Extras& extras) {
+    const auto add = [&](const Columns::Named& attribute) {
+      if (text(attribute.column).empty() ||
+          std::ranges::count(extras.attributes, attribute.name, &Extras::Value::name) > 0)
+        return;
+      if (attribute.lists_players)
+        table_.lists_of_players.emplace_back(table_.extras.size() - 1, extras.attributes.size());
+      extras.attributes.push_back({attribute.name, value_of(attribute)});
+    };
+    for (const std::size_t mode : modes_) {
+      const auto& [of_ticket, of_player] = columns_.attributes[mode];
+      std::ranges::for_each(of_player, add);
+      for (std::size_t at = 0; mode != row.mode && at < of_ticket.size(); ++at) {
+        if (of_ticket[at]) add({vocabulary_.modes[mode].ticket_attributes[at], *of_ticket[at]});
+      }
+    }
+    if (modes_.size() > 1)
+      extras.attributes.push_back(
+          {std::string{attributes::modes}, table_.modes.values()[row.modes]});
+  }
+
+  std::string value_of(const Columns::Named& attribute) {
+    if (attribute.is_number) {
+      if (const auto number = interpret("the value", attribute.column, &Notation::number))
         return fmt::to_string(*number);
     }
-    return attribute_value(fmt::to_string(fmt::join(items(column), "|")));
+    if (!attribute.lists_players)
+      return attribute_value(fmt::to_string(fmt::join(items(attribute.column), "|")));
+    std::vector<std::uint64_t> mentions;
+    for (const std::string_view name : items(attribute.column))
+      mentions.push_back(fmt::underlying(mention(name)));
+    return fmt::to_string(fmt::join(mentions, "|"));
   }
 
   void read_roles(Extras& extras) const {
@@ -252,6 +303,7 @@ class RowReader {
   // Of the row being read.
   std::size_t line_ = 0;
   std::span<const std::string> fields_;
+  std::vector<std::size_t> modes_;
 };
 
 // Gives each mention of a player the id of the first. Done row by row, each would wait for the
@@ -281,6 +333,13 @@ void identify_players(TicketRows& table) {
   for (Extras& extras : table.extras) {
     std::ranges::for_each(extras.recent, identify);
     std::ranges::for_each(extras.blocked, identify);
+  }
+  for (const auto& [extras, position] : table.lists_of_players) {
+    std::string& list = table.extras[extras].attributes[position].text;
+    std::vector<std::uint32_t> players;
+    for (const absl::string_view mention : absl::StrSplit(list, '|', absl::SkipEmpty{}))
+      players.push_back(ids[std::stoul(std::string{mention})]);
+    list = fmt::to_string(fmt::join(players, "|"));
   }
 }
 

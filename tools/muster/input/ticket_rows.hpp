@@ -20,7 +20,9 @@ struct TicketRow {
   double rating = 0;
   std::optional<std::chrono::microseconds> time{};
   std::optional<std::chrono::microseconds> cancel{};
-  std::size_t mode = 0;
+  std::optional<std::chrono::microseconds> changed{};
+  std::size_t mode = 0;   ///< The first, if it lists several.
+  std::size_t modes = 0;  ///< The whole field.
   std::optional<std::size_t> party{};
   std::size_t attributes = 0;
   std::size_t extras = 0;
@@ -38,6 +40,8 @@ struct TicketRows {
   Interner<std::string> modes;  ///< Those of the vocabulary come first.
   Interner<std::string> parties;
   Interner<std::vector<std::string>> attributes;
+  /// By their positions in `extras` and there, the attributes that are lists of mentions.
+  std::vector<std::pair<std::size_t, std::size_t>> lists_of_players;
   std::vector<std::string> notices;
   std::vector<std::string> unused_columns;
   std::vector<std::string> missing_columns;

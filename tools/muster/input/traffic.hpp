@@ -14,12 +14,17 @@ namespace muster::cli {
 
 /// What most players of most simulations do without.
 struct Extras {
+  struct Value {
+    std::string name;
+    std::string text;
+  };
+
   std::vector<RoleId> roles{};
   std::string unknown_role{};
   std::vector<Ping> pings{};
   std::vector<PlayerId> recent{};
   std::vector<PlayerId> blocked{};
-  std::vector<std::string> attributes{};  ///< Empty, or by the mode's `player_attributes`.
+  std::vector<Value> attributes{};
   int streak = 0;
   std::optional<Duration> leave{};  ///< How long after their match is found they leave it.
 };
@@ -43,10 +48,18 @@ struct Arrival {
   bool no_fill = false;
 };
 
+/// From `time` on, a waiting ticket is `version`. That has the same players in the same order.
+struct TicketChange {
+  Time time{};
+  std::size_t arrival = 0;
+  Arrival version{};
+};
+
 /// What a simulation plays, from a file or made up.
 struct Traffic {
   Vocabulary vocabulary;
   std::vector<Arrival> arrivals{};  ///< In time order.
+  std::vector<TicketChange> changes{};
   std::vector<Person> players{};
   std::vector<Extras> extras{1};            ///< The first is empty.
   std::vector<std::string> player_names{};  ///< By PlayerId.

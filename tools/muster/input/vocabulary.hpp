@@ -17,7 +17,11 @@ struct Vocabulary {
     std::size_t largest_team = 1;
     std::vector<std::string> ticket_attributes{};  ///< A party must agree on these.
     std::vector<std::string> player_attributes{};
-    std::vector<std::string> numeric_attributes{};  ///< Among those of the player.
+    /// More of the player's, which few tickets have: demands, and ratings for a role or the mode.
+    std::vector<std::string> rare_attributes{};
+    // Among those of the player.
+    std::vector<std::string> numeric_attributes{};
+    std::vector<std::string> lists_of_players{};
     std::vector<Role> roles{};
     bool uses_ping = false;
     bool uses_streaks = false;
@@ -29,6 +33,9 @@ struct Vocabulary {
 
   /// Those of all modes, each once.
   [[nodiscard]] std::vector<std::string> attributes() const;
+  [[nodiscard]] std::vector<std::string> rare_attributes() const;
+  /// With only one mode, the column `mode` is free for an attribute of that name.
+  [[nodiscard]] bool has_mode_as_attribute() const;
   /// For rules that leave them to the tickets.
   void name_datacenters_in(Rules& rules) const {
     if (rules.datacenters.empty()) rules.datacenters = datacenters;

@@ -13,7 +13,8 @@ Games::Games(const Traffic& traffic)
 void Games::started(const Match& match) {
   if (!has_leavers_) return;
   const std::size_t leavers_before = leavers_.size();
-  Game game{.datacenter = match.datacenter,
+  Game game{.mode = match.mode,
+            .datacenter = match.datacenter,
             .open_seats = std::vector<std::size_t>(match.teams.size())};
   seat(match, game);
   if (leavers_.size() > leavers_before) games_.emplace(match.id, std::move(game));
@@ -25,12 +26,17 @@ void Games::backfilled(const BackfillFound& event) {
   seat(event.match, game);
 }
 
+const Arrival& Games::version_of(std::size_t arrival) const {
+  const auto version = versions_.find(arrival);
+  return version == versions_.end() ? traffic_.arrivals[arrival] : *version->second;
+}
+
 void Games::seat(const Match& match, Game& game) {
   for (std::size_t team = 0; team < match.teams.size(); ++team) {
     std::span<const RoleId> roles = match.teams[team].roles;
     for (const Ticket& ticket : match.teams[team].tickets) {
       Party party{.arrival = static_cast<std::size_t>(ticket.trace()), .team = team};
-      for (const Person& person : traffic_.players_of(traffic_.arrivals[party.arrival])) {
+      for (const Person& person : traffic_.players_of(version_of(party.arrival))) {
         const std::size_t position = party.players.size();
         party.players.push_back(
             {position, roles.empty() ? std::nullopt : std::optional{roles[position]}});
@@ -57,7 +63,7 @@ void Games::offer_seats(Time now, Matchmaker& matchmaker) {
     Game& game = games_.at(id);
     Party& party = game.parties[number];
     party.players.erase(std::ranges::find(party.players, position, &Submission::Seated::position));
-    if (!traffic_.arrivals[party.arrival].no_fill) ++game.open_seats[party.team];
+    if (!version_of(party.arrival).no_fill) ++game.open_seats[party.team];
     changed.insert(id);
   }
   for (const MatchId id : changed) offer(id, games_.at(id), matchmaker);
@@ -68,8 +74,9 @@ void Games::offer(MatchId id, Game& game, Matchmaker& matchmaker) const {
   std::vector<std::vector<TicketRequest>> parties(game.open_seats.size());
   for (const Party& party : game.parties) {
     if (party.players.empty()) continue;
-    parties[party.team].push_back(
-        submissions.emplace_back().of(traffic_, party.arrival, party.players));
+    parties[party.team].push_back(submissions.emplace_back().of(traffic_, version_of(party.arrival),
+                                                                party.arrival, party.players));
+    parties[party.team].back().mode = game.mode;
   }
   // A match that everybody has left only withdraws its offer.
   std::vector<OfferedTeam> teams;

@@ -17,6 +17,8 @@ class Games {
  public:
   explicit Games(const Traffic& traffic);
 
+  /// From now on, the ticket of that arrival is `version`, which must outlive this.
+  void changed(std::size_t arrival, const Arrival& version) { versions_[arrival] = &version; }
   void started(const Match& match);
   void backfilled(const BackfillFound& event);
 
@@ -31,6 +33,7 @@ class Games {
     std::vector<Submission::Seated> players{};
   };
   struct Game {
+    ModeId mode{};
     std::uint64_t revision = 0;
     std::optional<DatacenterId> datacenter{};
     std::vector<Party> parties{};
@@ -39,12 +42,14 @@ class Games {
   /// When, from which match, and which player of which of its parties.
   using Leaver = std::tuple<Time, MatchId, std::size_t, std::size_t>;
 
+  [[nodiscard]] const Arrival& version_of(std::size_t arrival) const;
   void seat(const Match& match, Game& game);
   void offer(MatchId id, Game& game, Matchmaker& matchmaker) const;
 
   const Traffic& traffic_;
   const bool has_leavers_;
   std::map<MatchId, Game> games_;
+  std::map<std::size_t, const Arrival*> versions_;
   std::set<Leaver> leavers_;
 };
 

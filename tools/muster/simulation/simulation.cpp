@@ -57,7 +57,9 @@ const Summary& Simulation::run(Progress& progress) {
     games_.offer_seats(now_, matchmaker_);
     for (; next_step_ < steps_.size() && steps_[next_step_].time <= now_; ++next_step_) {
       const Step& step = steps_[next_step_];
-      step.is_cancel ? cancel(step.arrival) : enqueue(step.arrival);
+      if (step.kind == Step::Kind::enqueue) enqueue(step.arrival);
+      if (step.kind == Step::Kind::change) change(step);
+      if (step.kind == Step::Kind::cancel) cancel(step.arrival);
     }
     const auto start = std::chrono::steady_clock::now();
     matchmaker_.tick(now_, *this);
@@ -73,14 +75,14 @@ std::vector<Simulation::Step> Simulation::steps_of(const Traffic& traffic) {
   std::vector<Step> steps;
   steps.reserve(traffic.arrivals.size());
   for (std::size_t index = 0; const Arrival& arrival : traffic.arrivals) {
-    steps.push_back({arrival.time, index, false});
-    if (arrival.cancel) steps.push_back({*arrival.cancel, index, true});
+    steps.push_back({arrival.time, index, Step::Kind::enqueue});
+    if (arrival.cancel) steps.push_back({*arrival.cancel, index, Step::Kind::cancel});
     ++index;
   }
-  const auto order = [](const Step& step) {
-    return std::tie(step.time, step.arrival, step.is_cancel);
-  };
-  if (!std::ranges::is_sorted(steps, {}, order)) std::ranges::sort(steps, {}, order);
+  for (const auto& [time, arrival, version] : traffic.changes)
+    steps.push_back({time, arrival, Step::Kind::change, &version});
+  const auto order = [](const Step& step) { return std::tie(step.time, step.arrival, step.kind); };
+  if (!std::ranges::is_sorted(steps, {}, order)) std::ranges::stable_sort(steps, {}, order);
   return steps;
 }
 
@@ -104,18 +106,45 @@ auto Simulation::with_room(const Submit& submit) {
   return submit();
 }
 
+// What keeps it from even being submitted.
+std::optional<std::pair<Code, std::string>> Simulation::objection_to(const Arrival& arrival) const {
+  if (arrival.mode >= traffic_.vocabulary.modes.size())
+    return {{Code::unknown_mode,
+             "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode])}};
+  for (const Person& person : traffic_.players_of(arrival)) {
+    const std::string& role = traffic_.extras[person.extras].unknown_role;
+    if (!role.empty()) return {{Code::invalid_roles, "the rules have no role " + in_quotes(role)}};
+  }
+  return std::nullopt;
+}
+
+void Simulation::change(const Step& step) {
+  const auto refuse_change = [&](std::string_view reason) {
+    summary_.change_refused(traffic_.arrivals[step.arrival].mode, reason);
+  };
+  if (const auto objection = objection_to(*step.version)) return refuse_change(objection->second);
+  const TicketRequest& request = submission_.of(traffic_, *step.version, step.arrival);
+  const Result<RequestId> id =
+      with_room([&] { return matchmaker_.update(ticket_ids_[step.arrival], request); });
+  if (!id) return refuse_change(id.error().message);
+  changes_[id.value()] = &step;
+}
+
+// As with a cancel, nothing is wrong with one that comes too late.
+void Simulation::on_update_answered(const UpdateAnswered& event) {
+  const Step& step = *changes_.extract(event.request).mapped();
+  if (!event.refusal) return games_.changed(step.arrival, *step.version);
+  if (event.refusal->code != Code::not_queued)
+    summary_.change_refused(traffic_.arrivals[step.arrival].mode, event.refusal->message);
+}
+
 void Simulation::enqueue(std::size_t index) {
   const Arrival& arrival = traffic_.arrivals[index];
   summary_.arrived(arrival.mode);
-  if (arrival.mode >= traffic_.vocabulary.modes.size())
-    return refuse(arrival, Code::unknown_mode, {});
-  for (const Person& person : traffic_.players_of(arrival)) {
-    const std::string& role = traffic_.extras[person.extras].unknown_role;
-    if (!role.empty())
-      return refuse(arrival, Code::invalid_roles, "the rules have no role " + in_quotes(role));
-  }
+  if (const auto objection = objection_to(arrival))
+    return refuse(arrival, objection->first, objection->second);
 
-  const TicketRequest& request = submission_.of(traffic_, index);
+  const TicketRequest& request = submission_.of(traffic_, arrival, index);
   if (index % estimate_stride_ == 0) estimate(request);
   const Result<TicketId> ticket = with_room([&] { return matchmaker_.enqueue(request); });
   if (!ticket) return refuse(arrival, ticket.error().code, ticket.error().message);
@@ -153,10 +182,12 @@ void Simulation::refuse(const Arrival& arrival, Code code, std::string_view reas
 }
 
 void Simulation::reject(const Arrival& arrival, Code code, std::string_view reason) {
+  const bool is_dropped = code == Code::unknown_mode &&
+                          arrival.mode < traffic_.vocabulary.modes.size() &&
+                          !matchmaker_.find_mode(traffic_.mode_names[arrival.mode]);
   const std::string words =
-      code == Code::unknown_mode
-          ? "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode])
-          : std::string{reason};
+      is_dropped ? "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode])
+                 : std::string{reason};
   summary_.rejected(arrival.mode, code, words);
   if (events_ != nullptr) events_->rejected(now_, arrival, code, words);
 }
@@ -169,7 +200,14 @@ void Simulation::on_rejected(const Rejected& event) {
   reject(arrival_of(event.ticket), event.code, event.reason);
 }
 
+void Simulation::count_in_its_mode(const Match& match) {
+  if (traffic_.vocabulary.modes.size() == 1) return;
+  for (const Ticket& ticket : match.tickets)
+    summary_.moved(arrival_of(ticket).mode, static_cast<std::size_t>(match.mode));
+}
+
 void Simulation::on_match_found(const Match& match) {
+  count_in_its_mode(match);
   summary_.matched(match);
   games_.started(match);
   if (study_ != nullptr) study_->seated(match, false);
@@ -178,6 +216,7 @@ void Simulation::on_match_found(const Match& match) {
 }
 
 void Simulation::on_backfill_found(const BackfillFound& event) {
+  count_in_its_mode(event.match);
   summary_.backfilled(event.match);
   games_.backfilled(event);
   if (study_ != nullptr) study_->seated(event.match, true);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -37,16 +38,23 @@ class Simulation : private Listener {
 
  private:
   struct Step {
+    enum class Kind : std::uint8_t { enqueue, change, cancel };
+
     Time time;
     std::size_t arrival;
-    bool is_cancel;
+    Kind kind;
+    const Arrival* version = nullptr;  // For a change.
   };
 
   [[nodiscard]] static std::vector<Step> steps_of(const Traffic& traffic);
   [[nodiscard]] std::optional<Time> next_tick() const;
   void enqueue(std::size_t index);
+  void change(const Step& step);
+  [[nodiscard]] std::optional<std::pair<Code, std::string>> objection_to(
+      const Arrival& arrival) const;
   void cancel(std::size_t index);
   void estimate(const TicketRequest& request);
+  void count_in_its_mode(const Match& match);
   void check_estimate(const Ticket& ticket);
   template <class Submit>
   auto with_room(const Submit& submit);
@@ -55,6 +63,7 @@ class Simulation : private Listener {
   [[nodiscard]] const Arrival& arrival_of(const Ticket& ticket) const;
 
   void on_rejected(const Rejected& event) override;
+  void on_update_answered(const UpdateAnswered& event) override;
   void on_match_found(const Match& match) override;
   void on_match_failed(const MatchFailed& event) override;
   void on_backfill_found(const BackfillFound& event) override;
@@ -71,7 +80,8 @@ class Simulation : private Listener {
   Summary summary_;
   const std::vector<Step> steps_;
   std::size_t next_step_ = 0;
-  std::vector<TicketId> ticket_ids_;  // By arrival. 0 if it was refused.
+  std::vector<TicketId> ticket_ids_;          // By arrival. 0 if it was refused.
+  std::map<RequestId, const Step*> changes_;  // Those that have no answer yet.
   Submission submission_;
   Games games_;
   const std::size_t estimate_stride_;

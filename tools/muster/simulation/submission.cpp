@@ -2,23 +2,22 @@
 
 namespace muster::cli {
 
-const TicketRequest& Submission::of(const Traffic& traffic, std::size_t arrival) {
-  const Arrival& ticket = traffic.arrivals[arrival];
+const TicketRequest& Submission::of(const Traffic& traffic, const Arrival& ticket,
+                                    std::size_t number) {
   start(traffic, ticket);
   for (std::size_t position = 0; position < ticket.party_size; ++position)
     add(traffic, ticket, position);
-  return finish(ticket, arrival);
+  return finish(ticket, number);
 }
 
-const TicketRequest& Submission::of(const Traffic& traffic, std::size_t arrival,
-                                    std::span<const Seated> seated) {
-  const Arrival& ticket = traffic.arrivals[arrival];
+const TicketRequest& Submission::of(const Traffic& traffic, const Arrival& ticket,
+                                    std::size_t number, std::span<const Seated> seated) {
   start(traffic, ticket);
   for (const Seated& player : seated) {
     add(traffic, ticket, player.position);
     if (player.role) players_.back().roles = {&*player.role, 1};
   }
-  return finish(ticket, arrival);
+  return finish(ticket, number);
 }
 
 void Submission::start(const Traffic& traffic, const Arrival& arrival) {
@@ -37,11 +36,8 @@ void Submission::start(const Traffic& traffic, const Arrival& arrival) {
 void Submission::add(const Traffic& traffic, const Arrival& arrival, std::size_t position) {
   const Person& person = traffic.players_of(arrival)[position];
   const Extras& extras = traffic.extras[person.extras];
-  for (std::size_t at = 0; at < extras.attributes.size(); ++at) {
-    if (extras.attributes[at].empty()) continue;
-    attributes_.push_back({traffic.vocabulary.modes[arrival.mode].player_attributes[at],
-                           extras.attributes[at], players_.size()});
-  }
+  for (const auto& [name, text] : extras.attributes)
+    attributes_.push_back({name, text, players_.size()});
   players_.push_back({.id = person.id,
                       .rating = person.rating,
                       .roles = extras.roles,

@@ -16,11 +16,12 @@ class Submission {
     std::optional<RoleId> role{};
   };
 
-  /// Each is valid until the next call.
-  [[nodiscard]] const TicketRequest& of(const Traffic& traffic, std::size_t arrival);
+  /// Each is valid until the next call. The ticket's trace is `number`.
+  [[nodiscard]] const TicketRequest& of(const Traffic& traffic, const Arrival& ticket,
+                                        std::size_t number);
   /// With only `seated`, which must outlive the request.
-  [[nodiscard]] const TicketRequest& of(const Traffic& traffic, std::size_t arrival,
-                                        std::span<const Seated> seated);
+  [[nodiscard]] const TicketRequest& of(const Traffic& traffic, const Arrival& ticket,
+                                        std::size_t number, std::span<const Seated> seated);
 
  private:
   void start(const Traffic& traffic, const Arrival& arrival);

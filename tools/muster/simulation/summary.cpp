@@ -32,6 +32,16 @@ void Summary::arrived(std::size_t mode) {
   ++of(mode).tickets;
 }
 
+void Summary::moved(std::size_t from, std::size_t to) {
+  --of(from).tickets;
+  ++of(to).tickets;
+}
+
+void Summary::change_refused(std::size_t mode, std::string_view reason) {
+  Rejections& refused = of(mode).refused_changes;
+  if (refused.tickets++ == 0) refused.first_reason = reason;
+}
+
 Summary::Figures& Summary::seated(const Match& match) {
   Figures& figures = of(static_cast<std::size_t>(match.mode));
   figures.matched += match.tickets.size();
@@ -91,7 +101,7 @@ std::string Summary::render() const {
   std::string text = fmt::format("Simulated {} tickets over {} s.\n", ended(),
                                  net::seconds_of(now_.time_since_epoch()));
   for (const Figures& mode : modes_) {
-    if (mode.tickets == 0) continue;
+    if (mode.tickets == 0 && mode.refused_changes.tickets == 0) continue;
     text += fmt::format(
         "\n{}: {} tickets, {} matches\n  matched {}, timed out {}, cancelled {}, rejected {}",
         mode.name, mode.tickets, mode.spreads.size(), mode.matched, mode.timed_out, mode.cancelled,
@@ -104,6 +114,8 @@ std::string Summary::render() const {
       text += fmt::format("  {} timed out after the last arrival\n", mode.timed_out_at_the_end);
     for (const auto& [code, alike] : mode.rejections)
       text += fmt::format("  {} rejected, such as for: {}\n", alike.tickets, alike.first_reason);
+    if (const auto& [changes, reason] = mode.refused_changes; changes > 0)
+      text += fmt::format("  {} changes refused, such as for: {}\n", changes, reason);
     if (mode.rejected == mode.tickets) continue;
     text += fmt::format("{:>28}{:>10}{:>10}{:>10}{:>10}\n", "mean", "p50", "p90", "p99", "max");
     text += distribution_row("wait (s)", mode.waits_s);

@@ -33,6 +33,7 @@ class Summary {
     std::size_t with_bots = 0;
     std::size_t ended_before_this_tick = 0;
     std::map<Code, Rejections> rejections{};
+    Rejections refused_changes{};
     std::vector<double> waits_s{};
     std::vector<double> estimate_errors_s{};
     std::vector<double> spreads{};
@@ -47,6 +48,9 @@ class Summary {
   explicit Summary(const Vocabulary& vocabulary);
 
   void arrived(std::size_t mode);
+  /// A ticket that counted for its first mode has a match in this one.
+  void moved(std::size_t from, std::size_t to);
+  void change_refused(std::size_t mode, std::string_view reason);
   void matched(const Match& match);
   void backfilled(const Match& newcomers);
   /// A ticket that was given an estimate has been matched or has timed out.

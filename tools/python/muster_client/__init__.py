@@ -7,7 +7,7 @@ from .errors import BufferFull, Disconnected, Malformed, MusterError, Refused
 from .events import Event, Events, Listed, Page
 from .messages import (
     NO_KEY, Attribute, Bot, Cancel, CancelBatch, EnqueueBatch, Match, Outcome, Ping, Player,
-    PlayerInfo, Team, Ticket, TicketEnded, TicketInfo, Wish, new_key,
+    PlayerInfo, Team, Ticket, TicketEnded, TicketInfo, Update, Wish, new_key,
 )
 from .replica import Replica
 from .resuming import ResumingClient
@@ -16,6 +16,6 @@ __all__ = [
     "NO_KEY", "Attribute", "Bot", "BufferFull", "Cancel", "CancelBatch", "Client", "Code",
     "Disconnected", "EnqueueBatch", "Event", "Events", "Listed", "Malformed", "Match",
     "MusterError", "Outcome", "Page", "Pending", "Ping", "Player", "PlayerInfo", "Refused",
-    "Replica", "ResumingClient", "Team", "Ticket", "TicketEnded", "TicketInfo", "Wish", "groups",
-    "new_key",
+    "Replica", "ResumingClient", "Team", "Ticket", "TicketEnded", "TicketInfo", "Update", "Wish",
+    "groups", "new_key",
 ]

@@ -140,6 +140,19 @@ class CancelBatch(Request[Outcomes]):
 
 
 @dataclass
+class Update(Change):
+    """Changes one player's part of a waiting ticket. What is None stays as it is."""
+
+    TYPE = 8
+    player: U64
+    ticket: U64 = 0
+    roles: list[str] | None = None
+    pings: list[Ping] | None = None
+    attributes: list[Attribute] = field(default_factory=list)
+    ticket_attributes: list[Attribute] = field(default_factory=list)
+
+
+@dataclass
 class PlayerInfo:
     id: U64
     rating: float

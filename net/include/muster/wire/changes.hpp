@@ -114,8 +114,11 @@ struct RatedPlayer {
   PlayerId id{};
   double rating = 0;
   bool has_left = false;
+  std::string role{};
 
-  static auto fields(auto& self) { return std::tie(self.id, self.rating, self.has_left); }
+  static auto fields(auto& self) {
+    return std::tie(self.id, self.rating, self.has_left, self.role);
+  }
 };
 
 struct RatedTeam {

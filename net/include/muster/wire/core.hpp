@@ -149,6 +149,25 @@ struct Cancels {
   static auto fields(auto& self) { return std::tie(self.cancels); }
 };
 
+/// Changes one player's part of a waiting ticket. What is absent stays as it is.
+struct Update {
+  static constexpr std::uint16_t type = 8;
+  using Reply = Outcome;
+
+  Key key{};
+  PlayerId player{};
+  TicketId ticket{};
+  std::optional<std::vector<std::string>> roles{};
+  std::optional<std::vector<Ping>> pings{};
+  std::vector<Attribute> attributes{};
+  std::vector<Attribute> ticket_attributes{};
+
+  static auto fields(auto& self) {
+    return std::tie(self.key, self.player, self.ticket, self.roles, self.pings, self.attributes,
+                    self.ticket_attributes);
+  }
+};
+
 struct Subscribed {
   bool is_resumed = false;
 

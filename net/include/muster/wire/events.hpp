@@ -154,8 +154,11 @@ struct RatingsChanged {
   MatchId match{};
   std::string mode{};
   std::vector<RatingUpdate> updates{};
+  std::vector<std::string> roles{};
 
-  static auto fields(auto& self) { return std::tie(self.match, self.mode, self.updates); }
+  static auto fields(auto& self) {
+    return std::tie(self.match, self.mode, self.updates, self.roles);
+  }
 };
 
 struct MemberLeft {

@@ -13,6 +13,7 @@
 #include <utf8cpp/utf8/checked.h>
 
 #include "base/numbers.hpp"
+#include "muster/attributes.hpp"
 
 namespace muster::net {
 namespace {
@@ -68,7 +69,7 @@ std::string_view value_of(const TicketRequest& ticket, std::string_view name,
 std::size_t owner_of(const std::string& name, std::size_t player, const ModeRules& mode) {
   if (std::ranges::count(mode.same, name) > 0) return 0;
   const auto asks_for_equal = [&name](const DimensionRule& rule) {
-    return rule.kind == DimensionRule::Kind::equal && rule.attribute == name;
+    return rule.kind == DimensionRule::Kind::equal && rule.attribute == name && !rule.reading.party;
   };
   return std::ranges::any_of(mode.dimensions, asks_for_equal) ? 0 : player;
 }
@@ -91,6 +92,7 @@ std::string TicketWriter::header() const {
   if (columns_.has_roles) row += ",roles";
   for (const std::string& name : columns_.datacenters) append_field("ping." + name, row);
   for (const std::string& name : columns_.attributes) append_field(name, row);
+  if (columns_.has_changes) row += ",changed";
   return row + '\n';
 }
 
@@ -104,13 +106,16 @@ void TicketWriter::append(const TicketRequest& ticket, const Facts& facts, const
                    ticket.ignore_window ? "true" : "", ticket.no_fill ? "true" : "");
     append_ids(place == 0 ? ticket.recent : ticket.recent.first(0), rows);
     append_ids(place == 0 ? ticket.blocked : ticket.blocked.first(0), rows);
-    append_field(mode.name, rows);
+    const std::string_view modes = value_of(ticket, attributes::modes, 0);
+    columns_.mode_is_attribute ? append_value(value_of(ticket, "mode", place), rows)
+                               : append_field(modes.empty() ? mode.name : modes, rows);
     if (columns_.has_streaks)
       append_field(player.streak == 0 ? "" : fmt::to_string(player.streak), rows);
     if (columns_.has_roles) append_field(roles_of(player, names), rows);
     append_pings(player, names, rows);
     for (const std::string& name : columns_.attributes)
       append_value(value_of(ticket, name, owner_of(name, place, mode)), rows);
+    if (columns_.has_changes) append_field(facts.changed, rows);
     rows += '\n';
     ++place;
   }

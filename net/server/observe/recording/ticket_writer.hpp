@@ -18,6 +18,7 @@ class TicketWriter {
     std::uint64_t party = 0;
     std::string_view time;
     std::string_view cancel{};
+    std::string_view changed{};
   };
 
   /// What every header begins with.

@@ -92,13 +92,21 @@ void TrafficRecorder::on_ticket_ended(const Moment& moment, const Ticket& ticket
   record(moment, ticket, cause == Code::cancelled);
 }
 
+void TrafficRecorder::on_ticket_updated(const Moment& moment, const Ticket& before) {
+  if (requeued_.contains(before.id())) return;
+  record(moment, before, false);
+  changed_at_[before.id()] = moment.now;
+}
+
 void TrafficRecorder::record(const Moment& moment, const Ticket& ticket, bool is_cancelled) {
+  const auto change = changed_at_.extract(ticket.id());
   if (requeued_.erase(ticket.id()) > 0 || has_failed_) return;
   set_clocks(moment.now, moment.wall_us);
-  writer_.append(SavedTicket{ticket}.request(),
-                 {number_of(ticket.id()), timestamp(ticket.queued_at()),
-                  is_cancelled ? timestamp(moment.now) : ""},
-                 moment.names, rows_);
+  writer_.append(
+      SavedTicket{ticket}.request(),
+      {number_of(ticket.id()), timestamp(ticket.queued_at()),
+       is_cancelled ? timestamp(moment.now) : "", change ? timestamp(change.mapped()) : ""},
+      moment.names, rows_);
 }
 
 void TrafficRecorder::flush() {

@@ -4,6 +4,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <cstdio>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -16,7 +17,8 @@
 
 namespace muster::net {
 
-/// `--record`: adds each ticket to a file when it ends, as only then is its `cancel` known. The
+/// `--record`: adds each ticket to a file when it ends, as only then is its `cancel` known. If it
+/// is updated, what it was until then is added at once. The
 /// loop's thread calls it, and another writes, so that a slow disk delays no match.
 ///
 /// If a write fails or 256 MiB wait for the disk, it logs that and stops, after a whole ticket.
@@ -30,6 +32,7 @@ class TrafficRecorder final : public TrafficObserver {
 
   void on_match(const Moment& moment, const Match& match, bool is_backfill) override;
   void on_ticket_ended(const Moment& moment, const Ticket& ticket, Code cause) override;
+  void on_ticket_updated(const Moment& moment, const Ticket& before) override;
   /// It is no new traffic, so its ending will be left out.
   void on_ticket_requeued(TicketId ticket) override { requeued_.insert(ticket); }
   void flush();
@@ -47,7 +50,8 @@ class TrafficRecorder final : public TrafficObserver {
   const Log& log_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   std::chrono::microseconds wall_less_engine_{};
-  std::set<TicketId> requeued_;  // Those that still wait.
+  std::set<TicketId> requeued_;          // Those that still wait.
+  std::map<TicketId, Time> changed_at_;  // Likewise.
   std::string rows_;
 
   std::atomic<bool> has_failed_ = false;

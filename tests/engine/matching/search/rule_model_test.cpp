@@ -19,8 +19,9 @@ constexpr std::size_t most_modelled = 14;
 /// Plays random traffic through a matchmaker, and holds each tick against the model.
 class RuleTrial {
  public:
-  explicit RuleTrial(const ModeRules& rules)
+  explicit RuleTrial(const ModeRules& rules, bool has_demands = false)
       : rules_{rules},
+        has_demands_{has_demands},
         model_{rules, places,
                [&rules](Party ours, Party theirs) {
                  return rules.plugins.dimensions.empty() || gets_on_with(ours->id, theirs->id);
@@ -121,7 +122,10 @@ class RuleTrial {
   ModelPlayer any_player(double centre) {
     ModelPlayer player{.id = PlayerId{host_.next_player++},
                        .rating = centre - between(0, 8),
-                       .streak = between(-3, 3)};
+                       .streak = between(-3, 3),
+                       .skill = one_in(8) ? std::nullopt : std::optional{between(1, 5)},
+                       .kit = one_of<std::set<std::string>>(
+                           {{"gun"}, {"medic"}, {"gun", "rope"}, {}, {"medic", "gun"}})};
     for (int wishes = rules_.roles.empty() ? 0 : between(0, 2); wishes > 0; --wishes) {
       const auto role = static_cast<RoleId>(between<std::size_t>(0, rules_.roles.size() - 1));
       if (std::ranges::count(player.roles, role) == 0) player.roles.push_back(role);
@@ -148,6 +152,9 @@ class RuleTrial {
       while (has_grudges_ && one_in(list == &ticket.recent ? 3 : 6))
         list->push_back(PlayerId{between<std::uint64_t>(0, host_.next_player - 1)});
     }
+    if (has_demands_ && one_in(4)) ticket.min_rating = between(-8, scatter_ / 8);
+    if (has_demands_ && one_in(3)) ticket.max_level = between(2, 6);
+    if (has_demands_ && one_in(3)) ticket.accept_input = "keys";
     const double centre = between(0, scatter_) / 4.0;
     for (int size = between(1, largest_party_); size > 0; --size)
       ticket.players.push_back(any_player(centre));
@@ -156,29 +163,7 @@ class RuleTrial {
 
   Party submit(FullTicket new_ticket) {
     FullTicket& ticket = tickets_.emplace_back(std::move(new_ticket));
-    std::vector<Player> players;
-    players.reserve(ticket.players.size());
-    for (const ModelPlayer& player : ticket.players) {
-      players.push_back({.id = player.id,
-                         .rating = player.rating,
-                         .roles = player.roles,
-                         .pings = player.pings,
-                         .streak = player.streak});
-    }
-    std::string maps;
-    for (const std::string& map : ticket.maps) maps += map + "|";
-    const std::string level = std::to_string(ticket.level);
-    const std::vector<Attribute> attributes{
-        {"input", ticket.input}, {"maps", maps}, {"level", level}, {"faction", ticket.faction}};
-    ticket.id = host_.matchmaker
-                    .enqueue({.players = players,
-                              .attributes = attributes,
-                              .ignore_window = ticket.ignores_window,
-                              .queued_at = ticket.queued_at,
-                              .recent = ticket.recent,
-                              .blocked = ticket.blocked,
-                              .no_fill = ticket.no_fill})
-                    .value();
+    ticket.id = host_.matchmaker.enqueue(ModelRequest{ticket}.request()).value();
     return waiting_.emplace_back(&ticket);
   }
 
@@ -213,10 +198,19 @@ class RuleTrial {
       RC_ASSERT(game != host_.games.end());
       std::vector<Party> group;
       for (const TicketId id : game->tickets()) group.push_back(find(id));
-      // Bots come before a short-handed match, even one with more humans.
-      RC_ASSERT(model_.seats_of(group) == seats || (rules_.bot_fill_after && rules_.min_players));
+      RC_ASSERT(model_.seats_of(group) == seats || has_several_partial_matches());
       return;
     }
+  }
+
+  // Bots come before a short-handed match, and so do stricter sizes, even with fewer humans.
+  [[nodiscard]] bool has_several_partial_matches() const {
+    std::vector sizes{rules_.min_team_size};
+    for (const Faction& faction : rules_.factions) sizes.push_back(faction.min_team_size);
+    if (rules_.min_players) sizes.emplace_back(Limit{0, rules_.min_players_relaxation});
+    std::erase(sizes, std::nullopt);
+    return !sizes.empty() &&
+           (rules_.bot_fill_after || sizes.front()->relaxation.by == WaitRule::shortest);
   }
 
   // An overdue ticket that still waits had no match among those whom no older ticket took.
@@ -260,9 +254,9 @@ class RuleTrial {
     }
     RC_ASSERT(game.datacenter.has_value() == rules_.base_ping.has_value());
     if (game.datacenter)
-      RC_ASSERT(std::ranges::count(model_.best_datacenters(group, now_), *game.datacenter) == 1);
+      RC_ASSERT(std::ranges::count(model_.best_datacenters(teams, now_), *game.datacenter) == 1);
     if (fill == RuleModel::Fill::complete && teams.size() == 2 && model_.seats_of(group) <= 12 &&
-        rules_.team_mix.empty()) {
+        rules_.team_mix.empty() && rules_.preferences.empty()) {
       RC_ASSERT(std::abs(game.ratings[0] - game.ratings[1]) <=
                 model_.least_gap(teams, now_) + 1 + 1e-9);
     }
@@ -311,6 +305,7 @@ class RuleTrial {
   void remove(TicketId id) { std::erase(waiting_, find(id)); }
 
   const ModeRules& rules_;
+  const bool has_demands_;
   const int scatter_ = one_of({40, 0, 200, 800});
   const int largest_party_ = between(1, rules_.team_size);
   const bool has_grudges_ = !one_in(3);
@@ -327,8 +322,16 @@ RC_GTEST_PROP(RuleMix, NeverMakesAnInvalidMatchAndMissesNoneInSmallPools, ()) {
   RuleTrial{rules}.run_small();
 }
 
+RC_GTEST_PROP(RuleMix, DoesSoWithStepsTeamSizesBoundsAndDemandsToo, ()) {
+  ModeRules rules = any_mix_of_rules();
+  if (!one_in(3)) add_any_limits(rules);
+  if (!one_in(4)) add_any_bounds(rules);
+  RuleTrial{rules, one_in(2)}.run_small();
+}
+
 RC_GTEST_PROP(RuleMix, MissesNoPlantedMatchInACrowdedRunningQueue, ()) {
   ModeRules rules = any_mix_of_rules();
+  if (one_in(2)) add_any_limits(rules);
   RC_PRE(rules.team_size * rules.team_count <= 12);
   rules.plugins = {};
   RuleTrial{rules}.run_crowded();

@@ -155,6 +155,7 @@ class RatingsChanged(EventBody):
     match: U64
     mode: str
     updates: list[RatingUpdate]
+    roles: list[str] = field(default_factory=list)
 
 
 class Presence(Choice):

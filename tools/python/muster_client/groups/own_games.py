@@ -43,6 +43,7 @@ class RatedPlayer:
     id: U64
     rating: float
     has_left: bool = False
+    role: str = ""
 
 
 @dataclass

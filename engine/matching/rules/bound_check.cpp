@@ -1,0 +1,223 @@
+#include "matching/rules/bound_check.hpp"
+
+#include <algorithm>
+
+namespace muster::matching {
+namespace {
+
+/// By how much `value` is certainly over `limit`, as a share of that. Decimal fractions are not
+/// exact in binary, so what is very near the limit counts as being on it.
+double excess_over(double value, double limit, bool is_strict) {
+  constexpr double rounding = 1e-9;
+  const double excess = (value - limit) / (1 + std::abs(limit));
+  if (is_strict) return std::max(excess + rounding, 0.0);
+  return excess > rounding ? excess : 0;
+}
+
+Interval compared(Interval value, Interval reference, Bound::Kind kind) {
+  if (kind != Bound::Kind::difference && kind != Bound::Kind::distance) return value;
+  const Interval difference{value.low - reference.high, value.high - reference.low};
+  if (kind == Bound::Kind::difference) return difference;
+  return {std::max({difference.low, -difference.high, 0.0}),
+          std::max(difference.high, -difference.low)};
+}
+
+}  // namespace
+
+void BoundCheck::start(const Mode& mode, DatacenterSet datacenters, Duration longest_wait) {
+  mode_ = &mode;
+  datacenters_ = datacenters;
+  longest_in_pool_ = longest_wait;
+  offered_ = {};
+  excused_.clear();
+  choose(nullptr);
+  forget_supply();
+}
+
+void BoundCheck::excuse(std::span<const Seat> playing, std::span<const std::size_t> offered) {
+  offered_ = offered;
+  look_at(playing, true);
+  subject_.datacenter = static_cast<DatacenterId>(std::countr_zero(datacenters_));
+  excused_.assign(mode_->bounds().nodes().size(), 0);
+  for (const std::size_t node : mode_->bounds().required())
+    excused_[node] = shortfall_of(mode_->bounds().nodes()[node]);
+}
+
+std::span<const Bounds::Conjunction> BoundCheck::alternatives() const {
+  const std::span<const Bounds::Conjunction> all = mode_->bounds().alternatives();
+  return all.first(all.size() > 1 && excused_.empty() ? all.size() : 0);
+}
+
+void BoundCheck::choose(const Bounds::Conjunction* alternative) {
+  assert(alternative == nullptr || excused_.empty());
+  conjunction_ = alternative != nullptr ? alternative : &mode_->bounds().required();
+}
+
+void BoundCheck::limit_supply(Group tickets) {
+  gauge_.limit_supply(tickets);
+  longest_to_come_ = {};
+  for (const TicketTerms* ticket : tickets)
+    longest_to_come_ = std::max(longest_to_come_, ticket->wait);
+}
+
+void BoundCheck::forget_supply() {
+  gauge_.start(*mode_);
+  longest_to_come_ = longest_in_pool_;
+}
+
+void BoundCheck::look_at(const Gauge::Subject& subject) {
+  subject_ = subject;
+  is_final_ = std::ranges::all_of(subject.open_seats, [](std::size_t open) { return open == 0; });
+  waits_ = {.longest = is_final_ ? Duration{} : longest_to_come_};
+  for (const Seat& seat : subject.seats) waits_.add(seat.ticket->wait);
+}
+
+void BoundCheck::look_at(std::span<const Seat> seats, bool has_open_seats) {
+  if (!has_open_seats) return look_at({.seats = seats});
+  open_seats_.assign(offered_.begin(), offered_.end());
+  for (const Layout::Team& team : mode_->layout().teams().subspan(offered_.size()))
+    open_seats_.push_back(team.size);
+  for (const auto [ticket, team] : seats)
+    open_seats_[team] -=
+        ticket->is_playing ? 0 : std::min<std::size_t>(open_seats_[team], ticket->kind.seats);
+  look_at({seats, open_seats_});
+}
+
+template <class Visit>
+void BoundCheck::in_each_datacenter(const Visit& visit) {
+  if (!mode_->bounds().reads_ping()) return visit();
+  DatacenterSet left = datacenters_;
+  for (const Seat& seat : subject_.seats) left &= seat.ticket->datacenters;
+  for (; left != 0; left &= left - 1) {
+    subject_.datacenter = static_cast<DatacenterId>(std::countr_zero(left));
+    visit();
+  }
+}
+
+double BoundCheck::shortfall(const Formation& formation, std::span<const Seat> seats) {
+  look_at(seats, formation.keeps_seats_open());
+  return shortfall_with_plugins();
+}
+
+double BoundCheck::shortfall_so_far(std::span<const Seat> seats) {
+  look_at(seats, true);
+  return shortfall_with_plugins();
+}
+
+double BoundCheck::shortfall_with_plugins() {
+  const double least = least_shortfall();
+  return least > 0 || mode_->rules().plugins.team_rules.empty() ? least : refused_teams();
+}
+
+bool BoundCheck::may_meet(Group group, const TicketTerms* one_more) {
+  seats_.clear();
+  for (const TicketTerms* ticket : group) seats_.push_back({ticket});
+  if (one_more != nullptr) seats_.push_back({one_more});
+  open_seats_.assign(1, mode_->seats());
+  look_at({.seats = seats_, .open_seats = open_seats_, .has_teams = false});
+  return least_shortfall() == 0;
+}
+
+double BoundCheck::least_shortfall() {
+  double least = infinity;
+  in_each_datacenter([&] { least = least > 0 ? std::min(least, shortfall_here()) : 0; });
+  return least;
+}
+
+DatacenterSet BoundCheck::datacenters_for(const Formation& formation, std::span<const Seat> seats) {
+  if (!mode_->bounds().reads_ping()) return datacenters_;
+  look_at(seats, formation.keeps_seats_open());
+  DatacenterSet kept = 0;
+  in_each_datacenter([&] { kept |= shortfall_here() == 0 ? set_of(subject_.datacenter) : 0; });
+  return kept;
+}
+
+double BoundCheck::cost(std::span<const Seat> seats) {
+  look_at(seats, false);
+  double least = infinity;
+  in_each_datacenter([&] {
+    double sum = 0;
+    for (const auto [measure, weight] : mode_->bounds().preferences()) {
+      for (const Interval value : gauge_.take(subject_, measure)) sum += weight * value.low;
+    }
+    least = std::min(least, sum);
+  });
+  return least;
+}
+
+double BoundCheck::shortfall_here() {
+  double sum = 0;
+  for (const std::size_t number : *conjunction_) {
+    const Bounds::Node& node = mode_->bounds().nodes()[number];
+    const double shortfall = shortfall_of(node) - (excused_.empty() ? 0 : excused_[number]);
+    if (shortfall <= 0) continue;
+    if (sum == 0) broken_rule_ = node.name;
+    sum += shortfall;
+  }
+  return sum;
+}
+
+double BoundCheck::shortfall_of(const Bounds::Node& node) {
+  if (node.is_group()) return shortfall_of_group(node);
+  const bool is_among = node.kind == Bound::Kind::among;
+  Interval reference = Interval::exactly(node.constant);
+  if (node.reference && !is_among) {
+    const std::span<const Interval> taken = gauge_.take(subject_, *node.reference);
+    if (taken.empty() || taken.front().is_unknown()) return 0;
+    reference = taken.front();
+  }
+  const double least = node.at_least ? node.at_least->for_match(waits_) : 0;
+  const double most = node.at_most ? node.at_most->for_match(waits_) : 0;
+  double sum = 0;
+  for (const Interval taken :
+       gauge_.take(subject_, node.measure, is_among ? node.reference : std::nullopt)) {
+    if (taken.is_unknown()) continue;
+    const Interval value = compared(taken, reference, node.kind);
+    if (node.at_least) sum += excess_over(-value.high, -least, node.is_strict);
+    if (node.at_most) sum += excess_over(value.low, most, node.is_strict);
+  }
+  return sum;
+}
+
+double BoundCheck::shortfall_of_group(const Bounds::Node& node) {
+  double sum = 0;
+  double least = infinity;
+  double holding = 0;  // While seats are open, none is sure to.
+  for (const std::size_t member : node.members) {
+    const double shortfall = shortfall_of(mode_->bounds().nodes()[member]);
+    sum += shortfall;
+    least = std::min(least, shortfall);
+    holding += shortfall == 0 && is_final_ ? 1 : 0;
+  }
+  if (node.kind == Bound::Kind::all_of) return sum;
+  if (node.kind == Bound::Kind::none_of) return holding;
+  return node.kind == Bound::Kind::one_of && holding > 1 ? holding - 1 : least;
+}
+
+// Each counts as little, so that mending a bound at the price of a refusal is progress.
+double BoundCheck::refused_teams() {
+  constexpr double of_a_refusal = 1e-12;
+  PluginFault unreported;
+  PluginFault& fault = fault_ != nullptr ? *fault_ : unreported;
+  double sum = 0;
+  for (std::size_t team = 0; team < mode_->team_count(); ++team) {
+    if (!subject_.open_seats.empty() && subject_.open_seats[team] > 0) continue;
+    team_.clear();
+    bool is_new = false;
+    for (const Seat& seat : subject_.seats) {
+      if (seat.team != team) continue;
+      team_.push_back(candidate_of(*seat.ticket));
+      is_new = is_new || !seat.ticket->is_playing;
+    }
+    const std::string_view faction = mode_->layout().name_of(mode_->layout().teams()[team]);
+    for (const auto& rule : mode_->rules().plugins.team_rules) {
+      if (!is_new || fault.guard(rule->name(), [&] { return rule->accept(team_, faction); }))
+        continue;
+      broken_rule_ = rule->name();
+      sum += of_a_refusal;
+    }
+  }
+  return sum;
+}
+
+}  // namespace muster::matching

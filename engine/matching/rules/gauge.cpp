@@ -1,0 +1,169 @@
+#include "matching/rules/gauge.hpp"
+
+#include <algorithm>
+
+namespace muster::matching {
+
+void Gauge::start(const Mode& mode) {
+  mode_ = &mode;
+  supply_.assign(mode.bounds().measures().size(), {});
+}
+
+void Gauge::limit_supply(Group tickets) {
+  for (std::size_t number = 0; const CompiledMeasure& measure : mode_->bounds().measures()) {
+    Interval& supply = supply_[number++];
+    if (measure.source == CompiledMeasure::Source::ping) continue;
+    supply = Interval::none();
+    for (const TicketTerms* ticket : tickets)
+      for_each_player(measure, *ticket, [&](double value, Section) { supply.include(value); });
+  }
+}
+
+template <class Visit>
+void Gauge::for_each_player(const CompiledMeasure& measure, const TicketTerms& ticket,
+                            const Visit& visit) const {
+  const bool has_lists = measure.source == CompiledMeasure::Source::items;
+  Section rest = has_lists ? section_of(ticket.values, measure.section) : Section{};
+  for (std::size_t player = 0; player < ticket.kind.players; ++player) {
+    if (has_lists && rest.front() == CompiledMeasure::left_out) {
+      rest = rest.subspan(1);
+      continue;
+    }
+    const Section items = has_lists ? take_list(rest) : Section{};
+    // A ticket waits as variants in which each player either has such a role or cannot get it.
+    if (measure.role != 0 && (mode_->roles().empty() || ticket.roles()[player] != measure.role))
+      continue;
+    const double value =
+        has_lists ? static_cast<double>(items.size()) : number_of(measure, ticket, player);
+    if (!std::isnan(value)) visit(value, items);
+  }
+}
+
+double Gauge::number_of(const CompiledMeasure& measure, const TicketTerms& ticket,
+                        std::size_t player) const {
+  switch (measure.source) {
+    case CompiledMeasure::Source::team_rating:
+      return from_points(mode_->rules().balance_on == BalanceOn::players
+                             ? ticket.record->player_ratings()[player]
+                             : ticket.own_rating());
+    case CompiledMeasure::Source::ticket_rating:
+      return ticket.ignores_window ? std::nan("") : from_points(ticket.rating);
+    case CompiledMeasure::Source::ping:
+      return ping_of(*ticket.record, player, subject_->datacenter, measure.party)
+          .value_or(std::nan(""));
+    default:
+      return matching::number_of(section_of(ticket.values, measure.section)[player]);
+  }
+}
+
+std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
+  const std::span<const Layout::Team> teams = mode_->layout().teams();
+  const auto is_measured = [&](std::size_t other) {
+    return team == whole_match ? (teams[other].bit & measure.factions) != 0 : other == team;
+  };
+  numbers_.clear();
+  items_.clear();
+  for (const Seat& seat : subject_->seats) {
+    if (!is_measured(seat.team)) continue;
+    for_each_player(measure, *seat.ticket, [this](double value, Section items) {
+      const std::size_t before = items_.size();
+      for (const std::uint64_t item : items) {
+        if (!chosen_.is_in_use || std::ranges::binary_search(chosen_.items, item))
+          items_.push_back(item);
+      }
+      numbers_.push_back(chosen_.is_in_use ? static_cast<double>(items_.size() - before) : value);
+    });
+  }
+  std::size_t open = 0;
+  for (std::size_t other = 0; other < subject_->open_seats.size(); ++other)
+    open += is_measured(other) ? subject_->open_seats[other] : 0;
+  return open;
+}
+
+void Gauge::choose_items(const CompiledMeasure& reference) {
+  const bool is_open = gather(reference, whole_match) > 0;
+  const bool is_union = reference.statistic == Statistic::distinct;
+  std::ranges::sort(items_);
+  chosen_.items.clear();
+  for (auto item = items_.begin(); item != items_.end();) {
+    const auto next = std::upper_bound(item, items_.end(), *item);
+    if (is_union || next - item == std::ssize(numbers_)) chosen_.items.push_back(*item);
+    item = next;
+  }
+  chosen_.is_in_use = true;
+  chosen_.may_grow = is_open && (is_union || numbers_.empty());
+  chosen_.may_shrink = is_open && !is_union;
+}
+
+std::span<const Interval> Gauge::take(const Subject& subject, std::size_t measure,
+                                      std::optional<std::size_t> among) {
+  const std::span<const CompiledMeasure> measures = mode_->bounds().measures();
+  const CompiledMeasure& taken = measures[measure];
+  const auto needs_teams = [&](const CompiledMeasure& one) {
+    return one.is_for_each_team() || one.factions != mode_->layout().any();
+  };
+  subject_ = &subject;
+  results_.clear();
+  if (!subject.has_teams && (needs_teams(taken) || (among && needs_teams(measures[*among]))))
+    return results_;
+  chosen_.is_in_use = chosen_.may_grow = chosen_.may_shrink = false;
+  if (among) choose_items(measures[*among]);
+
+  if (!taken.is_for_each_team()) take_of(measure, whole_match);
+  for (std::size_t team = 0; taken.is_for_each_team() && team < mode_->team_count(); ++team) {
+    if ((mode_->layout().teams()[team].bit & taken.factions) != 0) take_of(measure, team);
+  }
+  if (taken.between_teams) {
+    const std::optional<Interval> all = statistic_of(*taken.between_teams, results_, numbers_);
+    results_.assign(all ? 1 : 0, all.value_or(Interval{}));
+  }
+  return results_;
+}
+
+void Gauge::take_of(std::size_t number, std::size_t team) {
+  const CompiledMeasure& measure = mode_->bounds().measures()[number];
+  const std::size_t open = gather(measure, team);
+  const auto add = [this](Interval value) {
+    results_.push_back({chosen_.may_shrink ? std::min(value.low, 0.0) : value.low,
+                        chosen_.may_grow ? infinity : value.high});
+  };
+  if (mode_->rules().pack_teams && team != whole_match &&
+      std::ranges::count(subject_->seats, team, &Seat::team) == 0) {
+    if (open > 0) results_.emplace_back();
+    return;
+  }
+  // Who has a chosen item is not known in advance.
+  const Interval supply = chosen_.is_in_use ? Interval{0, infinity} : supply_[number];
+  if (measure.statistic == Statistic::each) {
+    for (const double value : numbers_) add(Interval::exactly(value));
+  } else if (measure.statistic == Statistic::count) {
+    const auto count = static_cast<double>(
+        std::ranges::count_if(numbers_, [](double items) { return items > 0; }));
+    add({count, count + (supply.high > 0 ? static_cast<double>(open) : 0)});
+  } else if (measure.statistic > Statistic::count) {
+    if (measure.statistic != Statistic::common || !numbers_.empty() || open > 0)
+      add(count_items(measure.statistic, open));
+  } else if (chosen_.may_grow || chosen_.may_shrink) {
+    results_.emplace_back();
+  } else if (const auto value = statistic_of(measure.statistic, numbers_, open, supply)) {
+    add(*value);
+  }
+}
+
+Interval Gauge::count_items(Statistic statistic, std::size_t open) {
+  std::ranges::sort(items_);
+  double distinct = 0;
+  double common = 0;
+  for (auto item = items_.begin(); item != items_.end(); ++distinct) {
+    const auto next = std::upper_bound(item, items_.end(), *item);
+    common += next - item == std::ssize(numbers_) ? 1 : 0;
+    item = next;
+  }
+  if (statistic == Statistic::common)
+    return numbers_.empty() ? Interval{} : Interval{open > 0 ? 0 : common, common};
+  const double count =
+      statistic == Statistic::distinct ? distinct : static_cast<double>(items_.size()) - distinct;
+  return {count, open > 0 ? infinity : count};
+}
+
+}  // namespace muster::matching

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <vector>
+
+#include "matching/rules/mode.hpp"
+
+namespace muster::matching {
+
+/// Takes a mode's measures of some tickets, whose teams may have open seats.
+class Gauge {
+ public:
+  struct Subject {
+    std::span<const Seat> seats{};
+    /// By team, or empty if nobody else will come.
+    std::span<const std::size_t> open_seats{};
+    /// If not, it says nothing of a measure that depends on the teams.
+    bool has_teams = true;
+    DatacenterId datacenter{};
+  };
+
+  /// Until `limit_supply`, open seats may be taken by anybody.
+  void start(const Mode& mode);
+  /// Open seats can be taken only by these.
+  void limit_supply(Group tickets);
+
+  /// One interval for each player, for each team, or for the match. Those that are not defined,
+  /// such as the mean of an empty team, are left out. They are valid until the next call.
+  ///
+  /// With `among`, only the items of that measure count.
+  [[nodiscard]] std::span<const Interval> take(const Subject& subject, std::size_t measure,
+                                               std::optional<std::size_t> among = {});
+
+ private:
+  static constexpr std::size_t whole_match = SIZE_MAX;
+
+  /// Calls `visit(number, items)` for each player of the ticket who counts.
+  template <class Visit>
+  void for_each_player(const CompiledMeasure& measure, const TicketTerms& ticket,
+                       const Visit& visit) const;
+  [[nodiscard]] double number_of(const CompiledMeasure& measure, const TicketTerms& ticket,
+                                 std::size_t player) const;
+  /// Fills `numbers_` and `items_`, and returns the open seats.
+  std::size_t gather(const CompiledMeasure& measure, std::size_t team);
+  void choose_items(const CompiledMeasure& reference);
+  void take_of(std::size_t number, std::size_t team);
+  [[nodiscard]] Interval count_items(Statistic statistic, std::size_t open);
+
+  const Mode* mode_ = nullptr;
+  std::vector<Interval> supply_;  // By measure, the numbers that those who may come have.
+
+  // Of the present call.
+  const Subject* subject_ = nullptr;
+  std::vector<Interval> results_;
+  std::vector<double> numbers_;
+  std::vector<std::uint64_t> items_;
+  /// For `among`: sorted, and whether open seats may add to them or take some away.
+  struct ChosenItems {
+    std::vector<std::uint64_t> items;
+    bool is_in_use = false;
+    bool may_grow = false;
+    bool may_shrink = false;
+  } chosen_;
+};
+
+}  // namespace muster::matching
