@@ -56,6 +56,7 @@ add_library(muster_engine STATIC
   matching/rules/validate_lobby.cpp
   matching/search/anchor_filter.cpp
   matching/search/candidate_list.cpp
+  matching/search/case_search.cpp
   matching/search/local_search.cpp
   matching/search/match_check.cpp
   matching/search/match_search.cpp

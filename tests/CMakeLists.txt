@@ -134,8 +134,8 @@ if(MUSTER_BUILD_TOOLS)
     endforeach()
   endfunction()
 
-  muster_add_suites(Python3::Interpreter cluster dashboard deploys events game_rules game_servers
-    groups losses operations protocol recording simulate simulation storage ticket_file ticket_forms trials)
+  muster_add_suites(Python3::Interpreter cluster dashboard deploys events flexmatch game_rules
+    game_servers groups losses operations protocol recording simulate simulation storage ticket_file ticket_forms trials)
   if(NOT MUSTER_SANITIZE)
     # The first Python on the path need not be the one that has the system's packages.
     function(muster_has_selenium verdict python)

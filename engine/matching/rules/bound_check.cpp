@@ -53,8 +53,8 @@ void BoundCheck::choose(const Bounds::Conjunction* alternative) {
   conjunction_ = alternative != nullptr ? alternative : &mode_->bounds().required();
 }
 
-void BoundCheck::limit_supply(Group tickets) {
-  gauge_.limit_supply(tickets);
+void BoundCheck::limit_supply(Group tickets, const Formation& formation) {
+  gauge_.limit_supply(tickets, formation);
   longest_to_come_ = {};
   for (const TicketTerms* ticket : tickets)
     longest_to_come_ = std::max(longest_to_come_, ticket->wait);
@@ -110,12 +110,52 @@ double BoundCheck::shortfall_with_plugins() {
 }
 
 bool BoundCheck::may_meet(Group group, const TicketTerms* one_more) {
+  if (mode_->bounds().names_factions() &&
+      has_no_faction(one_more != nullptr ? *one_more : *group.front()))
+    return false;
   seats_.clear();
   for (const TicketTerms* ticket : group) seats_.push_back({ticket});
   if (one_more != nullptr) seats_.push_back({one_more});
-  open_seats_.assign(1, mode_->seats());
-  look_at({.seats = seats_, .open_seats = open_seats_, .has_teams = false});
+  const auto has_one_faction = [](const Seat& seat) {
+    return std::has_single_bit(seat.ticket->kind.factions);
+  };
+  if (mode_->bounds().names_factions() && std::ranges::all_of(seats_, has_one_faction)) {
+    seat_by_faction();
+    look_at({.seats = seats_, .open_seats = open_seats_, .known = Gauge::Known::factions});
+  } else {
+    open_seats_.assign(1, mode_->seats());
+    look_at({.seats = seats_, .open_seats = open_seats_, .known = Gauge::Known::nothing});
+  }
   return least_shortfall() == 0;
+}
+
+// What it is barred from is only a hint, as an explanation may have waived the bound that bars it.
+bool BoundCheck::has_no_faction(const TicketTerms& ticket) {
+  if (ticket.is_playing || !mode_->compiles(*ticket.record) ||
+      (ticket.kind.factions & ~CompiledHead::of(ticket.values).barred_factions) != 0)
+    return false;
+  for (std::size_t team = 0; const Layout::Team& plan : mode_->layout().teams()) {
+    const Seat alone{&ticket, team++};
+    if (plan.size < ticket.kind.seats || (plan.bit & ticket.kind.factions) == 0) continue;
+    look_at({&alone, 1}, true);
+    if (least_shortfall() == 0) return false;
+  }
+  return true;
+}
+
+// The first team of each faction stands for all of them.
+void BoundCheck::seat_by_faction() {
+  const std::span<const Layout::Team> teams = mode_->layout().teams();
+  const auto first_of = [&](FactionSet faction) {
+    return static_cast<std::size_t>(std::ranges::find(teams, faction, &Layout::Team::bit) -
+                                    teams.begin());
+  };
+  open_seats_.assign(teams.size(), 0);
+  for (const Layout::Team& team : teams) open_seats_[first_of(team.bit)] += team.size;
+  for (auto& [ticket, team] : seats_) {
+    team = first_of(ticket->kind.factions);
+    open_seats_[team] -= std::min<std::size_t>(open_seats_[team], ticket->kind.seats);
+  }
 }
 
 double BoundCheck::least_shortfall() {

@@ -25,8 +25,10 @@ class BoundCheck {
   [[nodiscard]] std::span<const Bounds::Conjunction> alternatives() const;
   /// From now on only that one of `Bounds::alternatives` counts, or with null any.
   void choose(const Bounds::Conjunction* alternative);
-  /// Open seats can be taken only by these.
-  void limit_supply(Group tickets);
+  /// Open seats can be taken only by these, and the teams will have the sizes of `formation`.
+  void limit_supply(Group tickets, const Formation& formation);
+  /// Of those, only by the ones from that position on.
+  void supply_from(std::size_t position) { gauge_.supply_from(position); }
   /// By anybody again.
   void forget_supply();
 
@@ -48,6 +50,8 @@ class BoundCheck {
  private:
   void look_at(const Gauge::Subject& subject);
   void look_at(std::span<const Seat> seats, bool has_open_seats);
+  [[nodiscard]] bool has_no_faction(const TicketTerms& ticket);
+  void seat_by_faction();
   [[nodiscard]] double shortfall_with_plugins();
   /// Calls `visit()` with the subject in each data centre that could make a difference.
   template <class Visit>

@@ -14,6 +14,9 @@ Bounds::Bounds(const ModeRules& rules, const Layout& layout, const RuleSet& grou
     : sections_{rules.dimensions.size()} {
   for (const Bound& bound : rules.bounds) add(bound, rules, layout);
   add_built_in(rules, layout, group_rules);
+  judges_groups_ = !std::ranges::all_of(measures_, &CompiledMeasure::is_for_each_team);
+  judges_teams_ = names_factions_ || !rules.plugins.team_rules.empty() ||
+                  std::ranges::any_of(measures_, &CompiledMeasure::is_for_each_team);
   for (const Preference& preference : rules.preferences) {
     preferences_.push_back({add(preference.measure, rules, layout), preference.weight});
     prefers_a_split_ = prefers_a_split_ || measures_.back().is_for_each_team() ||

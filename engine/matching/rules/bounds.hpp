@@ -60,6 +60,10 @@ class Bounds {
   [[nodiscard]] bool reads_attributes() const {
     return std::ranges::any_of(measures_, &CompiledMeasure::has_section);
   }
+  /// Whether tickets can break a bound before they have teams, and whether their teams matter to
+  /// any.
+  [[nodiscard]] bool judges_groups() const { return judges_groups_; }
+  [[nodiscard]] bool judges_teams() const { return judges_teams_; }
   [[nodiscard]] bool reads_ping() const { return reads_ping_; }
   [[nodiscard]] bool names_factions() const { return names_factions_; }
   /// Whether a preference says how to split the players, in place of their ratings.
@@ -79,6 +83,8 @@ class Bounds {
   std::vector<Conjunction> alternatives_;
   std::size_t sections_;
   RoleSet measured_roles_ = 0;
+  bool judges_groups_ = false;
+  bool judges_teams_ = false;
   bool reads_ping_ = false;
   bool names_factions_ = false;
   bool prefers_a_split_ = false;

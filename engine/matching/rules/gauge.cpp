@@ -6,16 +6,31 @@ namespace muster::matching {
 
 void Gauge::start(const Mode& mode) {
   mode_ = &mode;
-  supply_.assign(mode.bounds().measures().size(), {});
+  measures_ = mode.bounds().measures().size();
+  supply_.assign(measures_, {});
+  first_supply_ = 0;
+  formation_ = nullptr;
 }
 
-void Gauge::limit_supply(Group tickets) {
-  for (std::size_t number = 0; const CompiledMeasure& measure : mode_->bounds().measures()) {
-    Interval& supply = supply_[number++];
-    if (measure.source == CompiledMeasure::Source::ping) continue;
-    supply = Interval::none();
-    for (const TicketTerms* ticket : tickets)
-      for_each_player(measure, *ticket, [&](double value, Section) { supply.include(value); });
+void Gauge::limit_supply(Group tickets, const Formation& formation) {
+  formation_ = &formation;
+  counts_all_.assign(measures_, true);
+  supply_.assign((tickets.size() + 1) * measures_, Interval::none());
+  first_supply_ = 0;
+  for (std::size_t number = 0; number < measures_; ++number) {
+    const CompiledMeasure& measure = mode_->bounds().measures()[number];
+    const bool is_known = measure.source != CompiledMeasure::Source::ping;
+    Interval supply = is_known ? Interval::none() : Interval{};
+    for (std::size_t position = tickets.size(); position-- > 0;) {
+      const Kind kind = tickets[position]->kind;
+      std::size_t counted = 0;
+      if (is_known && (kind.factions & measure.factions) != 0) {
+        for_each_player(measure, *tickets[position],
+                        [&](double value, Section) { ++counted, supply.include(value); });
+        if (counted < kind.seats) counts_all_[number] = false;
+      }
+      supply_[position * measures_ + number] = supply;
+    }
   }
 }
 
@@ -56,15 +71,31 @@ double Gauge::number_of(const CompiledMeasure& measure, const TicketTerms& ticke
   }
 }
 
+bool Gauge::is_measured(const CompiledMeasure& measure, std::size_t team, std::size_t other) const {
+  return team == whole_match ? (mode_->layout().teams()[other].bit & measure.factions) != 0
+                             : other == team;
+}
+
+std::size_t Gauge::sure_to_come(std::size_t number, std::size_t team) const {
+  if (formation_ == nullptr || !counts_all_[number] || chosen_.is_in_use ||
+      formation_->sizes.is_packed)
+    return 0;
+  std::size_t players = 0;
+  for (std::size_t other = 0; const std::size_t open : subject_->open_seats) {
+    const std::size_t size = mode_->layout().teams()[other].size;
+    const std::size_t spare =
+        formation_->is_complete() ? 0 : size - formation_->sizes.least_in(other);
+    if (is_measured(mode_->bounds().measures()[number], team, other++))
+      players += open - std::min(open, spare);
+  }
+  return players;
+}
+
 std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
-  const std::span<const Layout::Team> teams = mode_->layout().teams();
-  const auto is_measured = [&](std::size_t other) {
-    return team == whole_match ? (teams[other].bit & measure.factions) != 0 : other == team;
-  };
   numbers_.clear();
   items_.clear();
   for (const Seat& seat : subject_->seats) {
-    if (!is_measured(seat.team)) continue;
+    if (!is_measured(measure, team, seat.team)) continue;
     for_each_player(measure, *seat.ticket, [this](double value, Section items) {
       const std::size_t before = items_.size();
       for (const std::uint64_t item : items) {
@@ -76,7 +107,7 @@ std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
   }
   std::size_t open = 0;
   for (std::size_t other = 0; other < subject_->open_seats.size(); ++other)
-    open += is_measured(other) ? subject_->open_seats[other] : 0;
+    open += is_measured(measure, team, other) ? subject_->open_seats[other] : 0;
   return open;
 }
 
@@ -99,12 +130,14 @@ std::span<const Interval> Gauge::take(const Subject& subject, std::size_t measur
                                       std::optional<std::size_t> among) {
   const std::span<const CompiledMeasure> measures = mode_->bounds().measures();
   const CompiledMeasure& taken = measures[measure];
-  const auto needs_teams = [&](const CompiledMeasure& one) {
-    return one.is_for_each_team() || one.factions != mode_->layout().any();
+  const auto is_unknown = [&](const CompiledMeasure& one) {
+    return one.is_for_each_team() ||
+           (subject.known == Known::nothing && one.factions != mode_->layout().any());
   };
   subject_ = &subject;
   results_.clear();
-  if (!subject.has_teams && (needs_teams(taken) || (among && needs_teams(measures[*among]))))
+  if (subject.known != Known::teams &&
+      (is_unknown(taken) || (among && is_unknown(measures[*among]))))
     return results_;
   chosen_.is_in_use = chosen_.may_grow = chosen_.may_shrink = false;
   if (among) choose_items(measures[*among]);
@@ -133,19 +166,22 @@ void Gauge::take_of(std::size_t number, std::size_t team) {
     return;
   }
   // Who has a chosen item is not known in advance.
-  const Interval supply = chosen_.is_in_use ? Interval{0, infinity} : supply_[number];
+  const Interval supply =
+      chosen_.is_in_use ? Interval{0, infinity} : supply_[first_supply_ + number];
   if (measure.statistic == Statistic::each) {
     for (const double value : numbers_) add(Interval::exactly(value));
   } else if (measure.statistic == Statistic::count) {
     const auto count = static_cast<double>(
         std::ranges::count_if(numbers_, [](double items) { return items > 0; }));
-    add({count, count + (supply.high > 0 ? static_cast<double>(open) : 0)});
+    const auto sure = static_cast<double>(supply.low > 0 ? sure_to_come(number, team) : 0);
+    add({count + sure, count + (supply.high > 0 ? static_cast<double>(open) : 0)});
   } else if (measure.statistic > Statistic::count) {
     if (measure.statistic != Statistic::common || !numbers_.empty() || open > 0)
       add(count_items(measure.statistic, open));
   } else if (chosen_.may_grow || chosen_.may_shrink) {
     results_.emplace_back();
-  } else if (const auto value = statistic_of(measure.statistic, numbers_, open, supply)) {
+  } else if (const auto value = statistic_of(measure.statistic, numbers_,
+                                             {sure_to_come(number, team), open, supply})) {
     add(*value);
   }
 }

@@ -9,19 +9,26 @@ namespace muster::matching {
 /// Takes a mode's measures of some tickets, whose teams may have open seats.
 class Gauge {
  public:
+  /// Of where the tickets play.
+  enum class Known : std::uint8_t { nothing, factions, teams };
+
   struct Subject {
     std::span<const Seat> seats{};
     /// By team, or empty if nobody else will come.
     std::span<const std::size_t> open_seats{};
-    /// If not, it says nothing of a measure that depends on the teams.
-    bool has_teams = true;
+    /// It says nothing of a measure that depends on more than is known.
+    Known known = Known::teams;
     DatacenterId datacenter{};
   };
 
   /// Until `limit_supply`, open seats may be taken by anybody.
   void start(const Mode& mode);
-  /// Open seats can be taken only by these.
-  void limit_supply(Group tickets);
+  /// Open seats can be taken only by these, and the teams will have the sizes of `formation`.
+  void limit_supply(Group tickets, const Formation& formation);
+  /// Of those, only by the ones from that position on. It does nothing without a limit.
+  void supply_from(std::size_t position) {
+    first_supply_ = supply_.size() > measures_ ? position * measures_ : 0;
+  }
 
   /// One interval for each player, for each team, or for the match. Those that are not defined,
   /// such as the mean of an empty team, are left out. They are valid until the next call.
@@ -41,12 +48,20 @@ class Gauge {
                                  std::size_t player) const;
   /// Fills `numbers_` and `items_`, and returns the open seats.
   std::size_t gather(const CompiledMeasure& measure, std::size_t team);
+  [[nodiscard]] bool is_measured(const CompiledMeasure& measure, std::size_t team,
+                                 std::size_t other) const;
+  /// How many more players are sure to count.
+  [[nodiscard]] std::size_t sure_to_come(std::size_t number, std::size_t team) const;
   void choose_items(const CompiledMeasure& reference);
   void take_of(std::size_t number, std::size_t team);
   [[nodiscard]] Interval count_items(Statistic statistic, std::size_t open);
 
   const Mode* mode_ = nullptr;
-  std::vector<Interval> supply_;  // By measure, the numbers that those who may come have.
+  std::size_t measures_ = 0;
+  std::vector<Interval> supply_;  // By position and measure, the numbers of those who may come.
+  std::size_t first_supply_ = 0;
+  const Formation* formation_ = nullptr;
+  std::vector<bool> counts_all_;  // By measure, whether it leaves out none of those players.
 
   // Of the present call.
   const Subject* subject_ = nullptr;

@@ -70,24 +70,27 @@ void CompiledMeasure::compile(const TicketRecord& ticket, CompiledValues& values
   end_section(values, section, begin);
 }
 
-std::optional<Interval> statistic_of(Statistic statistic, std::span<double> numbers,
-                                     std::size_t open, Interval supply) {
-  if (supply.low > supply.high) open = 0;
-  const auto more = static_cast<double>(open);
+std::optional<Interval> statistic_of(Statistic statistic, std::span<double> numbers, ToCome more) {
+  const Interval supply = more.values;
+  const std::size_t open = supply.low > supply.high ? 0 : more.most;
   const auto count = static_cast<double>(numbers.size());
   const double sum = std::accumulate(numbers.begin(), numbers.end(), 0.0);
-  if (statistic == Statistic::sum) {
-    if (open == 0) return Interval::exactly(sum);
-    return Interval{sum + more * std::min(supply.low, 0.0),
-                    sum + more * std::max(supply.high, 0.0)};
+  if (numbers.empty() && statistic != Statistic::sum) {
+    if (open == 0) return std::nullopt;
+    const bool is_a_spread = statistic == Statistic::range || statistic == Statistic::deviation;
+    return more.least == 0 || is_a_spread ? Interval{} : supply;
   }
-  if (numbers.empty()) return open == 0 ? std::nullopt : std::optional{Interval{}};
-  if (statistic == Statistic::mean) {
-    Interval mean = Interval::exactly(sum / count);
-    if (open == 0) return mean;
-    mean.include((sum + more * supply.low) / (count + more));
-    mean.include((sum + more * supply.high) / (count + more));
-    return mean;
+  if (statistic == Statistic::sum || statistic == Statistic::mean) {
+    if (open == 0) return Interval::exactly(statistic == Statistic::sum ? sum : sum / count);
+    // Either is at its extremes with the fewest or the most players, who all have an extreme value.
+    Interval result = Interval::none();
+    for (const std::size_t players : {std::min(more.least, open), open}) {
+      const auto added = static_cast<double>(players);
+      for (const double value : {supply.low, supply.high})
+        result.include((players == 0 ? sum : sum + added * value) /
+                       (statistic == Statistic::sum ? 1 : count + added));
+    }
+    return result;
   }
   const auto [least, most] = std::ranges::minmax(numbers);
   const Interval ever = open == 0
@@ -120,7 +123,7 @@ std::optional<Interval> statistic_of(Statistic statistic, std::span<const Interv
     highs.include(team.high);
     if (team.low == team.high) scratch.push_back(team.low);
   }
-  if (scratch.size() == teams.size()) return statistic_of(statistic, scratch, 0, {});
+  if (scratch.size() == teams.size()) return statistic_of(statistic, scratch);
   if (std::ranges::all_of(teams, &Interval::is_unknown)) return Interval{};
   if (statistic == Statistic::least) return Interval{lows.low, highs.low};
   if (statistic == Statistic::most) return Interval{lows.high, highs.high};

@@ -53,10 +53,16 @@ struct CompiledMeasure {
   std::vector<std::uint64_t> only_items;
 };
 
-/// A statistic of `numbers`, to which up to `open` more from `supply` may be added. Empty if there
-/// is nothing to take it of. It reorders them.
+/// The numbers that open seats may still add.
+struct ToCome {
+  std::size_t least = 0;
+  std::size_t most = 0;
+  Interval values{};
+};
+
+/// Empty if there is nothing to take it of. It reorders `numbers`.
 [[nodiscard]] std::optional<Interval> statistic_of(Statistic statistic, std::span<double> numbers,
-                                                   std::size_t open, Interval supply);
+                                                   ToCome more = {});
 /// The same for the values of teams.
 [[nodiscard]] std::optional<Interval> statistic_of(Statistic statistic,
                                                    std::span<const Interval> teams,

@@ -140,10 +140,9 @@ FactionSet Mode::factions_barred_to(const TicketRecord& ticket,
   FactionSet barred = 0;
   for (std::size_t team = 0; team < team_count_; ++team) {
     const Layout::Team& plan = layout_.teams()[team];
-    if (plan.size < terms.kind.seats || (team > 0 && layout_.teams()[team - 1].bit == plan.bit))
-      continue;
+    if (team > 0 && layout_.teams()[team - 1].bit == plan.bit) continue;
     const Seat alone{&terms, team};
-    if (check.shortfall_so_far({&alone, 1}) > 0) barred |= plan.bit;
+    if (plan.size < terms.kind.seats || check.shortfall_so_far({&alone, 1}) > 0) barred |= plan.bit;
   }
   return barred;
 }

@@ -46,7 +46,7 @@ void CandidateList::start(PoolView& view, const Query& query) {
   radius_ = least_radius_ = -1;
   found_.clear();
   combinations_.clear();
-  const bool counts_equals = query.bounds != nullptr && mode.bounds().reads_attributes();
+  const bool counts_equals = query.limits_equals && mode.bounds().reads_attributes();
   equals_.assign(counts_equals ? counters_of_equals : 0, 0);
   equals_left_out_ = 0;
   tickets_.clear();
@@ -243,8 +243,8 @@ bool CandidateList::is_wanted(const ViewTicket& ticket) {
       std::ranges::count(query_.required, ticket.slot, &TicketTerms::slot) > 0 ||
       std::ranges::binary_search(query_.excluded, ticket.slot) || !passes_lists(ticket))
     return false;
-  return query_.bounds == nullptr ||
-         (!has_enough_equals(ticket) && query_.bounds->may_meet(query_.required, &ticket));
+  return !has_enough_equals(ticket) &&
+         (query_.bounds == nullptr || query_.bounds->may_meet(query_.required, &ticket));
 }
 
 bool CandidateList::has_enough_equals(const TicketTerms& ticket) {

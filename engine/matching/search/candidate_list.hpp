@@ -36,8 +36,10 @@ class CandidateList {
     /// If set, it leaves out those whom the lists of the required tickets keep from every team.
     bool heeds_lists = false;
     /// If set, it leaves out those who would break a bound with the required tickets in any teams.
-    /// It also takes only so many whom the bounds cannot tell apart, so that they hide no others.
     BoundCheck* bounds = nullptr;
+    /// If set, it takes only so many whom the bounds cannot tell apart, so that they hide no
+    /// others.
+    bool limits_equals = false;
     /// For backfill: the team of each playing ticket, and by team the seats on offer.
     std::span<const std::size_t> teams{};
     std::span<const std::size_t> open_seats{};

@@ -34,7 +34,7 @@ bool LocalSearch::repair(const Mode& mode, const Job& job, Proposal& proposal) {
   is_repairing_ = true;
   score_ = bounds_.shortfall(*proposal.formation, proposal.seats);
   if (mode.rules().max_team_gap) balance();
-  while (!is_over() && (regroup() || replace() || drop())) {
+  while (!is_over() && ((mode.bounds().judges_teams() && regroup()) || replace() || drop())) {
   }
   return score_ == 0;
 }
@@ -47,7 +47,7 @@ void LocalSearch::improve(const Mode& mode, const Job& job, Proposal& proposal) 
   const double cost = score_ = bounds_.cost(proposal.seats);
   before_ = proposal.seats;
   rank_candidates();
-  while (!is_over() && (replace() || (mode.bounds().prefers_a_split() && regroup()))) {
+  while (!is_over() && ((mode.bounds().prefers_a_split() && regroup()) || replace())) {
   }
   if (score_ >= cost - rounding * std::abs(cost)) proposal.seats = before_;
 }

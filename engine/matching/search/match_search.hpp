@@ -4,30 +4,15 @@
 #include <span>
 #include <vector>
 
-#include "matching/search/candidate_list.hpp"
-#include "matching/search/match_check.hpp"
-#include "matching/search/pair_search.hpp"
-#include "matching/search/team_filler.hpp"
-#include "matching/search/window_count.hpp"
+#include "matching/search/case_search.hpp"
 
 namespace muster::matching {
 
 /// The highest rating among the seats, less the lowest.
 [[nodiscard]] Points spread_of(std::span<const Seat> seats);
 
-/// Looks for a match that holds one ticket, the anchor. It only reads the view.
-///
-/// Counting proposes, and the rules check. A *case* is a set of constraints, at first those of the
-/// anchor. The tickets that a case admits are counted into teams, as if they all accepted each
-/// other. If that fails, the case has no match. If the proposal breaks a group rule, the rule
-/// splits the case into narrower ones that lose no match: by data centre, by item, or at a rating.
-/// So the search is exact, and tries cases rather than combinations of tickets.
-///
-/// If the proposal has two tickets that an avoid list keeps apart, the case is split into one with
-/// and one without one of them. That is done only so often, and then `PairSearch` takes over, as it
-/// does for plug-ins. A proposal in a large mode has too many conflicts for that, so one ticket of
-/// each is replaced at once. A proposal that breaks a bound is repaired by `LocalSearch`, or else
-/// left to `PairSearch` too. Every budget is a count that belongs to one search.
+/// Looks for a match that holds one ticket, the anchor. It chooses among the formations, and has a
+/// `CaseSearch` try each. It only reads the view.
 class MatchSearch {
  public:
   enum class Goal : std::uint8_t {
@@ -52,26 +37,15 @@ class MatchSearch {
 
   [[nodiscard]] Proposal& proposal() { return proposal_; }
   /// Whether a budget cut the last search short, so that it may have missed a match.
-  [[nodiscard]] bool is_in_doubt() const { return is_in_doubt_; }
+  [[nodiscard]] bool is_in_doubt() const { return effort_.is_in_doubt; }
   /// If it is in doubt in a large mode, those whose conflicts with each other, rather than with
   /// the anchor, it could not settle.
-  [[nodiscard]] Group in_conflict() const { return in_conflict_; }
+  [[nodiscard]] Group in_conflict() const { return effort_.in_conflict; }
   /// The work that it did, in tickets looked at.
-  [[nodiscard]] std::size_t steps() const { return steps_; }
+  [[nodiscard]] std::size_t steps() const { return effort_.steps; }
   [[nodiscard]] PluginFault& fault() { return fault_; }
 
  private:
-  struct Case {
-    Constraints constraints;
-    // What conflicts among avoid lists have added.
-    std::vector<const TicketTerms*> required{};
-    std::vector<buckets::Slot> excluded{};
-    bool heeds_lists = false;
-    bool is_swept = false;  // Its fullest interval of ratings has been tried.
-    bool needs_pair_search = false;
-  };
-  enum class Verdict : std::uint8_t { valid, split, needs_pair_search };
-
   void start(PoolView& view, DatacenterSet open, Goal goal);
   [[nodiscard]] bool lacks_scarce_role();
   [[nodiscard]] const Formation* scarcest_role() const;
@@ -83,52 +57,18 @@ class MatchSearch {
   void tighten();
   void follow_preferences(std::size_t required);
   [[nodiscard]] bool solve(const Formation& formation, double max_spread = infinity);
-  [[nodiscard]] bool solve_cases(const Formation& formation);
-  [[nodiscard]] bool next_case();
-  [[nodiscard]] bool solve_case(const Formation& formation, std::size_t least_seats);
-  [[nodiscard]] bool count(CandidateList::Query query, TeamFiller::Job job);
-  [[nodiscard]] Verdict check(std::size_t required);
-  [[nodiscard]] bool keep_bounds(TeamFiller::Job job);
-  [[nodiscard]] BoundCheck* bounds_for(const Formation& formation);
-  template <GroupRule Rule>
-  void split_by(const Rule& rule);
-  void split_on(const TicketTerms& ticket);
-  void try_fullest_interval();
-  void replace_conflicts();
-  [[nodiscard]] bool is_approximate() const {
-    return view_->mode().is_large() && view_->tickets() > TeamFiller::short_list;
-  }
 
   PoolView* view_ = nullptr;
   DatacenterSet open_ = 0;
   Goal goal_{};
   std::vector<const TicketTerms*> required_;
-  std::span<const std::size_t> teams_;
-  std::span<const std::size_t> open_seats_;
-
-  Case case_;
-  std::vector<Case> cases_;  // The next is last.
-  std::vector<const TicketTerms*> case_required_;
   std::vector<const TicketTerms*> older_;
-  std::vector<const TicketTerms*> proposed_;
-  std::vector<const TicketTerms*> in_conflict_;
 
+  SearchEffort effort_;
   PluginFault fault_;
-  CandidateList candidates_;
-  TeamFiller filler_{fault_};
-  BoundCheck bounds_{&fault_};
-  LocalSearch local_search_{bounds_, fault_};
-  PairSearch pair_search_{candidates_, filler_, local_search_, fault_};
-  MatchCheck check_;
-  WindowCount window_count_;
-
+  CaseSearch cases_{effort_, fault_};
   Proposal proposal_;
   Proposal rival_;
-  Proposal near_miss_;
-  std::size_t steps_ = 0;
-  std::size_t conflicts_left_ = 0;
-  std::size_t pair_searches_left_ = 0;
-  bool is_in_doubt_ = false;
   bool has_failed_ = false;  // The last search for the best complete match.
 };
 

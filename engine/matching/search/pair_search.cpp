@@ -10,6 +10,9 @@ constexpr std::size_t most_steps_on_a_short_list = 4'000'000;
 /// its steps are dearer, and a retreat from the last of many seats seldom helps.
 constexpr std::size_t least_steps = 2048;
 
+/// Bounds can tell every split into teams apart, so only a pool of so many is searched to the end.
+constexpr std::size_t small_pool_with_bounds = 10;
+
 /// The longest list has this many of each kind for each seat.
 constexpr std::size_t most_of_a_kind_per_seat = 128;
 
@@ -25,23 +28,9 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, const TeamFill
   job_ = job;
   job_.constraints = query.constraints;
   query.heeds_lists = true;
-  query.bounds = job.bounds;
+  query.limits_equals = job.bounds != nullptr;
   steps_ = 0;
   has_found_ = gave_up_ = false;
-  if (job.bounds == nullptr || job.bounds->alternatives().empty()) {
-    search(view, query, near_miss);
-  } else {
-    for (const Bounds::Conjunction& alternative : job.bounds->alternatives()) {
-      job.bounds->choose(&alternative);
-      if (!is_done() && job.bounds->may_meet(query.required)) search(view, query, near_miss);
-    }
-    job.bounds->choose(nullptr);
-  }
-  gave_up_ = gave_up_ && !is_done();
-  return has_found_;
-}
-
-void PairSearch::search(PoolView& view, CandidateList::Query query, Proposal* near_miss) {
   const Mode& mode = view.mode();
   const bool has_plugins = !mode.rules().plugins.dimensions.empty();
   const auto plugin_steps =
@@ -57,14 +46,13 @@ void PairSearch::search(PoolView& view, CandidateList::Query query, Proposal* ne
     steps_ += candidates_.steps();
     job_.tickets = has_plugins ? accepted_by_anchor(mode, candidates_.tickets(), job_.required)
                                : candidates_.tickets();
-    if (near_miss != nullptr && !has_found_ && repair(mode, *near_miss) && is_done()) return;
-    fill(mode, view.tickets() <= TeamFiller::short_list);
-    if (is_done()) return;
+    if (near_miss != nullptr && !has_found_ && repair(mode, *near_miss) && is_done()) return true;
+    fill(mode, view.tickets());
+    if (is_done()) return true;
     if (candidates_.is_trimmed() && of_a_kind < most_of_a_kind) continue;
-    gave_up_ = gave_up_ || filler_.gave_up() || candidates_.is_trimmed() ||
-               candidates_.lacks_equals() ||
+    gave_up_ = filler_.gave_up() || candidates_.is_trimmed() || candidates_.lacks_equals() ||
                (has_plugins && job_.tickets.size() == most_candidates(mode));
-    return;
+    return has_found_;
   }
 }
 
@@ -77,16 +65,20 @@ bool PairSearch::repair(const Mode& mode, Proposal& near_miss) {
   return true;
 }
 
-void PairSearch::fill(const Mode& mode, bool is_small_pool) {
-  // Bounds can tell every split into teams apart, so even a short list has very many choices.
-  const bool is_exhaustive =
-      job_.bounds != nullptr ? is_small_pool : job_.tickets.size() <= TeamFiller::short_list;
-  job_.most_steps = is_exhaustive ? most_steps_on_a_short_list
-                                  : least_steps * most_seats_with_a_table /
-                                            std::max(most_seats_with_a_table, mode.seats()) +
-                                        4 * job_.tickets.size();
+std::size_t PairSearch::budget_for(const Mode& mode, std::size_t tickets_in_pool) const {
+  const std::size_t tickets = job_.tickets.size();
+  if (job_.bounds != nullptr ? tickets_in_pool <= small_pool_with_bounds
+                             : tickets <= TeamFiller::short_list)
+    return most_steps_on_a_short_list;
+  if (tickets_in_pool <= TeamFiller::short_list) return 8 * least_steps;
+  return least_steps * most_seats_with_a_table / std::max(most_seats_with_a_table, mode.seats()) +
+         4 * tickets;
+}
+
+void PairSearch::fill(const Mode& mode, std::size_t tickets_in_pool) {
+  job_.most_steps = budget_for(mode, tickets_in_pool);
   const bool limits_supply = job_.bounds != nullptr && !job_.formation->keeps_seats_open();
-  if (limits_supply) job_.bounds->limit_supply(job_.tickets);
+  if (limits_supply) job_.bounds->limit_supply(job_.tickets, *job_.formation);
   if (filler_.fill(mode, job_)) {
     has_found_ = true;
     job_.least_seats = job_.formation->next_size(filler_.best_seats());

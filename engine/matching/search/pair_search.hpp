@@ -28,9 +28,9 @@ class PairSearch {
   [[nodiscard]] std::size_t steps() const { return steps_; }
 
  private:
-  void search(PoolView& view, CandidateList::Query query, Proposal* near_miss);
   [[nodiscard]] bool repair(const Mode& mode, Proposal& near_miss);
-  void fill(const Mode& mode, bool is_small_pool);
+  [[nodiscard]] std::size_t budget_for(const Mode& mode, std::size_t tickets_in_pool) const;
+  void fill(const Mode& mode, std::size_t tickets_in_pool);
   [[nodiscard]] bool is_done() const {
     return has_found_ && (!job_.wants_most || job_.least_seats > job_.formation->most_seats);
   }

@@ -90,6 +90,7 @@ void Seeds::choose_scarce_side() {
   for (const Formation& formation : partial_) {
     if (view_->supply().may_fill(formation)) partial_wait = std::min(partial_wait, formation.after);
   }
+  if (has_lasting_seeds(mode) && partial_wait != Duration::max()) partial_wait = {};
   const Formation& complete = complete_.size() == 1 ? complete_.front() : mode.formations().open();
   plentiful_.start(mode);
   queues_.clear();

@@ -25,6 +25,10 @@ class Seeds {
   /// they are first needed.
   void start(std::span<const Formation> formations);
 
+  /// If so, a ticket is a seed of partial matches before it has waited long enough for one. That
+  /// makes more seeds, but what is remembered of them lasts, which pays where searches are dear.
+  [[nodiscard]] static bool has_lasting_seeds(const Mode& mode) { return mode.has_bounds(); }
+
   /// It may count some that have left since.
   [[nodiscard]] std::size_t size();
   /// The size of the scarce side, and whether that is what the seeds are.

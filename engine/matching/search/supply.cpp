@@ -57,11 +57,12 @@ bool Supply::may_pack(const Formation& formation, Packer& packer) const {
          packer.gave_up();
 }
 
-Requirement Supply::scarcest(const Formation& formation) const {
+Requirement Supply::scarcest(const Formation& formation, std::size_t most_amount) const {
   Requirement scarcest;
   std::size_t least = 1;
   const auto weigh = [&](const Requirement& requirement, std::size_t supply) {
-    if (supply * scarcest.amount >= least * requirement.amount) return;
+    if (supply * scarcest.amount >= least * requirement.amount || requirement.amount > most_amount)
+      return;
     scarcest = requirement;
     least = supply;
   };

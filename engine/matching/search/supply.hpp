@@ -36,7 +36,8 @@ class Supply {
   [[nodiscard]] bool may_pack(const Formation& formation, Packer& packer) const;
 
   /// What a complete formation is shortest of. It may be nothing.
-  [[nodiscard]] Requirement scarcest(const Formation& formation) const;
+  [[nodiscard]] Requirement scarcest(const Formation& formation,
+                                     std::size_t most_amount = SIZE_MAX) const;
 
  private:
   [[nodiscard]] bool has_parties_for(const Formation& formation) const;

@@ -95,11 +95,30 @@ bool TeamFiller::extend(std::size_t from) {
     const std::uint64_t signature = signature_of(ticket);
     if (std::ranges::find(tried_signatures_, signature) != tried_signatures_.end()) continue;
     if (!abilities_.empty() && !may_finish(position)) break;
-    if (place(position)) return true;
-    if (job_.constraints == nullptr) tried_signatures_.push_back(signature);
+    const bool is_counting = job_.constraints == nullptr;
+    const bool is_hopeless = !is_counting && !may_count_on(position);
+    if (!is_hopeless && place(position)) return true;
+    if (is_counting || is_hopeless) tried_signatures_.push_back(signature);
   }
   tried_signatures_.resize(tried_before);
   return finish_without_more();
+}
+
+// False if no ticket with this one's signature can take a seat, and leave others that can be
+// filled.
+bool TeamFiller::may_count_on(std::size_t position) {
+  const TicketTerms& ticket = *job_.tickets[position];
+  if (mode_->is_large()) return true;
+  for (std::size_t team = 0; team < mode_->team_count(); ++team) {
+    if (!sheet_.put(ticket, team)) continue;
+    --wanted_[ticket.kind.seats];
+    const bool may = abilities_.empty() || may_finish(position + 1);
+    ++wanted_[ticket.kind.seats];
+    sheet_.pop();
+    if (may) return true;
+  }
+  ++team_failures_;
+  return false;
 }
 
 std::size_t TeamFiller::largest_needed_size() const {
@@ -147,7 +166,7 @@ bool TeamFiller::place(std::size_t position) {
 bool TeamFiller::place_in(std::size_t position, std::size_t team) {
   std::size_t& wanted = wanted_[job_.tickets[position]->kind.seats];
   if (++steps_ > job_.most_steps) return gave_up_ = true;
-  if (may_keep_bounds()) {
+  if (may_keep_bounds(position + 1)) {
     --wanted;
     join(position);
     if (extend(position + 1)) return true;
@@ -228,8 +247,10 @@ void TeamFiller::leave(std::size_t position) {
   avoid_index_.pop();
 }
 
-bool TeamFiller::may_keep_bounds() {
-  if (job_.bounds == nullptr || job_.bounds->shortfall_so_far(sheet_.seats()) == 0) return true;
+bool TeamFiller::may_keep_bounds(std::size_t from) {
+  if (job_.bounds == nullptr) return true;
+  job_.bounds->supply_from(from);
+  if (job_.bounds->shortfall_so_far(sheet_.seats()) == 0) return true;
   ++team_failures_;
   return false;
 }

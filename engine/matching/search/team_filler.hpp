@@ -67,6 +67,7 @@ class TeamFiller {
   [[nodiscard]] bool seat_players();
   [[nodiscard]] bool extend(std::size_t from);
   [[nodiscard]] bool place(std::size_t position);
+  [[nodiscard]] bool may_count_on(std::size_t position);
   [[nodiscard]] std::size_t largest_needed_size() const;
   [[nodiscard]] bool finish_without_more();
   [[nodiscard]] bool place_in(std::size_t position, std::size_t team);
@@ -79,7 +80,7 @@ class TeamFiller {
   [[nodiscard]] std::size_t faction_for(std::size_t position);
   void join(std::size_t position);
   void leave(std::size_t position);
-  [[nodiscard]] bool may_keep_bounds();
+  [[nodiscard]] bool may_keep_bounds(std::size_t from);
   [[nodiscard]] bool keep();
 
   void sum_up_supply();

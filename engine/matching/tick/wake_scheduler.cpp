@@ -19,6 +19,7 @@ constexpr std::chrono::milliseconds least_look_ahead{250};
 
 // With fewer, a search that is in doubt is simply made again in the next tick.
 constexpr std::size_t least_doubts_to_back_off = 64;
+constexpr std::size_t least_doubts_over_bounds = 8;
 constexpr std::size_t least_tickets_to_back_off_plugins = 1024;
 
 constexpr std::int64_t undecided = std::numeric_limits<std::int64_t>::min();
@@ -38,9 +39,10 @@ void WakeScheduler::wake(buckets::Pool& pool, const Scope& scope) {
 }
 
 Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_t doubts) {
-  const bool backs_off = doubts >= least_doubts_to_back_off;
-  const Time next_tick = scope.now + Duration{1};
   const Mode& mode = *scope.mode;
+  const bool backs_off =
+      doubts >= (mode.has_bounds() ? least_doubts_over_bounds : least_doubts_to_back_off);
+  const Time next_tick = scope.now + Duration{1};
   look_at(scope, pool.memory.get());
   const bool is_hopeless = seeds_.scarce_side() == 0;
   if (!is_hopeless && !is_worth_remembering(pool, backs_off)) {
@@ -105,7 +107,7 @@ bool WakeScheduler::is_worth_remembering(const buckets::Pool& pool, bool backs_o
     return view_.tickets() >= least_tickets_to_back_off_plugins &&
            !(mode.rules().plugins.policy && pool.changed);
   }
-  return (backs_off && !mode.is_large()) ||
+  return (backs_off && (!mode.is_large() || mode.has_bounds())) ||
          seeds_.arrivals() * (pool.memory ? ratio_to_go_on : ratio_to_begin) <=
              seeds_.scarce_side();
 }
@@ -114,6 +116,7 @@ bool WakeScheduler::is_worth_remembering(const buckets::Pool& pool, bool backs_o
 // side.
 Time WakeScheduler::next_opening() {
   Time opening = Time::max();
+  if (Seeds::has_lasting_seeds(view_.mode())) return opening;
   for (const Formation& formation : view_.mode().formations().partial()) {
     if (!view_.supply().may_fill(formation)) continue;
     const auto is_old = [&](const buckets::Entry& entry) {

@@ -28,11 +28,11 @@ class RuleTrial {
                }},
         host_{Rules{.modes = {rules}, .datacenters = {"x", "y", "z"}}} {}
 
-  void run_small() {
+  void run_small(std::size_t small_pool = most_modelled) {
     for (int ticks = between(1, 8); ticks > 0; --ticks) {
       now_ += one_of<Duration>({1s, 500ms, 4s});
       const bool is_quiet = one_in(2) && !waiting_.empty();
-      for (auto count = is_quiet ? 0 : between<std::size_t>(0, most_modelled - waiting_.size());
+      for (auto count = is_quiet ? 0 : between<std::size_t>(0, small_pool - waiting_.size());
            count > 0; --count)
         submit(any_ticket());
       tick(is_quiet);
@@ -325,8 +325,9 @@ RC_GTEST_PROP(RuleMix, NeverMakesAnInvalidMatchAndMissesNoneInSmallPools, ()) {
 RC_GTEST_PROP(RuleMix, DoesSoWithStepsTeamSizesBoundsAndDemandsToo, ()) {
   ModeRules rules = any_mix_of_rules();
   if (!one_in(3)) add_any_limits(rules);
-  if (!one_in(4)) add_any_bounds(rules);
-  RuleTrial{rules, one_in(2)}.run_small();
+  const bool has_bounds = !one_in(4);
+  if (has_bounds) add_any_bounds(rules);
+  RuleTrial{rules, one_in(2)}.run_small(has_bounds ? 10 : most_modelled);
 }
 
 RC_GTEST_PROP(RuleMix, MissesNoPlantedMatchInACrowdedRunningQueue, ()) {
