@@ -63,9 +63,10 @@ muster_add_tests(muster-tests LABEL engine LIBRARIES Muster::toml rapidcheck TBB
   engine/machine/tasks_test.cpp
   support/model.cpp)
 
-muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
+muster_add_tests(muster-rules-tests LABEL engine LIBRARIES Muster::toml rapidcheck SOURCES
   engine/matching/answers/answers_test.cpp
   engine/matching/tick/changes_test.cpp
+  engine/matching/rules/bounds_test.cpp
   engine/matching/rules/dimensions_test.cpp
   engine/matching/rules/formations_test.cpp
   engine/matching/rules/plugins_test.cpp
@@ -76,6 +77,7 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES rapidcheck SOURCES
   engine/matching/search/rule_model_test.cpp
   engine/matching/teams/team_order_test.cpp
   engine/matching/tick/offers_test.cpp
+  engine/matching/tick/variants_test.cpp
   support/bound_model.cpp
   support/model_ticket.cpp
   support/random_rules.cpp
@@ -135,7 +137,8 @@ if(MUSTER_BUILD_TOOLS)
   endfunction()
 
   muster_add_suites(Python3::Interpreter cluster dashboard deploys events flexmatch game_rules
-    game_servers groups losses operations protocol recording simulate simulation storage ticket_file ticket_forms trials)
+    game_servers groups losses operations protocol recording simulate simulation storage ticket_changes
+    ticket_file ticket_forms trials)
   if(NOT MUSTER_SANITIZE)
     # The first Python on the path need not be the one that has the system's packages.
     function(muster_has_selenium verdict python)

@@ -63,7 +63,7 @@ class Matches(ImportTest):
     def test_the_judge_notices_each_rule_that_is_left_out(self):
         for name, choices in CHOICES.items():
             document = load((RULE_SETS / f"{name}.json").read_text())
-            traffic = Traffic(choices, rate=2)
+            traffic = Traffic(choices, tickets=250, rate=2)
             statements = " ".join(rule.get("statement", "") for rule in document["rules"])
             for rule in document["rules"]:
                 if rule["type"].endswith("Sort") or rule["name"] in statements:

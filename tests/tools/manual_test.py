@@ -71,8 +71,23 @@ class Code(ServerTest):
             self.run_program(MUSTER, "check", self.write(block.page, block.code))
 
     def test_the_example_tickets_give_the_example_events(self):
-        [tickets], [events] = blocks("csv"), blocks("json")
+        [tickets], [events] = blocks("csv", "ticket-files.md"), blocks("json")
         self.assertEqual(self.events(tickets.code), list(map(json.loads, events.code.splitlines())))
+
+    def test_each_recipe_makes_the_matches_that_it_shows(self):
+        def in_words(match):
+            humans = [" ".join(sorted(filter(None, team))) for team in match["teams"]]
+            teams = " v ".join(sorted(filter(None, humans)))
+            items = "".join(f", on {item}" for item in match.get("shared", {}).values())
+            return f"after {match['time']:g} s: {teams}{items}\n"
+
+        recipes = [blocks(language, "recipes.md") for language in ("toml", "csv", "text")]
+        self.assertEqual(len(recipes[0]), 5)
+        for rules, tickets, outcome in zip(*recipes, strict=True):
+            with self.subTest(line=rules.line):
+                events = self.events(tickets.code, rules.code)
+                matches = [in_words(event) for event in events if event["type"] == "match"]
+                self.assertEqual("".join(matches), outcome.code)
 
     def test_the_worked_example_of_the_search(self):
         rows = re.findall(r"^\| ([A-F]) \| (\w+) \| (\d+) \| (\d+) \| (\d+) \|$",
@@ -122,7 +137,8 @@ class Code(ServerTest):
         self.write("rules.toml", "[modes.1v1]")
         self.write("duel.toml", EXAMPLE_RULES[0].read_text())
         self.write("wider.toml", "[modes.duel]\nbase_window = 200")
-        self.write("tickets.csv", blocks("csv")[0].code)
+        self.write("tickets.csv", blocks("csv", "ticket-files.md")[0].code)
+        self.write("rule-set.json", (ROOT / "tests/tools/flexmatch/arena.json").read_text())
         self.write("keys.txt", "game-server a-key-for-the-tests")
 
     def run_line(self, words):

@@ -16,6 +16,9 @@ using Cause = Explanation::Cause;
 constexpr std::size_t most_examined = 1024;
 /// In a larger pool, so that one long queue does not hide the others.
 constexpr std::size_t most_examined_in_a_queue = 32;
+/// Bounds tell nearly all tickets apart, so their timeouts cannot share answers. Once those of a
+/// pool have taken this, the rest get none that needs a search.
+constexpr std::size_t most_steps_over_bounds = 250'000;
 
 void count(Explanation& why, std::string_view rule, std::size_t tickets) {
   if (tickets == 0) return;
@@ -31,6 +34,7 @@ void Diagnosis::look_at(const Scope& pool, std::size_t tickets_in_other_pools,
   tickets_in_other_pools_ = tickets_in_other_pools;
   players_in_mode_ = players_in_mode;
   without_.clear();
+  steps_ = 0;
   view_.load(pool);
   by_band_.clear();
   view_.for_each_queue([this](QueueView& queue) { by_band_.push_back(&queue); });
@@ -51,7 +55,13 @@ Explanation Diagnosis::explain(const TicketRecord& record, bool has_timed_out) {
   if (mode.ping()) why.ping_limit = mode.ping()->after(why.wait);
   count_removals(*ticket, why);
 
-  if (explain_stoppage(*ticket, why) || explain_delay(record, has_timed_out, why)) return why;
+  if (explain_stoppage(*ticket, why)) return why;
+  if (has_timed_out && mode.has_bounds() && steps_ > most_steps_over_bounds) {
+    why.cause = Cause::players;
+    why.summary = "no match was found, and too many timed out with it to look for the cause";
+    return why;
+  }
+  if (explain_delay(record, has_timed_out, why)) return why;
   if (!has_timed_out) why.matches_in = forecast(record);
   why.matches_in ? explain_forecast(why) : explain_shortage(*ticket, why);
   return why;
@@ -309,8 +319,12 @@ bool Diagnosis::has_match_without(std::string_view rule, const TicketRecord& rec
 bool Diagnosis::has_match(PoolView& view, const TicketRecord& record) {
   const TicketTerms& ticket = *view.find(record);
   const DatacenterSet open = view.scope().open_datacenters;
-  if (!view.mode().rules().plugins.policy)
-    return search_.find(view, ticket, view.mode().formations().all(), open, MatchSearch::Goal::any);
+  if (!view.mode().rules().plugins.policy) {
+    const bool has_one =
+        search_.find(view, ticket, view.mode().formations().all(), open, MatchSearch::Goal::any);
+    steps_ += search_.steps();
+    return has_one;
+  }
   return policy_search_.find(view, ticket, open, search_.proposal()) &&
          std::ranges::count(search_.proposal().seats, &ticket, &Seat::ticket) > 0;
 }

@@ -55,6 +55,7 @@ class Diagnosis {
   std::map<std::string, Without, std::less<>> without_;
 
   MatchSearch search_;
+  std::size_t steps_ = 0;  // Of its searches, since it looked at the pool.
   PolicySearch policy_search_{search_.fault()};
   Constraints constraints_;
   AvoidIndex avoid_index_;

@@ -26,11 +26,10 @@ Interval compared(Interval value, Interval reference, Bound::Kind kind) {
 
 void BoundCheck::start(const Mode& mode, DatacenterSet datacenters, Duration longest_wait) {
   mode_ = &mode;
-  datacenters_ = datacenters;
   longest_in_pool_ = longest_wait;
   offered_ = {};
   excused_.clear();
-  choose(nullptr);
+  choose(nullptr, datacenters);
   forget_supply();
 }
 
@@ -43,14 +42,15 @@ void BoundCheck::excuse(std::span<const Seat> playing, std::span<const std::size
     excused_[node] = shortfall_of(mode_->bounds().nodes()[node]);
 }
 
-std::span<const Bounds::Conjunction> BoundCheck::alternatives() const {
-  const std::span<const Bounds::Conjunction> all = mode_->bounds().alternatives();
+std::span<const Bounds::Alternative> BoundCheck::alternatives() const {
+  const std::span<const Bounds::Alternative> all = mode_->bounds().alternatives();
   return all.first(all.size() > 1 && excused_.empty() ? all.size() : 0);
 }
 
-void BoundCheck::choose(const Bounds::Conjunction* alternative) {
+void BoundCheck::choose(const Bounds::Alternative* alternative, DatacenterSet datacenters) {
   assert(alternative == nullptr || excused_.empty());
-  conjunction_ = alternative != nullptr ? alternative : &mode_->bounds().required();
+  alternative_ = alternative;
+  datacenters_ = datacenters;
 }
 
 void BoundCheck::limit_supply(Group tickets, const Formation& formation) {
@@ -69,6 +69,7 @@ void BoundCheck::look_at(const Gauge::Subject& subject) {
   subject_ = subject;
   is_final_ = std::ranges::all_of(subject.open_seats, [](std::size_t open) { return open == 0; });
   waits_ = {.longest = is_final_ ? Duration{} : longest_to_come_};
+  if (!is_final_ && alternative_ != nullptr) waits_.shortest = alternative_->until - Duration{1};
   for (const Seat& seat : subject.seats) waits_.add(seat.ticket->wait);
 }
 
@@ -116,6 +117,10 @@ bool BoundCheck::may_meet(Group group, const TicketTerms* one_more) {
   seats_.clear();
   for (const TicketTerms* ticket : group) seats_.push_back({ticket});
   if (one_more != nullptr) seats_.push_back({one_more});
+  const auto is_too_new = [this](const Seat& seat) {
+    return seat.ticket->wait < alternative_->from;
+  };
+  if (alternative_ != nullptr && std::ranges::any_of(seats_, is_too_new)) return false;
   const auto has_one_faction = [](const Seat& seat) {
     return std::has_single_bit(seat.ticket->kind.factions);
   };
@@ -127,6 +132,27 @@ bool BoundCheck::may_meet(Group group, const TicketTerms* one_more) {
     look_at({.seats = seats_, .open_seats = open_seats_, .known = Gauge::Known::nothing});
   }
   return least_shortfall() == 0;
+}
+
+bool BoundCheck::may_keep_counts(Group tickets, std::size_t least_seats) {
+  const Waits waits{.shortest = tickets.front()->wait, .longest = longest_in_pool_};
+  return !excused_.empty() || std::ranges::all_of(conjunction(), [&](std::size_t number) {
+    const Bounds::Node& node = mode_->bounds().nodes()[number];
+    if (node.kind != Bound::Kind::value) return true;
+    const CompiledMeasure& measure = mode_->bounds().measures()[node.measure];
+    if (measure.statistic != Statistic::count || measure.between_teams ||
+        measure.factions != mode_->layout().any())
+      return true;
+    const auto [counted, others] = gauge_.counted_and_not(tickets, measure);
+    const auto teams = static_cast<double>(measure.per_team ? mode_->team_count() : 1);
+    const auto lacking = static_cast<double>(least_seats) - static_cast<double>(others);
+    if (node.at_most && excess_over(lacking / teams, node.at_most->for_match(waits), false) > 0)
+      return false;
+    const bool needs_all = least_seats == mode_->seats() && !mode_->rules().pack_teams;
+    return !node.at_least || !needs_all ||
+           excess_over(node.at_least->for_match(waits), static_cast<double>(counted) / teams,
+                       false) == 0;
+  });
 }
 
 // What it is barred from is only a hint, as an explanation may have waived the bound that bars it.
@@ -187,7 +213,7 @@ double BoundCheck::cost(std::span<const Seat> seats) {
 
 double BoundCheck::shortfall_here() {
   double sum = 0;
-  for (const std::size_t number : *conjunction_) {
+  for (const std::size_t number : conjunction()) {
     const Bounds::Node& node = mode_->bounds().nodes()[number];
     const double shortfall = shortfall_of(node) - (excused_.empty() ? 0 : excused_[number]);
     if (shortfall <= 0) continue;

@@ -22,9 +22,9 @@ class BoundCheck {
   /// `offered` has the open seats by team, and must outlive the questions.
   void excuse(std::span<const Seat> playing, std::span<const std::size_t> offered);
   /// What `choose` can be given. It is empty if there is no choice to make.
-  [[nodiscard]] std::span<const Bounds::Conjunction> alternatives() const;
+  [[nodiscard]] std::span<const Bounds::Alternative> alternatives() const;
   /// From now on only that one of `Bounds::alternatives` counts, or with null any.
-  void choose(const Bounds::Conjunction* alternative);
+  void choose(const Bounds::Alternative* alternative, DatacenterSet datacenters);
   /// Open seats can be taken only by these, and the teams will have the sizes of `formation`.
   void limit_supply(Group tickets, const Formation& formation);
   /// Of those, only by the ones from that position on.
@@ -38,6 +38,9 @@ class BoundCheck {
   [[nodiscard]] double shortfall_so_far(std::span<const Seat> seats);
   /// False only if no match, with any teams, holds all of `group` and perhaps `one_more`.
   [[nodiscard]] bool may_meet(Group group, const TicketTerms* one_more = nullptr);
+  /// False only if `tickets` lack the players for some count, in a match with `least_seats` or more
+  /// that holds the first of them. This is what stops a crowd of medics, at once.
+  [[nodiscard]] bool may_keep_counts(Group tickets, std::size_t least_seats);
   /// After a shortfall, the name of a rule that has a part in it.
   [[nodiscard]] std::string_view broken_rule() const { return broken_rule_; }
 
@@ -48,6 +51,9 @@ class BoundCheck {
   [[nodiscard]] double cost(std::span<const Seat> seats);
 
  private:
+  [[nodiscard]] const Bounds::Conjunction& conjunction() const {
+    return alternative_ != nullptr ? alternative_->nodes : mode_->bounds().required();
+  }
   void look_at(const Gauge::Subject& subject);
   void look_at(std::span<const Seat> seats, bool has_open_seats);
   [[nodiscard]] bool has_no_faction(const TicketTerms& ticket);
@@ -67,7 +73,7 @@ class BoundCheck {
   DatacenterSet datacenters_ = 0;
   Duration longest_in_pool_{};
   Duration longest_to_come_{};
-  const Bounds::Conjunction* conjunction_ = nullptr;
+  const Bounds::Alternative* alternative_ = nullptr;
   // Both are empty unless this is a backfill.
   std::span<const std::size_t> offered_;
   std::vector<double> excused_;  // By node.

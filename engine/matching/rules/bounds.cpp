@@ -1,12 +1,15 @@
 #include "matching/rules/bounds.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace muster::matching {
 namespace {
 
 /// Beyond this, a group is judged as a whole, which is as exact but prunes later.
 constexpr std::size_t most_alternatives = 16;
+/// The last stage holds any further steps.
+constexpr std::size_t most_stages = 8;
 
 }  // namespace
 
@@ -22,7 +25,7 @@ Bounds::Bounds(const ModeRules& rules, const Layout& layout, const RuleSet& grou
     prefers_a_split_ = prefers_a_split_ || measures_.back().is_for_each_team() ||
                        !preference.measure.factions.empty();
   }
-  alternatives_ = multiply_out(required_);
+  list_alternatives();
 }
 
 std::size_t Bounds::add(const Measure& measure, const ModeRules& rules, const Layout& layout,
@@ -110,6 +113,26 @@ std::vector<Bounds::Conjunction> Bounds::multiply_out(const Conjunction& nodes) 
   return product;
 }
 
+// A newcomer and a ticket that needs a later step may each suit the anchor, but not each other.
+void Bounds::list_alternatives() {
+  std::set<Duration> stages{Duration{}};
+  for (const Node& node : nodes_) {
+    for (const auto& limit : {node.at_least, node.at_most}) {
+      if (!limit || limit->by() == WaitRule::longest || measures_[node.measure].is_for_each_team())
+        continue;
+      for (const LimitStep& step : limit->steps()) stages.insert(step.after);
+    }
+  }
+  while (stages.size() > most_stages) stages.erase(std::prev(stages.end()));
+  alternatives_.clear();
+  for (const Duration from : stages) {
+    const auto next = stages.upper_bound(from);
+    for (Conjunction& nodes : multiply_out(required_))
+      alternatives_.push_back(
+          {std::move(nodes), from, next == stages.end() ? Duration::max() : *next});
+  }
+}
+
 std::optional<Objection> Bounds::objection_to(const TicketRecord& ticket) const {
   for (const CompiledMeasure& measure : measures_) {
     if (!measure.has_section()) continue;
@@ -124,7 +147,7 @@ void Bounds::compile(const TicketRecord& ticket, CompiledValues& values) const {
 
 void Bounds::waive(std::string_view name) {
   std::erase_if(required_, [&](std::size_t node) { return nodes_[node].name == name; });
-  alternatives_ = multiply_out(required_);
+  list_alternatives();
 }
 
 }  // namespace muster::matching

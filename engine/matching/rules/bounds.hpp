@@ -33,6 +33,12 @@ class Bounds {
   };
   /// Nodes that all have to hold.
   using Conjunction = std::vector<std::size_t>;
+  /// One way to keep the bounds: these hold, and the shortest wait is in `[from, until)`.
+  struct Alternative {
+    Conjunction nodes{};
+    Duration from{};
+    Duration until = Duration::max();
+  };
 
   Bounds(const ModeRules& rules, const Layout& layout, const RuleSet& group_rules);
 
@@ -51,9 +57,10 @@ class Bounds {
   [[nodiscard]] std::span<const Weighted> preferences() const { return preferences_; }
   /// Those that are in no group.
   [[nodiscard]] const Conjunction& required() const { return required_; }
-  /// The same multiplied out: a match keeps the bounds exactly if it keeps one of these. A search
-  /// that takes them in turn can drop a ticket as soon as it breaks one.
-  [[nodiscard]] std::span<const Conjunction> alternatives() const { return alternatives_; }
+  /// The same multiplied out, and split at the steps of limits: a match keeps the bounds exactly if
+  /// it keeps one of these. A search that takes them in turn can drop a ticket as soon as it breaks
+  /// one.
+  [[nodiscard]] std::span<const Alternative> alternatives() const { return alternatives_; }
 
   /// The roles whose players some measure singles out.
   [[nodiscard]] RoleSet measured_roles() const { return measured_roles_; }
@@ -75,12 +82,13 @@ class Bounds {
   std::size_t add(const Measure& measure, const ModeRules& rules, const Layout& layout,
                   bool counts_items = false);
   [[nodiscard]] std::vector<Conjunction> multiply_out(const Conjunction& nodes) const;
+  void list_alternatives();
 
   std::vector<CompiledMeasure> measures_;
   std::vector<Node> nodes_;
   std::vector<Weighted> preferences_;
   Conjunction required_;
-  std::vector<Conjunction> alternatives_;
+  std::vector<Alternative> alternatives_;
   std::size_t sections_;
   RoleSet measured_roles_ = 0;
   bool judges_groups_ = false;

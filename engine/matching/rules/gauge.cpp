@@ -54,6 +54,17 @@ void Gauge::for_each_player(const CompiledMeasure& measure, const TicketTerms& t
   }
 }
 
+std::pair<std::size_t, std::size_t> Gauge::counted_and_not(Group tickets,
+                                                           const CompiledMeasure& measure) const {
+  std::size_t counted = 0;
+  std::size_t seats = 0;
+  for (const TicketTerms* ticket : tickets) {
+    seats += ticket->kind.seats;
+    for_each_player(measure, *ticket, [&](double items, Section) { counted += items > 0 ? 1 : 0; });
+  }
+  return {counted, seats - counted};
+}
+
 double Gauge::number_of(const CompiledMeasure& measure, const TicketTerms& ticket,
                         std::size_t player) const {
   switch (measure.source) {

@@ -36,6 +36,9 @@ class Gauge {
   /// With `among`, only the items of that measure count.
   [[nodiscard]] std::span<const Interval> take(const Subject& subject, std::size_t measure,
                                                std::optional<std::size_t> among = {});
+  /// How many players of `tickets` a `count` would count, and how many of their seats it would not.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> counted_and_not(
+      Group tickets, const CompiledMeasure& measure) const;
 
  private:
   static constexpr std::size_t whole_match = SIZE_MAX;

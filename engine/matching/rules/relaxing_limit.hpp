@@ -56,6 +56,7 @@ class RelaxingLimit {
     return after(by_ == WaitRule::longest ? waits.longest : waits.shortest);
   }
 
+  [[nodiscard]] std::span<const LimitStep> steps() const { return steps_; }
   [[nodiscard]] WaitRule by() const { return by_; }
   [[nodiscard]] bool relaxes() const { return per_second_ != 0 || !steps_.empty(); }
   /// Whether `for_ticket` is only a first test, and the whole match must be held to it as well.

@@ -23,6 +23,9 @@ constexpr std::size_t most_factions_for_allies = 4;
 // For each formation that it tries.
 constexpr std::size_t most_conflicts = 48;
 constexpr std::size_t most_pair_searches = 8;
+/// A pool in which so many searches over bounds gave up is a crowd that mostly cannot play. Further
+/// ones give up with their first pair search.
+constexpr std::size_t doubts_of_a_crowd = 4;
 /// One that settles a bound in fewer steps counts as less than one.
 constexpr std::size_t cost_of_a_pair_search = 4096;
 /// The cases for more would be too many.
@@ -62,7 +65,7 @@ void CaseSearch::improve(Group required, Proposal& proposal) {
                              .order = CandidateList::Order::nearest_bands_first,
                              .least_of_a_kind = candidates_for_preferences});
   candidates_.complete();
-  bounds_.choose(nullptr);
+  bounds_.choose(nullptr, case_.constraints.datacenters());
   local_search_.improve(
       view_->mode(),
       {.tickets = candidates_.tickets(),
@@ -91,9 +94,10 @@ bool CaseSearch::solve(const Task& task, Proposal& proposal) {
   std::size_t most_steps = SIZE_MAX;
   const std::size_t most_tried = is_approximate() ? most_cases_in_a_large_mode : most_cases;
   for (std::size_t tried = 0; tried < most_tried && effort_.steps < most_steps; ++tried) {
-    // The anchor's best data centre is always tried by itself. So is each, if a count is dear.
+    // The anchor's best data centre is always tried by itself. So is each, if a count is dear or
+    // the bounds differ among them.
     if (mode.ping() && std::popcount(case_.constraints.datacenters()) > 1 &&
-        (tried == 0 || mode.is_large())) {
+        (tried == 0 || mode.is_large() || (heeds_bounds_ && mode.bounds().reads_ping()))) {
       split_by(*mode.ping());
     } else if (heeds_bounds_ && case_.alternative == nullptr && !bounds_.alternatives().empty()) {
       split_by_alternative();
@@ -121,7 +125,7 @@ bool CaseSearch::next_case() {
 // If it is true, the filler has a valid match. Otherwise the case may have been split.
 bool CaseSearch::solve_case(const Formation& formation, std::size_t least_seats) {
   if (heeds_bounds_) {
-    bounds_.choose(case_.alternative);
+    bounds_.choose(case_.alternative, case_.constraints.datacenters());
     if (!bounds_.may_meet(task_.required)) return false;
   }
   BoundCheck* const bounds = heeds_bounds_ ? &bounds_ : nullptr;
@@ -151,7 +155,8 @@ bool CaseSearch::solve_case(const Formation& formation, std::size_t least_seats)
   if (verdict == Verdict::valid && (task_.is_optional || split_on_scarce(job.required)))
     return false;
 
-  if (pair_search_cost_ >= most_pair_searches * cost_of_a_pair_search) {
+  const bool is_hasty = heeds_bounds_ && view_->doubts() >= doubts_of_a_crowd;
+  if (pair_search_cost_ >= (is_hasty ? 1 : most_pair_searches) * cost_of_a_pair_search) {
     effort_.is_in_doubt = true;
     cases_.clear();
     return false;
@@ -237,6 +242,7 @@ bool CaseSearch::keep_bounds(TeamFiller::Job job) {
   job.tickets = candidates_.tickets();
   // Only a match with as many humans as were counted is sure to have the most.
   job.least_seats = job.wants_most ? filler_.best_seats() : job.least_seats;
+  if (!bounds_.may_keep_counts(job.tickets, job.least_seats)) return false;
   const bool is_repaired =
       local_search_.repair(view_->mode(), LocalSearch::job_for(job, case_.constraints), near_miss_);
   effort_.steps += local_search_.steps();
@@ -271,7 +277,7 @@ void CaseSearch::split_by(const Rule& rule) {
 }
 
 void CaseSearch::split_by_alternative() {
-  const std::span<const Bounds::Conjunction> alternatives = bounds_.alternatives();
+  const std::span<const Bounds::Alternative> alternatives = bounds_.alternatives();
   for (std::size_t later = alternatives.size(); later-- > 0;)
     cases_.emplace_back(case_).alternative = &alternatives[later];
 }

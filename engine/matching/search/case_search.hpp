@@ -60,7 +60,7 @@ class CaseSearch {
  private:
   struct Case {
     Constraints constraints;
-    const Bounds::Conjunction* alternative = nullptr;
+    const Bounds::Alternative* alternative = nullptr;
     // What conflicts among avoid lists, and broken bounds, have added.
     std::vector<const TicketTerms*> required{};
     std::vector<buckets::Slot> excluded{};

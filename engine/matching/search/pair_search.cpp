@@ -46,14 +46,22 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, const TeamFill
     steps_ += candidates_.steps();
     job_.tickets = has_plugins ? accepted_by_anchor(mode, candidates_.tickets(), job_.required)
                                : candidates_.tickets();
-    if (near_miss != nullptr && !has_found_ && repair(mode, *near_miss) && is_done()) return true;
-    fill(mode, view.tickets());
-    if (is_done()) return true;
+    const bool is_hopeless =
+        job_.bounds != nullptr && !job_.bounds->may_keep_counts(job_.tickets, job_.least_seats);
+    if (!is_hopeless && search(view, near_miss)) return true;
     if (candidates_.is_trimmed() && of_a_kind < most_of_a_kind) continue;
-    gave_up_ = filler_.gave_up() || candidates_.is_trimmed() || candidates_.lacks_equals() ||
+    gave_up_ = (!is_hopeless && filler_.gave_up()) || candidates_.is_trimmed() ||
+               candidates_.lacks_equals() ||
                (has_plugins && job_.tickets.size() == most_candidates(mode));
     return has_found_;
   }
+}
+
+bool PairSearch::search(const PoolView& view, Proposal* near_miss) {
+  if (near_miss != nullptr && !has_found_ && repair(view.mode(), *near_miss) && is_done())
+    return true;
+  fill(view.mode(), view.tickets());
+  return is_done();
 }
 
 bool PairSearch::repair(const Mode& mode, Proposal& near_miss) {

@@ -28,6 +28,7 @@ class PairSearch {
   [[nodiscard]] std::size_t steps() const { return steps_; }
 
  private:
+  [[nodiscard]] bool search(const PoolView& view, Proposal* near_miss);
   [[nodiscard]] bool repair(const Mode& mode, Proposal& near_miss);
   [[nodiscard]] std::size_t budget_for(const Mode& mode, std::size_t tickets_in_pool) const;
   void fill(const Mode& mode, std::size_t tickets_in_pool);

@@ -25,7 +25,7 @@ void PoolView::load(const Scope& scope) {
   kind_count_ = 0;
   kind_keys_.clear();
   tickets_ = 0;
-  tickets_read_ = tickets_taken_ = 0;
+  tickets_read_ = tickets_taken_ = doubts_ = 0;
   longest_wait_ = {};
   last_mark_ = 0;
   copies_.release();
@@ -203,6 +203,7 @@ void PoolView::note_failure(ViewTicket& ticket, std::span<const Formation> forma
   const auto sorts = static_cast<std::uint8_t>((covers(all.complete()) ? from_complete : 0) |
                                                (covers(all.partial()) ? from_partial : 0));
   (is_in_doubt ? ticket.gave_up : ticket.ruled_out) |= sorts;
+  doubts_ += is_in_doubt ? 1 : 0;
   for (const TicketTerms* terms : in_conflict.first(is_in_doubt ? in_conflict.size() : 0)) {
     ViewTicket& other = ViewTicket::of(*terms);
     const std::uint32_t earlier = std::exchange(other.in_conflict_for, ticket.number + 1);

@@ -177,6 +177,8 @@ class PoolView {
   /// failures they count as having had theirs.
   void note_failure(ViewTicket& ticket, std::span<const Formation> formations, bool is_in_doubt,
                     Group in_conflict = {});
+  /// How many of those failures, since it was loaded, were in doubt.
+  [[nodiscard]] std::size_t doubts() const { return doubts_; }
   /// Takes a listed ticket out of the view, and leaves it in its queue.
   void set_aside(ViewTicket& ticket);
   /// Takes it out of its queue too, with any other variants of it.
@@ -209,6 +211,7 @@ class PoolView {
   Supply supply_;
   std::size_t tickets_ = 0;
   std::size_t tickets_taken_ = 0;
+  std::size_t doubts_ = 0;
   Duration longest_wait_{};
   std::uint32_t last_mark_ = 0;
 

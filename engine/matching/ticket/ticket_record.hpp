@@ -109,9 +109,11 @@ struct TicketRecord {
   }
 
   [[nodiscard]] Ticket view() const { return Ticket{*this}; }
-  /// The variants of one ticket stand in their order. No id reaches the bits that say so.
+  /// A first variant has its ticket's place, and the others follow those who came at the same time.
+  /// No id reaches the bits that say so.
   [[nodiscard]] buckets::Seniority seniority() const {
-    return {to_ns(queued_at), static_cast<std::uint64_t>(id) | std::uint64_t{variant} << 56U};
+    const std::uint64_t place = variant == 0 ? 0 : variant - 1U;
+    return {to_ns(queued_at), static_cast<std::uint64_t>(id) | place << 56U};
   }
 
   [[nodiscard]] std::span<const PlayerId> players() const {
