@@ -140,7 +140,7 @@ std::vector<std::vector<BoundModel::Value>> BoundModel::lists_of(
   for (std::size_t team = 0; team < teams_.size(); ++team) {
     if ((!measure.factions.empty() &&
          std::ranges::count(measure.factions, rules_.factions[factions_[team]].name) == 0) ||
-        (rules_.pack_teams && teams_[team].empty()))
+        ((rules_.pack_teams || rules_.bot_fill_after) && teams_[team].empty()))
       continue;
     if (is_by_team) lists.emplace_back();
     for (const Party ticket : teams_[team])

@@ -45,7 +45,8 @@ class Judge:
 
     def __init__(self, document, teams, region, waits):
         self.document, self.region = document, region
-        definitions = [team for team in document["teams"] for _ in range(int(team.get("quantity", 1)))]
+        definitions = [team for team in document["teams"]
+                       for _ in range(int(team.get("quantity", 1)))]
         self.teams = list(zip(definitions, teams, strict=True))
         self.everybody = sum(teams, [])
         is_by_oldest = document.get("algorithm", {}).get("expansionAgeSelection") == "oldest"
@@ -57,20 +58,25 @@ class Judge:
         statements = " ".join(rule.get("statement", "") for rule in self.rules.values())
         combined = set(re.findall(r"[\w-]+", statements))
         return [team["name"] for team, players in self.teams
-                if not self.limit("teams", team, "minPlayers") <= len(players) <= int(team["maxPlayers"])
+                if not self.limit("teams", team,
+                                  "minPlayers") <= len(players) <= int(team["maxPlayers"])
                 ] + [name for name in self.rules if name not in combined and not self.holds(name)]
 
     def limit(self, kind, owner, key, otherwise=None):
         value = owner.get(key, otherwise)
         for expansion in self.document["expansions"]:
             target = re.fullmatch(r"(\w+)\[(.*)\]\.(\w+)", expansion["target"])
-            if (target[1], target[3]) == (kind, key) and {owner["name"], "*"} & set(re.split(", *", target[2])):
-                for step in sorted(expansion["steps"], key=lambda step: float(step["waitTimeSeconds"])):
-                    value = step["value"] if self.age >= float(step["waitTimeSeconds"]) - SLACK else value
+            if (target[1], target[3]) == (kind, key) and {owner["name"],
+                                                          "*"} & set(re.split(", *", target[2])):
+                for step in sorted(expansion["steps"],
+                                   key=lambda step: float(step["waitTimeSeconds"])):
+                    if self.age >= float(step["waitTimeSeconds"]) - SLACK:
+                        value = step["value"]
         return float(value)
 
     def is_within(self, rule, least, most, numbers):
-        least, most = self.limit("rules", rule, least, "-inf"), self.limit("rules", rule, most, "inf")
+        least = self.limit("rules", rule, least, "-inf")
+        most = self.limit("rules", rule, most, "inf")
         return all(least - SLACK <= number <= most + SLACK for number in numbers)
 
     def holds(self, name):
@@ -99,15 +105,18 @@ class Judge:
             return [function(inner) for inner in argument if inner or function in (len, sum)]
         names, attribute = re.fullmatch(
             r"teams\[(.*?)\]\.players(?:\[playerId\]|\.attributes\[(.*)\])?", text.strip()).groups()
-        lists = [[self.value_of(player, attribute, rule) if attribute else player.name for player in players]
-                 for team, players in self.teams if {team["name"], "*"} & set(re.split(", *", names))]
+        lists = [[self.value_of(player, attribute, rule) if attribute else player.name
+                  for player in players]
+                 for team, players in self.teams
+                 if {team["name"], "*"} & set(re.split(", *", names))]
         return lists if len(lists) > 1 else lists[0]
 
     def measured(self, rule):
         return [self.evaluate(text, rule) for text in leaves(rule["measurements"])]
 
     def lists(self, rule):
-        return [inner for value in self.measured(rule) for inner in (value if is_nested(value) else [value])]
+        return [inner for value in self.measured(rule)
+                for inner in (value if is_nested(value) else [value])]
 
     def reference(self, rule):
         value = rule["referenceValue"]
@@ -116,16 +125,19 @@ class Judge:
     def distance(self, rule):
         (reference,) = leaves(self.reference(rule))
         return self.is_within(rule, "minDistance", "maxDistance",
-                              [abs(value - float(reference)) for value in leaves(self.measured(rule))])
+                              [abs(value - float(reference))
+                               for value in leaves(self.measured(rule))])
 
     def comparison(self, rule):
         if "referenceValue" not in rule:
-            return all(len(set(values)) == (min(1, len(values)) if rule["operation"] == "=" else len(values))
+            return all(len(set(values)) == (min(1, len(values)) if rule["operation"] == "="
+                                            else len(values))
                        for values in self.lists(rule))
         (reference,) = leaves(self.reference(rule))
         compare = COMPARISONS[rule["operation"]]
         return all(compare(value, reference) if isinstance(value, str) else
-                   compare(round(value - self.limit("rules", rule | dict(referenceValue=reference), "referenceValue"), 6), 0)
+                   compare(round(value - self.limit("rules", rule | dict(referenceValue=reference),
+                                                    "referenceValue"), 6), 0)
                    for value in leaves(self.measured(rule)))
 
     def batchdistance(self, rule):
@@ -152,10 +164,12 @@ class Judge:
         pings = [self.value_of(player, "ping." + self.region, rule) for player in self.everybody]
         reference = AGGREGATIONS[rule.get("distanceReference", "min")](pings)
         return (self.is_within(rule, "minLatency", "maxLatency", pings)
-                and self.is_within(rule, "minDistance", "maxDistance", [abs(ping - reference) for ping in pings]))
+                and self.is_within(rule, "minDistance", "maxDistance",
+                                   [abs(ping - reference) for ping in pings]))
 
     def compound(self, rule):
-        formulas = {"and": all, "or": any, "xor": lambda parts: sum(parts) == 1, "not": lambda parts: not parts[0]}
+        formulas = {"and": all, "or": any, "xor": lambda parts: sum(parts) == 1,
+                    "not": lambda parts: not parts[0]}
         stack = [(all, [])]
         for word, mark in re.findall(r"([\w-]*)\s*([(),]|$)", rule["statement"]):
             if mark == "(":

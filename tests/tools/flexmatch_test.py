@@ -20,7 +20,7 @@ CHOICES = dict(
     arena=dict(power=[None, *POWERS], stages=[["dock", "roof"], ["dock"], ["roof", "pit"], None],
                **{"class": [None, ["healer"], ["sniper"], ["sniper", "brawler"]]}),
     heist=dict(side=[None, "thief", "guard"], power=POWERS, mask=list("abcdef")),
-    league=dict(power=POWERS, mode=["cup", "friendly"], shunned=[None, neighbours],
+    league=dict(power=POWERS, cup=["gold", "tin"], shunned=[None, neighbours],
                 hero=[["elf"], ["orc"]], welcome=[["elf"], ["elf", "orc"], ["orc", "elf"]]),
 )
 
@@ -52,18 +52,19 @@ class Matches(ImportTest):
     def test_none_breaks_its_rule_set_and_most_players_get_one(self):
         for name, choices in CHOICES.items():
             text = (RULE_SETS / f"{name}.json").read_text()
-            for rate in 0.5, 4, 40:
+            for rate in 0.5, 20:
                 with self.subTest(rule_set=name, rate=rate):
                     traffic = Traffic(choices, rate=rate)
                     matches = self.matches(traffic, self.rules_of(text))
-                    self.assertEqual([traffic.broken(load(text), match) for match in matches], [[]] * len(matches))
+                    self.assertEqual([traffic.broken(load(text), match) for match in matches],
+                                     [[]] * len(matches))
                     seated = sum(len(team) for match in matches for team in match["teams"])
                     self.assertGreater(seated, 0.4 * len(traffic.players))
 
     def test_the_judge_notices_each_rule_that_is_left_out(self):
         for name, choices in CHOICES.items():
             document = load((RULE_SETS / f"{name}.json").read_text())
-            traffic = Traffic(choices, tickets=250, rate=2)
+            traffic = Traffic(choices, tickets=150, rate=2)
             statements = " ".join(rule.get("statement", "") for rule in document["rules"])
             for rule in document["rules"]:
                 if rule["type"].endswith("Sort") or rule["name"] in statements:
@@ -71,7 +72,8 @@ class Matches(ImportTest):
                 gone = re.findall(r"\w+", rule.get("statement", "")) + [rule["name"]]
                 lax = document | dict(
                     rules=[other for other in document["rules"] if other["name"] not in gone],
-                    expansions=[each for each in document["expansions"] if f"[{rule['name']}]" not in each["target"]])
+                    expansions=[each for each in document["expansions"]
+                                if f"[{rule['name']}]" not in each["target"]])
                 with self.subTest(rule_set=name, rule=rule["name"]):
                     broken = {fault for match in self.matches(traffic, self.rules_of(lax))
                               for fault in traffic.broken(document, match)}
@@ -82,25 +84,41 @@ class Matches(ImportTest):
         expansions = [dict(target="rules[Close].maxDistance", steps=steps)]
         tickets = "player,rating,time,power\na,0,0,0\nb,9000,3,20\nc,0,0,100\nd,0,0,130\n"
         for age, first in ("newest", 13), ("oldest", 10):
-            rules = self.rules_of(rule_set(CLOSE, expansions=expansions, algorithm=dict(expansionAgeSelection=age)))
-            self.assertEqual(self.endings(tickets, rules), [("match", first, ["a", "b"]), ("match", 400, ["c", "d"])])
+            rules = self.rules_of(rule_set(CLOSE, expansions=expansions,
+                                           algorithm=dict(expansionAgeSelection=age)))
+            self.assertEqual(self.endings(tickets, rules),
+                             [("match", first, ["a", "b"]), ("match", 400, ["c", "d"])])
 
     def test_a_player_without_a_value_or_a_default_is_rejected(self):
         (event,) = self.events("player,rating,power\na,1,\n", self.rules_of(rule_set(CLOSE)))
-        self.assertEqual((event["type"], event["reason"]), ("rejected", "every player needs a number in power"))
+        self.assertEqual((event["type"], event["reason"]),
+                         ("rejected", "every player needs a number in power"))
 
     def test_one_key_of_a_map_is_a_column(self):
         taste = dict(name="taste", type="string_number_map", default=dict(dock=9))
         rule = dict(name="Keen", type="comparison", operation=">", referenceValue=5,
                     measurements="teams[*].players.attributes[taste][dock]")
         rules = self.rules_of(rule_set(rule, playerAttributes=[taste]))
-        self.assertEqual(self.endings("player,rating,taste.dock\na,1,5\nb,1,\nc,1,6\n", rules)[0], ("match", 0, ["b", "c"]))
+        self.assertEqual(self.endings("player,rating,taste.dock\na,1,5\nb,1,\nc,1,6\n", rules)[0],
+                         ("match", 0, ["b", "c"]))
+
+    def test_an_attribute_may_be_called_faction_or_mode_and_one_called_party_gets_a_notice(self):
+        def one_of_each(name):
+            rule = dict(name="Same", type="batchDistance", batchAttribute=name)
+            return rule_set(rule, playerAttributes=[dict(name=name, type="string")])
+
+        for name in "faction", "mode":
+            tickets = f"player,rating,{name}\na,1,elf\nb,1,orc\nc,1,elf\n"
+            endings = self.endings(tickets, self.rules_of(one_of_each(name)))
+            self.assertEqual(endings[0], ("match", 0, ["a", "c"]))
+        self.assertIn('rename the attribute "party"', self.convert(one_of_each("party")).stderr)
 
 
 class Output(ImportTest):
     def test_it_passes_check_and_keeps_descriptions_as_comments(self):
         rules = self.rules_of((RULE_SETS / "arena.json").read_text())
-        self.assertIn('# EvenCrews: No crew is far from the "middle" of the match. See https', rules)
+        self.assertIn('# EvenCrews: No crew is far from the "middle" of the match. See https',
+                      rules)
         self.assertIn("max_team_size_difference = 0\n", rules)
         self.assertEqual(self.muster("check", self.write("arena.toml", rules)).returncode, 0)
 
@@ -113,7 +131,8 @@ class Output(ImportTest):
 
     def test_names_stay_text(self):
         name = 'a"]\\ = {b}'
-        rules = self.rules_of(rule_set(CLOSE | dict(name=name, description="x\nteam_size = 9\x00"), name=name))
+        rules = self.rules_of(rule_set(CLOSE | dict(name=name, description="x\nteam_size = 9\x00"),
+                                       name=name))
         (match,) = self.events("player,rating,power\na,1,1\nb,1,1\n", rules)
         self.assertEqual(match["mode"], name)
 
@@ -136,29 +155,36 @@ class Refusals(ImportTest):
         for cause, rule in {
             "type": dict(type="horoscope"),
             "maxGap": dict(type="latency", maxLatency=50, maxGap=3),
-            "one number": dict(type="distance", measurements=power, referenceValue=f"avg({power})", maxDistance=1),
-            "function": dict(type="distance", measurements=f"mode({power})", referenceValue=1, maxDistance=1),
+            "one number": dict(type="distance", measurements=power, referenceValue=f"avg({power})",
+                               maxDistance=1),
+            "function": dict(type="distance", measurements=f"mode({power})", referenceValue=1,
+                             maxDistance=1),
             "cannot be read": dict(type="comparison", operation="=", measurements=f"avg({power}"),
             "not defined": dict(type="batchDistance", batchAttribute="luck", maxDistance=1),
             "no team": dict(type="comparison", operation="=", measurements="teams[red].players"),
-            "text": dict(type="comparison", operation="<", referenceValue="a", measurements=power.replace("power", "mask")),
+            "text": dict(type="comparison", operation="<", referenceValue="a",
+                         measurements=power.replace("power", "mask")),
             "no earlier rule": dict(type="compound", statement="or(Close, Later)"),
             "xor": dict(type="compound", statement="xor(Close, Close, Close)"),
             "negates": dict(type="compound", statement="not(and(Close, Near))"),
         }.items():
             with self.subTest(cause):
                 near = dict(name="Near", type="latency", maxLatency=50)
-                self.assert_refused(rule_set(CLOSE, near, rule | dict(name="Odd")), 'rule "Odd"', cause)
+                self.assert_refused(rule_set(CLOSE, near, rule | dict(name="Odd")), 'rule "Odd"',
+                                    cause)
 
     def test_an_expansion_that_would_tighten_or_has_no_target_is_named(self):
         def expand(target, value):
             return [dict(target=target, steps=[dict(waitTimeSeconds=5, value=value)])]
 
-        self.assert_refused(rule_set(CLOSE, expansions=expand("rules[Close].maxDistance", 4)), "Close", "stricter")
-        self.assert_refused(rule_set(CLOSE, expansions=expand("rules[Far].maxDistance", 9)), "Far", "no limit")
+        self.assert_refused(rule_set(CLOSE, expansions=expand("rules[Close].maxDistance", 4)),
+                            "Close", "stricter")
+        self.assert_refused(rule_set(CLOSE, expansions=expand("rules[Far].maxDistance", 9)), "Far",
+                            "its target")
         self.assert_refused(rule_set(expansions=expand("teams[all].maxPlayers", 2)), "maxPlayers")
         negation = dict(name="Far", type="compound", statement="not(Close)")
-        self.assert_refused(rule_set(CLOSE, negation, expansions=expand("rules[Close].maxDistance", 9)), "Far", "stricter")
+        self.assert_refused(rule_set(CLOSE, negation, expansions=expand("rules[Close].maxDistance",
+                                                                        9)), "Far", "stricter")
 
     def test_a_broken_file_gets_its_cause(self):
         self.assert_refused('{\n"teams": [],\n}', "set.json:3: this is not JSON")

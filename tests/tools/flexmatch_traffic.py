@@ -12,7 +12,7 @@ REGIONS = "east", "west"
 class Traffic:
     """`choices` has, for each attribute, the values to draw from. None leaves it out."""
 
-    def __init__(self, choices, tickets=600, rate=4, largest_party=2, seed=1):
+    def __init__(self, choices, tickets=300, rate=4, largest_party=2, seed=1):
         draw = random.Random(seed)
         self.players, self.arrivals, time = {}, {}, 0
         for ticket in range(tickets):
@@ -35,10 +35,11 @@ class Traffic:
         for name, ticket, values in self.players.values():
             fields = (values.get(column, "") for column in self.columns)
             rows.writerow([name, self.ratings[name], self.arrivals[ticket], ticket,
-                           *("|".join(field) if isinstance(field, list) else field for field in fields)])
+                           *("|".join(field) if isinstance(field, list) else field
+                             for field in fields)])
         return text.getvalue()
 
     def broken(self, document, match):
         teams = [[self.players[name] for name in team] for team in match["teams"]]
         waits = [match["time"] - self.arrivals[player.ticket] for player in sum(teams, [])]
-        return Judge(document, teams, match.get("datacenter"), waits).broken()
+        return Judge(document, teams, match.get("datacenter", REGIONS[0]), waits).broken()

@@ -43,7 +43,8 @@ class Files(ServerTest):
 
     def test_demands_on_the_rating_never_relax(self):
         tickets = "player,rating,min_rating,time\na,1500,1550,0\nb,1500,,0\nc,1550,,90\n"
-        self.assertEqual(self.endings(tickets), [("match", 90, ["a", "c"]), ("timeout", 180, ["b"])])
+        self.assertEqual(self.endings(tickets),
+                         [("match", 90, ["a", "c"]), ("timeout", 180, ["b"])])
 
     def test_a_changed_ticket_keeps_its_wait(self):
         tickets = "player,rating,region,changed\na,1000,eu,\nb,1500,us,\na,1000,us,30\n"
@@ -59,6 +60,16 @@ class Files(ServerTest):
         for more, warns in ("", True), ("min_team_size = 3", False):
             result = self.muster("check", self.write("rules.toml", rules + more))
             self.assertEqual("allows 5 against 1" in result.stderr, warns, result.stderr)
+
+    def test_check_warns_of_steps_and_packing_without_an_effect(self):
+        for keys, words in {
+            "pack_teams = true": "pack_teams does nothing",
+            "max_team_gap = { start = 1, steps = [[300, 9]] }": "before the last step",
+            "max_window = 100\nbase_window = { start = 1, steps = [[1, 500]] }": "beyond max",
+            "min_team_size = { start = 2, steps = [[10, 1]] }": "before short_handed_after",
+        }.items():
+            result = self.muster("check", self.write("a.toml", "[modes.a]\nteam_size = 2\n" + keys))
+            self.assertIn(words, result.stderr)
 
 
 class Served(ServerTest):
@@ -81,11 +92,13 @@ class Served(ServerTest):
         server = self.serve(RULES, record="live.csv")
         client = self.subscriber()
         ticket = client.enqueue(near(1, "eu", "dust"))
-        client.enqueue_batch([near(2, "us", "isle"), solo(3, mode="pairs|duel"), solo(4, mode="duel")])
+        client.enqueue_batch([near(2, "us", "isle"), solo(3, mode="pairs|duel"),
+                              solo(4, mode="duel")])
         self.assertEqual(take_bodies(client, 1)[0].mode, "duel")
         self.assert_refused(6308, client.call, Update(1, ticket + 99))
         self.assert_refused(6211, client.call, Update(77))
-        client.call(Update(1, pings=[Ping("us", 9000)], ticket_attributes=[Attribute("map", "isle")]))
+        client.call(Update(1, pings=[Ping("us", 9000)],
+                           ticket_attributes=[Attribute("map", "isle")]))
         self.assertEqual(players_of(take_bodies(client, 1)[0]), [1, 2])
         server.stop()
         result = self.muster("simulate", "live.csv", "--config", "rules.toml", "--events", "-")

@@ -260,6 +260,7 @@ void Diagnosis::explain_shortage(const TicketTerms& ticket, Explanation& why) {
                                         view_.scope().open_datacenters, MatchSearch::Goal::best);
   why.needs = needs_of(mode, has_company ? search_.proposal().seats : std::span{&alone, 1});
 
+  if (explain_own_fault(ticket, why)) return;
   if (is_alone_) {
     const std::string values = mode.same().describe(record);
     why.cause = Cause::alone;
@@ -284,6 +285,19 @@ void Diagnosis::explain_shortage(const TicketTerms& ticket, Explanation& why) {
   if (lacks_sizes) why.summary = "needs parties of other sizes to fill the teams";
 }
 
+bool Diagnosis::explain_own_fault(const TicketTerms& ticket, Explanation& why) {
+  const Mode& mode = view_.mode();
+  for (std::size_t team = 0; team < mode.team_count(); ++team) {
+    const Seat alone{&ticket, team};
+    if (!mode.has_bounds() || bounds_.shortfall_so_far({&alone, 1}) == 0) return false;
+  }
+  if (bounds_.broken_rule().empty()) return false;
+  why.cause = Cause::rule;
+  why.rule = bounds_.broken_rule();
+  why.summary = "its own players break " + why.rule + ", whoever joins them";
+  return true;
+}
+
 // Those that remove the most come first. One that removes nobody may still keep the others apart.
 std::vector<std::string> Diagnosis::rules_to_blame(const Explanation& why) const {
   const Mode& mode = view_.mode();
@@ -299,6 +313,7 @@ std::vector<std::string> Diagnosis::rules_to_blame(const Explanation& why) const
   for (const auto& plugin : mode.rules().plugins.dimensions) rules.emplace_back(plugin->name());
   std::ranges::stable_sort(rules, std::greater{},
                            [&](const std::string& rule) { return removed_by(why, rule); });
+  if (mode.bounds().required().size() > 1) rules.emplace_back(Bounds::name());
   return rules;
 }
 

@@ -42,6 +42,7 @@ class Diagnosis {
   [[nodiscard]] std::optional<Duration> forecast(const TicketRecord& record);
   void explain_forecast(Explanation& why);
   void explain_shortage(const TicketTerms& ticket, Explanation& why);
+  [[nodiscard]] bool explain_own_fault(const TicketTerms& ticket, Explanation& why);
   [[nodiscard]] std::vector<std::string> rules_to_blame(const Explanation& why) const;
   [[nodiscard]] bool has_match_without(std::string_view rule, const TicketRecord& record);
   [[nodiscard]] bool has_match(PoolView& view, const TicketRecord& record);

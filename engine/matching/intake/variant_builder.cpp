@@ -64,7 +64,7 @@ std::optional<Objection> VariantBuilder::list_modes(const TicketRecord& ticket) 
   for_each_item(ticket.attribute(key, 0), [&](std::string_view name) {
     const auto id = static_cast<ModeId>(rules_.catalog().modes.number_of(name));
     if (!rules_.availability().is_in_rules(id)) {
-      objection = {Code::unknown_mode, key + " names a mode that the rules do not have"};
+      objection = {Code::unknown_mode, "the rules do not have every one of its modes"};
     } else if (std::ranges::count(modes_, id) == 0) {
       modes_.push_back(id);
     }

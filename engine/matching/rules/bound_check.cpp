@@ -67,6 +67,7 @@ void BoundCheck::forget_supply() {
 
 void BoundCheck::look_at(const Gauge::Subject& subject) {
   subject_ = subject;
+  broken_team_.reset();
   is_final_ = std::ranges::all_of(subject.open_seats, [](std::size_t open) { return open == 0; });
   waits_ = {.longest = is_final_ ? Duration{} : longest_to_come_};
   if (!is_final_ && alternative_ != nullptr) waits_.shortest = alternative_->until - Duration{1};
@@ -148,7 +149,7 @@ bool BoundCheck::may_keep_counts(Group tickets, std::size_t least_seats) {
     const auto lacking = static_cast<double>(least_seats) - static_cast<double>(others);
     if (node.at_most && excess_over(lacking / teams, node.at_most->for_match(waits), false) > 0)
       return false;
-    const bool needs_all = least_seats == mode_->seats() && !mode_->rules().pack_teams;
+    const bool needs_all = least_seats == mode_->seats();
     return !node.at_least || !needs_all ||
            excess_over(node.at_least->for_match(waits), static_cast<double>(counted) / teams,
                        false) == 0;
@@ -235,12 +236,16 @@ double BoundCheck::shortfall_of(const Bounds::Node& node) {
   const double least = node.at_least ? node.at_least->for_match(waits_) : 0;
   const double most = node.at_most ? node.at_most->for_match(waits_) : 0;
   double sum = 0;
-  for (const Interval taken :
-       gauge_.take(subject_, node.measure, is_among ? node.reference : std::nullopt)) {
-    if (taken.is_unknown()) continue;
-    const Interval value = compared(taken, reference, node.kind);
-    if (node.at_least) sum += excess_over(-value.high, -least, node.is_strict);
-    if (node.at_most) sum += excess_over(value.low, most, node.is_strict);
+  const std::span<const Interval> taken =
+      gauge_.take(subject_, node.measure, is_among ? node.reference : std::nullopt);
+  for (std::size_t at = 0; at < taken.size(); ++at) {
+    if (taken[at].is_unknown()) continue;
+    const Interval value = compared(taken[at], reference, node.kind);
+    const double excess = (node.at_least ? excess_over(-value.high, -least, node.is_strict) : 0) +
+                          (node.at_most ? excess_over(value.low, most, node.is_strict) : 0);
+    if (excess > 0 && !broken_team_ && !gauge_.teams_taken().empty())
+      broken_team_ = gauge_.teams_taken()[at];
+    sum += excess;
   }
   return sum;
 }

@@ -146,7 +146,9 @@ void Bounds::compile(const TicketRecord& ticket, CompiledValues& values) const {
 }
 
 void Bounds::waive(std::string_view name) {
-  std::erase_if(required_, [&](std::size_t node) { return nodes_[node].name == name; });
+  std::erase_if(required_, [&](std::size_t node) {
+    return nodes_[node].name == name || name == Bounds::name();
+  });
   list_alternatives();
 }
 

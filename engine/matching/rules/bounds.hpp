@@ -42,6 +42,8 @@ class Bounds {
 
   Bounds(const ModeRules& rules, const Layout& layout, const RuleSet& group_rules);
 
+  /// Of all of them together.
+  [[nodiscard]] static std::string_view name() { return "bounds"; }
   [[nodiscard]] static std::string relaxation(std::string_view name) {
     return "as the limit on " + std::string{name} + " relaxes";
   }

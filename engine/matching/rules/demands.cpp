@@ -98,6 +98,9 @@ Demands::OnAttribute::OnAttribute(const DimensionRule& rule, std::size_t number)
 
 std::optional<Objection> Demands::OnAttribute::objection_to(const TicketRecord& ticket) const {
   if (auto objection = reader().objection_to(ticket)) return objection;
+  if (CompiledValues items; accepted_.append_items(ticket, 0, items) && items.empty())
+    return Objection{Code::invalid_attribute,
+                     "the players have no item in common in " + accepted_.name()};
   return objection_to_range(ticket, least_, most_);
 }
 

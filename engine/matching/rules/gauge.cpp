@@ -1,6 +1,7 @@
 #include "matching/rules/gauge.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace muster::matching {
 
@@ -102,10 +103,27 @@ std::size_t Gauge::sure_to_come(std::size_t number, std::size_t team) const {
   return players;
 }
 
+// A counting sort. With few teams, it is quicker to pass over the others' seats.
+void Gauge::sort_by_team() {
+  team_ends_.clear();
+  if (mode_->team_count() <= 3) return;
+  team_ends_.resize(mode_->team_count());
+  for (const Seat& seat : subject_->seats) ++team_ends_[seat.team];
+  std::exclusive_scan(team_ends_.begin(), team_ends_.end(), team_ends_.begin(), std::size_t{0});
+  by_team_.resize(subject_->seats.size());
+  for (const Seat& seat : subject_->seats) by_team_[team_ends_[seat.team]++] = seat;
+}
+
+std::span<const Seat> Gauge::seats_of(std::size_t team) const {
+  if (team_ends_.empty()) return subject_->seats;
+  return std::span{by_team_}.first(team_ends_[team]).subspan(team == 0 ? 0 : team_ends_[team - 1]);
+}
+
 std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
   numbers_.clear();
   items_.clear();
-  for (const Seat& seat : subject_->seats) {
+  const std::span<const Seat> seats = team == whole_match ? subject_->seats : seats_of(team);
+  for (const Seat& seat : seats) {
     if (!is_measured(measure, team, seat.team)) continue;
     for_each_player(measure, *seat.ticket, [this](double value, Section items) {
       const std::size_t before = items_.size();
@@ -116,6 +134,8 @@ std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
       numbers_.push_back(chosen_.is_in_use ? static_cast<double>(items_.size() - before) : value);
     });
   }
+  if (team != whole_match)
+    return team < subject_->open_seats.size() ? subject_->open_seats[team] : 0;
   std::size_t open = 0;
   for (std::size_t other = 0; other < subject_->open_seats.size(); ++other)
     open += is_measured(measure, team, other) ? subject_->open_seats[other] : 0;
@@ -147,17 +167,20 @@ std::span<const Interval> Gauge::take(const Subject& subject, std::size_t measur
   };
   subject_ = &subject;
   results_.clear();
+  result_teams_.clear();
   if (subject.known != Known::teams &&
       (is_unknown(taken) || (among && is_unknown(measures[*among]))))
     return results_;
   chosen_.is_in_use = chosen_.may_grow = chosen_.may_shrink = false;
   if (among) choose_items(measures[*among]);
 
-  if (!taken.is_for_each_team()) take_of(measure, whole_match);
+  taken.is_for_each_team() ? sort_by_team() : take_of(measure, whole_match);
   for (std::size_t team = 0; taken.is_for_each_team() && team < mode_->team_count(); ++team) {
     if ((mode_->layout().teams()[team].bit & taken.factions) != 0) take_of(measure, team);
+    result_teams_.resize(results_.size(), team);
   }
   if (taken.between_teams) {
+    result_teams_.clear();
     const std::optional<Interval> all = statistic_of(*taken.between_teams, results_, numbers_);
     results_.assign(all ? 1 : 0, all.value_or(Interval{}));
   }
@@ -171,8 +194,9 @@ void Gauge::take_of(std::size_t number, std::size_t team) {
     results_.push_back({chosen_.may_shrink ? std::min(value.low, 0.0) : value.low,
                         chosen_.may_grow ? infinity : value.high});
   };
-  if (mode_->rules().pack_teams && team != whole_match &&
-      std::ranges::count(subject_->seats, team, &Seat::team) == 0) {
+  const bool may_lack_humans = mode_->rules().pack_teams || mode_->rules().bot_fill_after;
+  if (may_lack_humans && team != whole_match &&
+      std::ranges::count(seats_of(team), team, &Seat::team) == 0) {
     if (open > 0) results_.emplace_back();
     return;
   }

@@ -36,6 +36,8 @@ class Gauge {
   /// With `among`, only the items of that measure count.
   [[nodiscard]] std::span<const Interval> take(const Subject& subject, std::size_t measure,
                                                std::optional<std::size_t> among = {});
+  /// For each of those intervals, its team. Empty unless the measure is `per_team`.
+  [[nodiscard]] std::span<const std::size_t> teams_taken() const { return result_teams_; }
   /// How many players of `tickets` a `count` would count, and how many of their seats it would not.
   [[nodiscard]] std::pair<std::size_t, std::size_t> counted_and_not(
       Group tickets, const CompiledMeasure& measure) const;
@@ -49,6 +51,9 @@ class Gauge {
                        const Visit& visit) const;
   [[nodiscard]] double number_of(const CompiledMeasure& measure, const TicketTerms& ticket,
                                  std::size_t player) const;
+  void sort_by_team();
+  /// Those of that team, and perhaps others.
+  [[nodiscard]] std::span<const Seat> seats_of(std::size_t team) const;
   /// Fills `numbers_` and `items_`, and returns the open seats.
   std::size_t gather(const CompiledMeasure& measure, std::size_t team);
   [[nodiscard]] bool is_measured(const CompiledMeasure& measure, std::size_t team,
@@ -69,6 +74,9 @@ class Gauge {
   // Of the present call.
   const Subject* subject_ = nullptr;
   std::vector<Interval> results_;
+  std::vector<std::size_t> result_teams_;
+  std::vector<Seat> by_team_;
+  std::vector<std::size_t> team_ends_;
   std::vector<double> numbers_;
   std::vector<std::uint64_t> items_;
   /// For `among`: sorted, and whether open seats may add to them or take some away.

@@ -46,6 +46,12 @@ void check_comparison(const Bound& bound, const ModeRules& mode, const std::stri
   const bool is_among = bound.kind == Bound::Kind::among;
   check_measure(bound.measure, is_among, mode, key, check);
   check.require(bound.at_least || bound.at_most, key, "have at_least or at_most");
+  const auto is_fixed = [](const std::optional<Limit>& limit) {
+    return limit && limit->relaxation == Relaxation{};
+  };
+  check.require(!is_fixed(bound.at_least) || !is_fixed(bound.at_most) ||
+                    !(bound.at_least->start > bound.at_most->start),
+                key, "not have at_least over at_most");
   check.require(bound.members.empty(), key, "be a measure or a group, not both");
   if (bound.at_least) check_limit(*bound.at_least, RelaxingLimit::Side::lower, key, check);
   if (bound.at_most) check_limit(*bound.at_most, RelaxingLimit::Side::upper, key, check);

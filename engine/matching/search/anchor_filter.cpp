@@ -14,6 +14,9 @@ constexpr std::size_t most_few_seeds = 256;
 constexpr std::size_t steps_to_start = 16;
 /// Fewer are not worth the choosing of seeds.
 constexpr std::size_t least_wasted_steps = 256;
+/// Whether a ticket suits a seed's bounds takes a search to tell. After so many steps in vain, only
+/// those of the matches that were found for the seeds are anchors.
+constexpr std::size_t most_wasted_over_bounds = 4096;
 
 std::uint64_t bit_of(const QueueView& queue) {
   return queue.kind_number < 64 ? std::uint64_t{1} << queue.kind_number : 0;
@@ -27,7 +30,7 @@ void AnchorFilter::start(PoolView& view, Seeds& seeds, std::span<const Formation
   formations_ = formations;
   has_pruned_ = false;
   steps_to_prune_ = least_wasted_steps;
-  wasted_steps_ = 0;
+  wasted_steps_ = failed_steps_ = 0;
   few_seeds_.clear();
 }
 
@@ -45,7 +48,9 @@ bool AnchorFilter::passes(const QueueView& queue) const {
 }
 
 bool AnchorFilter::passes(const ViewTicket& ticket, MatchSearch& search) {
-  if (!has_pruned_ || may_meet_seed(ticket)) return true;
+  const bool is_strict = view_->may_miss_over_bounds() && failed_steps_ > most_wasted_over_bounds;
+  if (!has_pruned_ || (is_strict ? seeds_->is_in_a_match(ticket) : may_meet_seed(ticket)))
+    return true;
   waste(steps_to_start, search);
   return false;
 }
@@ -61,6 +66,7 @@ bool AnchorFilter::may_meet_seed(const ViewTicket& ticket) const {
 }
 
 void AnchorFilter::learn(const ViewTicket& anchor, std::size_t steps, MatchSearch& search) {
+  failed_steps_ += steps;
   if (!waste(steps_to_start + steps, search) && !few_seeds_.empty()) ask_for_room(anchor, search);
 }
 

@@ -55,7 +55,8 @@ class AnchorFilter {
   bool has_pruned_ = false;
   std::size_t pruned_at_ = 0;  // In tickets taken.
   std::size_t steps_to_prune_ = 0;
-  std::size_t wasted_steps_ = 0;
+  std::size_t wasted_steps_ = 0;  // Since it last pruned.
+  std::size_t failed_steps_ = 0;
   std::vector<Stretch> reach_;
   std::vector<Seed> few_seeds_;  // Empty if there are many.
 };

@@ -25,7 +25,7 @@ constexpr std::size_t most_conflicts = 48;
 constexpr std::size_t most_pair_searches = 8;
 /// A pool in which so many searches over bounds gave up is a crowd that mostly cannot play. Further
 /// ones give up with their first pair search.
-constexpr std::size_t doubts_of_a_crowd = 4;
+constexpr std::size_t doubts_of_a_crowd = 2;
 /// One that settles a bound in fewer steps counts as less than one.
 constexpr std::size_t cost_of_a_pair_search = 4096;
 /// The cases for more would be too many.

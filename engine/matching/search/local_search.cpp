@@ -33,7 +33,10 @@ bool LocalSearch::repair(const Mode& mode, const Job& job, Proposal& proposal) {
   start(mode, job, proposal);
   is_repairing_ = true;
   score_ = bounds_.shortfall(*proposal.formation, proposal.seats);
+  broken_team_ = bounds_.broken_team();
   if (mode.rules().max_team_gap) balance();
+  // One exchange seldom mends what a hundred tickets break together. Filling teams afresh does.
+  if (mode.is_large() && !mode.bounds().judges_teams()) return score_ == 0;
   while (!is_over() && ((mode.bounds().judges_teams() && regroup()) || replace() || drop())) {
   }
   return score_ == 0;
@@ -44,6 +47,7 @@ bool LocalSearch::repair(const Mode& mode, const Job& job, Proposal& proposal) {
 void LocalSearch::improve(const Mode& mode, const Job& job, Proposal& proposal) {
   start(mode, job, proposal);
   is_repairing_ = false;
+  broken_team_.reset();
   const double cost = score_ = bounds_.cost(proposal.seats);
   before_ = proposal.seats;
   rank_candidates();
@@ -83,7 +87,7 @@ bool LocalSearch::regroup() {
   bool has_changed = false;
   for (auto ours = first; ours != proposal_->seats.end() && !is_over(); ++ours) {
     for (Seat& theirs : std::span{ours + 1, proposal_->seats.end()}) {
-      if (theirs.team == ours->team ||
+      if (theirs.team == ours->team || !(is_suspect(*ours) || is_suspect(theirs)) ||
           (is_complete && theirs.ticket->kind.seats != ours->ticket->kind.seats))
         continue;
       std::swap(ours->team, theirs.team);
@@ -92,7 +96,8 @@ bool LocalSearch::regroup() {
       else
         std::swap(ours->team, theirs.team);
     }
-    for (std::size_t team = 0; !is_complete && team < mode_->team_count(); ++team) {
+    for (std::size_t team = 0; !is_complete && is_suspect(*ours) && team < mode_->team_count();
+         ++team) {
       const std::size_t home = std::exchange(ours->team, team);
       if (home != team && is_better())
         has_changed = true;
@@ -118,7 +123,8 @@ bool LocalSearch::replace_with(Candidate& candidate) {
   std::vector<Seat>& seats = proposal_->seats;
   std::size_t best = 0;
   for (std::size_t seat = seats.size(); seat-- > job_.required;) {
-    if (seats[seat].ticket->kind.seats != candidate.second->kind.seats) continue;
+    if (seats[seat].ticket->kind.seats != candidate.second->kind.seats || !is_suspect(seats[seat]))
+      continue;
     std::swap(seats[seat].ticket, candidate.second);
     if (is_better(best == 0 && candidate.first < costs_alone_[seat])) best = seat;
     std::swap(seats[seat].ticket, candidate.second);
@@ -156,6 +162,7 @@ bool LocalSearch::is_better(bool wins_ties) {
       (!is_repairing_ && bounds_.shortfall(*formation, seats) > 0) || !suits_plugins())
     return false;
   score_ = score;
+  if (is_repairing_) broken_team_ = bounds_.broken_team();
   return true;
 }
 

@@ -54,10 +54,15 @@ class LocalSearch {
   /// Judges the proposal as it is now. If it is valid and better, its score is the one to beat.
   [[nodiscard]] bool is_better(bool wins_ties = false);
   [[nodiscard]] bool suits_plugins();
+  /// A team that breaks a bound is mended before anything else is tried.
+  [[nodiscard]] bool is_suspect(const Seat& seat) const {
+    return broken_team_.value_or(seat.team) == seat.team;
+  }
   [[nodiscard]] bool is_over() const { return steps_left_ == 0 || (is_repairing_ && score_ == 0); }
 
   BoundCheck& bounds_;
   const Mode* mode_ = nullptr;
+  std::optional<std::size_t> broken_team_;
   Job job_;
   Proposal* proposal_ = nullptr;
   bool is_repairing_ = false;

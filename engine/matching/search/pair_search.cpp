@@ -10,9 +10,6 @@ constexpr std::size_t most_steps_on_a_short_list = 4'000'000;
 /// its steps are dearer, and a retreat from the last of many seats seldom helps.
 constexpr std::size_t least_steps = 2048;
 
-/// Bounds can tell every split into teams apart, so only a pool of so many is searched to the end.
-constexpr std::size_t small_pool_with_bounds = 10;
-
 /// The longest list has this many of each kind for each seat.
 constexpr std::size_t most_of_a_kind_per_seat = 128;
 

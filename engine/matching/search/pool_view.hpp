@@ -16,6 +16,9 @@
 
 namespace muster::matching {
 
+/// Bounds can tell every split into teams apart, so only a pool of so many is searched to the end.
+inline constexpr std::size_t small_pool_with_bounds = 10;
+
 /// What a search looks at: some bands of one pool, at one time.
 struct Scope {
   const Mode* mode = nullptr;
@@ -177,6 +180,10 @@ class PoolView {
   /// failures they count as having had theirs.
   void note_failure(ViewTicket& ticket, std::span<const Formation> formations, bool is_in_doubt,
                     Group in_conflict = {});
+  /// Whether the mode has bounds, and the pool is too large to be searched to the end.
+  [[nodiscard]] bool may_miss_over_bounds() const {
+    return mode().has_bounds() && tickets() > small_pool_with_bounds;
+  }
   /// How many of those failures, since it was loaded, were in doubt.
   [[nodiscard]] std::size_t doubts() const { return doubts_; }
   /// Takes a listed ticket out of the view, and leaves it in its queue.

@@ -9,6 +9,10 @@ namespace {
 /// due are copies, and so learn nothing. They are the seeds only if they are this many times fewer.
 constexpr std::size_t cost_of_a_copy_in_a_large_mode = 16;
 
+bool learns_for_many(const Mode& mode) {
+  return mode.is_large() && !mode.has_bounds();
+}
+
 std::span<const buckets::Entry> arrivals_in(const QueueView& queue) {
   const buckets::Seniority first = queue.queue->first_arrival();
   if (queue.entries.back().seniority < first) return {};
@@ -61,7 +65,7 @@ void Seeds::choose() {
   if (std::exchange(has_chosen_, true)) return;
   listed_.clear();
   choose_scarce_side();
-  const std::size_t cost = view_->mode().is_large() ? cost_of_a_copy_in_a_large_mode : 1;
+  const std::size_t cost = learns_for_many(view_->mode()) ? cost_of_a_copy_in_a_large_mode : 1;
   are_scarce_side_ =
       memory_ == nullptr || scarce_side_ <= cost * (memory_->due.size() + arrivals());
   if (are_scarce_side_) {
@@ -147,8 +151,9 @@ void Seeds::start_round(bool is_thorough) {
   if (mode.is_large() && !complete_.empty() && view_->tickets() <= 64 * mode.seats() &&
       4 * view_->tickets() <= size() * mode.seats())
     window_count_.rule_out(*view_);
+  steps_ = 0;
   mark_ = view_->new_mark();
-  may_stop_ = mode.is_large() && !is_thorough;
+  may_stop_ = learns_for_many(mode) && !is_thorough;
   has_stopped_ = false;
 }
 
@@ -186,7 +191,6 @@ bool Seeds::any_has_match(MatchSearch& search) {
 }
 
 std::size_t Seeds::prune(MatchSearch& search) {
-  steps_ = 0;
   start_round();
   kept_.clear();
   for_each([&](ViewTicket& seed) {

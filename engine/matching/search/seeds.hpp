@@ -65,6 +65,13 @@ class Seeds {
   /// After `prune`.
   [[nodiscard]] std::span<ViewTicket* const> kept() const { return listed_; }
 
+  /// Those of this round.
+  [[nodiscard]] std::size_t steps() const { return steps_; }
+  /// Whether it is in one of the matches that this round has found.
+  [[nodiscard]] bool is_in_a_match(const ViewTicket& ticket) const {
+    return ticket.matchable_in == mark_;
+  }
+
   /// The searches for seeds that ran out of their budgets, since `bind`.
   [[nodiscard]] std::size_t doubts() const { return doubts_; }
 

@@ -19,8 +19,10 @@ constexpr std::chrono::milliseconds least_look_ahead{250};
 
 // With fewer, a search that is in doubt is simply made again in the next tick.
 constexpr std::size_t least_doubts_to_back_off = 64;
-constexpr std::size_t least_doubts_over_bounds = 8;
 constexpr std::size_t least_tickets_to_back_off_plugins = 1024;
+
+/// For all of a pool's looks ahead. The seeds that are left back off.
+constexpr std::size_t most_look_ahead_steps_over_bounds = 8192;
 
 constexpr std::int64_t undecided = std::numeric_limits<std::int64_t>::min();
 
@@ -40,8 +42,7 @@ void WakeScheduler::wake(buckets::Pool& pool, const Scope& scope) {
 
 Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_t doubts) {
   const Mode& mode = *scope.mode;
-  const bool backs_off =
-      doubts >= (mode.has_bounds() ? least_doubts_over_bounds : least_doubts_to_back_off);
+  const bool backs_off = doubts >= (mode.has_bounds() ? 1 : least_doubts_to_back_off);
   const Time next_tick = scope.now + Duration{1};
   look_at(scope, pool.memory.get());
   const bool is_hopeless = seeds_.scarce_side() == 0;
@@ -63,24 +64,17 @@ Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_
   });
   undecided_ = rechecks_.size();
   // A plug-in's answers can change with the wait in any way.
-  if (mode.has_plugins() || backs_off) {
+  if (mode.has_plugins() || (backs_off && !mode.has_bounds())) {
     seeds_.start_round(true);
     decide([&](ViewTicket& seed) -> std::optional<Time> {
       if (!mode.has_plugins() && (seeds_.has_match(seed, search_) || seed.gave_up == 0))
         return std::nullopt;
-      return retry_time(seed);
+      return retry_time(seed, scope.now);
     });
   }
-  for (Duration ahead = std::min(mode.rules().max_wait,
-                                 std::min(expiry, scope.now + limits::duration) - next_tick);
-       undecided_ > 0 && ahead >= least_look_ahead; ahead /= 4) {
-    look_at(scope.at(scope.now + ahead), pool.memory.get());
-    seeds_.start_round();
-    decide([&](ViewTicket& seed) -> std::optional<Time> {
-      if (seeds_.has_match(seed, search_) || seed.gave_up != 0) return std::nullopt;
-      return scope.now + ahead + Duration{1};
-    });
-  }
+  look_ahead(
+      scope, pool.memory.get(),
+      std::min(mode.rules().max_wait, std::min(expiry, scope.now + limits::duration) - next_tick));
   view_.finish();
 
   if (starts_afresh) pool.memory = std::make_unique<buckets::SearchMemory>();
@@ -101,6 +95,23 @@ Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_
   return alarm;
 }
 
+void WakeScheduler::look_ahead(const Scope& scope, const buckets::SearchMemory* memory,
+                               Duration ahead) {
+  const bool has_budget = view_.may_miss_over_bounds();
+  std::size_t steps = 0;
+  for (; undecided_ > 0 && ahead >= least_look_ahead; ahead /= 4) {
+    look_at(scope.at(scope.now + ahead), memory);
+    seeds_.start_round();
+    decide([&](ViewTicket& seed) -> std::optional<Time> {
+      if (has_budget && steps + seeds_.steps() > most_look_ahead_steps_over_bounds)
+        return retry_time(seed, scope.now);
+      if (seeds_.has_match(seed, search_) || seed.gave_up != 0) return std::nullopt;
+      return scope.now + ahead + Duration{1};
+    });
+    steps += seeds_.steps();
+  }
+}
+
 bool WakeScheduler::is_worth_remembering(const buckets::Pool& pool, bool backs_off) {
   const Mode& mode = view_.mode();
   if (mode.has_plugins()) {
@@ -108,7 +119,7 @@ bool WakeScheduler::is_worth_remembering(const buckets::Pool& pool, bool backs_o
            !(mode.rules().plugins.policy && pool.changed);
   }
   return (backs_off && (!mode.is_large() || mode.has_bounds())) ||
-         seeds_.arrivals() * (pool.memory ? ratio_to_go_on : ratio_to_begin) <=
+         seeds_.arrivals() * (pool.memory || mode.has_bounds() ? ratio_to_go_on : ratio_to_begin) <=
              seeds_.scarce_side();
 }
 
@@ -155,15 +166,17 @@ void WakeScheduler::decide(const Decide& due_time_of) {
 
 // After a quarter to all of its wait so far, so that a crowd does not fall due in one tick. A
 // plug-in's searches grow with the wait, so they are three times as far apart.
-Time WakeScheduler::retry_time(const ViewTicket& seed) const {
+Time WakeScheduler::retry_time(const ViewTicket& seed, Time now) const {
+  const Duration wait = now - from_ns(seed.seniority.queued_at_ns);
   constexpr std::int64_t parts = 64;
   const std::int64_t share = parts / 4 + buckets::hash_key(seed.seniority.id) % (3 * parts / 4);
   Duration delay =
-      std::clamp<Duration>(seed.wait, std::chrono::seconds{4}, limits::duration) / parts * share;
+      std::clamp<Duration>(wait, std::chrono::seconds{4}, limits::duration) / parts * share;
   if (view_.mode().has_plugins()) delay *= 3;
-  if (seed.avoids_recent)
-    delay = std::min(delay, view_.mode().avoid_lists().recent_time() - seed.wait);
-  return view_.scope().now + delay;
+  const Duration recent_time = view_.mode().avoid_lists().recent_time();
+  if (seed.record->has_avoid_lists && wait < recent_time)
+    delay = std::min(delay, recent_time - wait);
+  return now + delay;
 }
 
 }  // namespace muster::matching

@@ -25,12 +25,13 @@ class WakeScheduler {
   [[nodiscard]] Time schedule(buckets::Pool& pool, const Scope& scope, std::size_t doubts);
 
  private:
+  void look_ahead(const Scope& scope, const buckets::SearchMemory* memory, Duration ahead);
   [[nodiscard]] bool is_worth_remembering(const buckets::Pool& pool, bool backs_off);
   [[nodiscard]] Time next_opening();
   void look_at(const Scope& scope, const buckets::SearchMemory* memory);
   template <class Decide>
   void decide(const Decide& due_time_of);
-  [[nodiscard]] Time retry_time(const ViewTicket& seed) const;
+  [[nodiscard]] Time retry_time(const ViewTicket& seed, Time now) const;
 
   PoolView view_;
   Seeds seeds_;

@@ -19,7 +19,6 @@ void require_free_name(const std::string& name, Type type, const Object& rule) {
   for (const std::string_view taken : {std::string_view{"ping"},
                                        {"player"},
                                        attributes::modes,
-                                       attributes::faction,
                                        attributes::min_rating,
                                        attributes::max_rating}) {
     if (name == taken || attributes::is_rating(name) || (name == "rating" && type != Type::number))

@@ -217,6 +217,8 @@ class RuleReader {
     if (!has_expression_as_reference()) {
       bound.measure.items = rule_.texts(reference_key);
       if (bound.measure.items.empty()) rule_.fail("its referenceValue is an empty list");
+      if (bound.measure.items.front().starts_with('['))
+        rule_.fail("its referenceValue must be a JSON list, and not one written inside a text");
       return;
     }
     Expression reference = read_expression(rule_.text(reference_key), rule_, rule_set_);

@@ -144,7 +144,8 @@ void RuleSet::expand(Limit& limit, const Target& target, Side side) {
 
 void RuleSet::require_expansions_used() const {
   for (const auto& [target, expansion] : expansions_)
-    expansion.fail("its target is no limit that the rule set has and that can relax here");
+    expansion.fail(
+        "its target must be the minPlayers of a team, or a limit that one of the rules has");
 }
 
 }  // namespace muster::cli::flexmatch

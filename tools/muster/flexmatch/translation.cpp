@@ -11,10 +11,15 @@
 #include "flexmatch/rule_bounds.hpp"
 #include "flexmatch/scanner.hpp"
 #include "input/input_error.hpp"
+#include "muster/attributes.hpp"
 #include "muster/limits.hpp"
 
 namespace muster::cli::flexmatch {
 namespace {
+
+constexpr auto other_columns = std::to_array<std::string_view>(
+    {"time", "party", "cancel", "changed", "ranked", "ignore_window", "no_fill", "roles", "recent",
+     "block", "streak", "leave"});
 
 constexpr double any_ping = 1'000'000;
 
@@ -147,7 +152,7 @@ class Translator {
     } while (statement.take(','));
     statement.expect(')');
     if (group.kind >= one_of && group.members.size() != (group.kind == one_of ? 2 : 1))
-      rule.fail("xor must have two parts, and not one");
+      rule.fail(R"("xor" takes exactly two rules, and "not" exactly one)");
     return group;
   }
 
@@ -325,7 +330,13 @@ class Translator {
     for (const auto& [name, attribute] : rule_set_.attributes()) {
       if (!read.contains(name))
         notice("nothing reads the attribute {}, so a ticket need not have it", in_quotes(name));
+      else if (std::ranges::count(other_columns, name) > 0)
+        notice("rename the attribute {} for ticket files, where that column means something else",
+               in_quotes(name));
     }
+    if (read.contains(std::string{attributes::faction}) && !mode_.factions.empty())
+      document_.fail(
+          R"(the attribute "faction" needs another name, as here it chooses among teams)");
   }
 
   template <class... Values>
@@ -356,7 +367,7 @@ Translation translate(const TextFile& file) {
 
   Translation translation = Translator{document, name}.run();
   if (const std::optional<RulesError> error = validate({.modes = {translation.mode}}))
-    document.fail("it does not carry over: " + printable(error->message));
+    document.fail("it does not carry over: " + error->message);
   return translation;
 }
 

@@ -41,6 +41,18 @@ bool has_least_team_size(const ModeRules& mode) {
          });
 }
 
+std::vector<Relaxation> relaxations_of(const ModeRules& mode) {
+  std::vector all{mode.window_relaxation, mode.ping_relaxation, mode.min_players_relaxation};
+  std::vector limits{mode.min_team_size, mode.max_team_size_difference, mode.max_team_gap};
+  for (const DimensionRule& rule : mode.dimensions) all.push_back(rule.relaxation);
+  for (const Faction& faction : mode.factions) limits.push_back(faction.min_team_size);
+  for (const Bound& bound : mode.bounds)
+    limits.insert(limits.end(), {bound.at_least, bound.at_most});
+  for (const std::optional<Limit>& limit : limits)
+    all.push_back(limit.value_or(Limit{}).relaxation);
+  return all;
+}
+
 /// In words, the most uneven start that `min_players` allows by itself, if that is 2 players apart.
 std::string lopsided_start(const ModeRules& mode) {
   std::vector<int> sizes;
@@ -110,6 +122,27 @@ std::vector<std::string> doubts_about(const Rules& rules) {
     doubt(mode.window_growth_per_second > 0 && relaxes(mode.window_relaxation) &&
               mode.window_growth_per_second != ModeRules{}.window_growth_per_second,
           "window_growth_per_second does nothing, as base_window says how it relaxes");
+    doubt(mode.pack_teams && !may_be_short && !mode.bot_fill_after,
+          "pack_teams does nothing without bots or a short-handed start");
+    const auto has_step = [](const Relaxation& relaxation, const auto& is_such) {
+      return std::ranges::any_of(relaxation.steps, is_such);
+    };
+    doubt(
+        has_step(mode.window_relaxation,
+                 [&](LimitStep step) { return mode.max_window && step.value > *mode.max_window; }),
+        "base_window has a step beyond max_window");
+    doubt(std::ranges::any_of(relaxations_of(mode),
+                              [&](const Relaxation& each) {
+                                return has_step(each, [&](LimitStep step) {
+                                  return step.after > mode.max_wait;
+                                });
+                              }),
+          "tickets time out before the last step of a limit");
+    doubt(mode.min_team_size &&
+              has_step(mode.min_team_size->relaxation,
+                       [&](LimitStep step) { return step.after < mode.short_handed_after; }),
+          "min_team_size has a step before short_handed_after_seconds, and no match starts short "
+          "until then");
     doubt(mode.ratings.by_role && mode.roles.empty(), "ratings.by_role does nothing without roles");
   }
   return doubts;

@@ -109,8 +109,10 @@ auto Simulation::with_room(const Submit& submit) {
 // What keeps it from even being submitted.
 std::optional<std::pair<Code, std::string>> Simulation::objection_to(const Arrival& arrival) const {
   if (arrival.mode >= traffic_.vocabulary.modes.size())
-    return {{Code::unknown_mode,
-             "the rules have no mode " + in_quotes(traffic_.mode_names[arrival.mode])}};
+    return {{Code::unknown_mode, (traffic_.mode_names[arrival.mode].find('|') == std::string::npos
+                                      ? "the rules have no mode "
+                                      : "the rules lack one of the modes ") +
+                                     in_quotes(traffic_.mode_names[arrival.mode])}};
   for (const Person& person : traffic_.players_of(arrival)) {
     const std::string& role = traffic_.extras[person.extras].unknown_role;
     if (!role.empty()) return {{Code::invalid_roles, "the rules have no role " + in_quotes(role)}};

@@ -69,6 +69,33 @@ TEST(Bounds, BackfillKeepsThemAndDoesNotWorsenOneThatIsBroken) {
   }
 }
 
+TEST(Bounds, AnExplanationSaysIfThePartyItselfOrSeveralBoundsAreAtFault) {
+  Host host{only_mode(one_medic + R"(
+    bounds.a_scout = { count = "class", items = ["scout"], at_least = 1 })")};
+  const Attribute medic{"class", "medic"};
+  host.party({0, 0}, {.attributes = {&medic, 1}});
+  for (int count = 0; count < 4; ++count) with(host, "class", "medic");
+  host.tick(0s);
+  EXPECT_EQ(host.matchmaker.explain(PlayerId{1})->summary,
+            "its own players break one_medic, whoever joins them");
+  EXPECT_EQ(host.matchmaker.explain(PlayerId{3})->rule, "bounds");
+}
+
+TEST(Bounds, DoNotJudgeATeamOfBots) {
+  Host host{only_mode(R"(bot_fill_seconds = 5
+    bot_fill_require_human_each_side = false
+    bounds.a_medic = { count = "class", items = ["medic"], per_team = true, at_least = 1 })")};
+  with(host, "class", "medic");
+  EXPECT_EQ(first_match(host), 5s);
+}
+
+TEST(Demands, APartyThatAcceptsNothingInCommonIsRejected) {
+  Host host{only_mode("team_size = 2\ndimensions = [{ demand = \"language\" }]")};
+  const std::array lists{Attribute{"accept_language", "en", 0},
+                         Attribute{"accept_language", "de", 1}};
+  EXPECT_EQ(host.objection_to({{}, {}}, {.attributes = lists}), Code::invalid_attribute);
+}
+
 TEST(Preferences, ChooseAmongCandidatesAndDelayNobody) {
   Host host{only_mode(R"(preferences.one_language = { distinct = "language" })")};
   const TicketId first = with(host, "language", "de");
@@ -139,6 +166,7 @@ TEST(BoundKeys, AMistakeIsNamed) {
            {R"(bounds.b = { mean = "x", factions = ["red"], at_most = 1 })", "faction"},
            {R"(bounds.b = { mean = "x", at_most = 1, weight = 2 })", "weight"},
            {R"(bounds.b = { any_of = ["c"] })", "stand above"},
+           {R"(bounds.b = { mean = "x", at_least = 5, at_most = 1 })", "over at_most"},
            {R"(bounds.b = false)", "to remove"},
            {R"(preferences.p = { mean = "x", at_most = 1 })", "under bounds"},
            {"base_window = { steps = [[1, 200]] }", "start"},
