@@ -23,9 +23,8 @@ constexpr std::size_t most_factions_for_allies = 4;
 // For each formation that it tries.
 constexpr std::size_t most_conflicts = 48;
 constexpr std::size_t most_pair_searches = 8;
-/// A pool in which so many searches over bounds gave up is a crowd that mostly cannot play. Further
-/// ones give up with their first pair search.
-constexpr std::size_t doubts_of_a_crowd = 2;
+/// In a crowded pool, no further case is begun after so many.
+constexpr std::size_t most_steps_in_a_crowd = 1024;
 /// One that settles a bound in fewer steps counts as less than one.
 constexpr std::size_t cost_of_a_pair_search = 4096;
 /// The cases for more would be too many.
@@ -91,7 +90,7 @@ bool CaseSearch::solve(const Task& task, Proposal& proposal) {
   pair_search_cost_ = 0;
 
   std::size_t least_seats = formation.least_seats;
-  std::size_t most_steps = SIZE_MAX;
+  std::size_t most_steps = view_->is_crowded() ? effort_.steps + most_steps_in_a_crowd : SIZE_MAX;
   const std::size_t most_tried = is_approximate() ? most_cases_in_a_large_mode : most_cases;
   for (std::size_t tried = 0; tried < most_tried && effort_.steps < most_steps; ++tried) {
     // The anchor's best data centre is always tried by itself. So is each, if a count is dear or
@@ -155,8 +154,7 @@ bool CaseSearch::solve_case(const Formation& formation, std::size_t least_seats)
   if (verdict == Verdict::valid && (task_.is_optional || split_on_scarce(job.required)))
     return false;
 
-  const bool is_hasty = heeds_bounds_ && view_->doubts() >= doubts_of_a_crowd;
-  if (pair_search_cost_ >= (is_hasty ? 1 : most_pair_searches) * cost_of_a_pair_search) {
+  if (pair_search_cost_ >= most_pair_searches * cost_of_a_pair_search) {
     effort_.is_in_doubt = true;
     cases_.clear();
     return false;

@@ -152,7 +152,7 @@ bool LocalSearch::drop() {
 
 bool LocalSearch::is_better(bool wins_ties) {
   if (is_over()) return false;
-  ++steps_;
+  steps_ += 1 + proposal_->seats.size() / most_seats_with_a_table;
   --steps_left_;
   const auto& [formation, seats] = *proposal_;
   const double score = is_repairing_ ? bounds_.shortfall(*formation, seats) : bounds_.cost(seats);

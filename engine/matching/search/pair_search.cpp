@@ -47,7 +47,7 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, const TeamFill
         job_.bounds != nullptr && !job_.bounds->may_keep_counts(job_.tickets, job_.least_seats);
     if (!is_hopeless && search(view, near_miss)) return true;
     if (candidates_.is_trimmed() && of_a_kind < most_of_a_kind) continue;
-    gave_up_ = (!is_hopeless && filler_.gave_up()) || candidates_.is_trimmed() ||
+    gave_up_ = (!is_hopeless && (was_cut_ || filler_.gave_up())) || candidates_.is_trimmed() ||
                candidates_.lacks_equals() ||
                (has_plugins && job_.tickets.size() == most_candidates(mode));
     return has_found_;
@@ -57,7 +57,8 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, const TeamFill
 bool PairSearch::search(const PoolView& view, Proposal* near_miss) {
   if (near_miss != nullptr && !has_found_ && repair(view.mode(), *near_miss) && is_done())
     return true;
-  fill(view.mode(), view.tickets());
+  was_cut_ = near_miss != nullptr && view.is_crowded() && !view.mode().is_large();
+  if (!was_cut_) fill(view.mode(), view.tickets());
   return is_done();
 }
 

@@ -47,6 +47,7 @@ class PairSearch {
   std::vector<const TicketTerms*> accepted_;
   std::size_t steps_ = 0;
   bool gave_up_ = false;
+  bool was_cut_ = false;  // The last list was only used for a repair.
 };
 
 }  // namespace muster::matching

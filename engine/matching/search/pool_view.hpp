@@ -184,8 +184,9 @@ class PoolView {
   [[nodiscard]] bool may_miss_over_bounds() const {
     return mode().has_bounds() && tickets() > small_pool_with_bounds;
   }
-  /// How many of those failures, since it was loaded, were in doubt.
-  [[nodiscard]] std::size_t doubts() const { return doubts_; }
+  /// Whether, beyond that, two searches have run out since it was loaded. Most tickets of such a
+  /// pool cannot play, so further searches give up sooner.
+  [[nodiscard]] bool is_crowded() const { return doubts_ >= 2 && may_miss_over_bounds(); }
   /// Takes a listed ticket out of the view, and leaves it in its queue.
   void set_aside(ViewTicket& ticket);
   /// Takes it out of its queue too, with any other variants of it.
