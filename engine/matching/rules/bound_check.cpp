@@ -253,12 +253,13 @@ double BoundCheck::shortfall_of(const Bounds::Node& node) {
 double BoundCheck::shortfall_of_group(const Bounds::Node& node) {
   double sum = 0;
   double least = infinity;
-  double holding = 0;  // While seats are open, none is sure to.
+  const bool is_settled = is_final_ && subject_.known == Gauge::Known::teams;
+  double holding = 0;  // Until the teams are settled, none is sure to.
   for (const std::size_t member : node.members) {
     const double shortfall = shortfall_of(mode_->bounds().nodes()[member]);
     sum += shortfall;
     least = std::min(least, shortfall);
-    holding += shortfall == 0 && is_final_ ? 1 : 0;
+    holding += shortfall == 0 && is_settled ? 1 : 0;
   }
   if (node.kind == Bound::Kind::all_of) return sum;
   if (node.kind == Bound::Kind::none_of) return holding;

@@ -81,6 +81,15 @@ TEST(Bounds, AnExplanationSaysIfThePartyItselfOrSeveralBoundsAreAtFault) {
   EXPECT_EQ(host.matchmaker.explain(PlayerId{3})->rule, "bounds");
 }
 
+TEST(Bounds, ANegatedOneAboutTeamsIsJudgedOnlyOnceThereAreTeams) {
+  Host host{only_mode(R"(factions = [{ name = "red" }, { name = "blue" }]
+    bounds.strong = { mean = "rating", factions = ["red"], per_team = true, at_least = 50 }
+    bounds.weak = { none_of = ["strong"] })")};
+  with(host, "faction", "red");
+  with(host, "faction", "blue");
+  EXPECT_EQ(first_match(host), 0s);
+}
+
 TEST(Bounds, DoNotJudgeATeamOfBots) {
   Host host{only_mode(R"(bot_fill_seconds = 5
     bot_fill_require_human_each_side = false
