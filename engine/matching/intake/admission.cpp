@@ -34,7 +34,8 @@ Code Admission::replace(Slot slot, TicketRecord& ticket) {
 Code Admission::closure_of(Slot slot) {
   Code code = accepted;
   for (const Slot queued : store_.queued_as(slot)) {
-    if ((code = closure_of(store_[queued])) == accepted) break;
+    code = closure_of(store_[queued]);
+    if (code == accepted) break;
   }
   return code;
 }
@@ -103,7 +104,8 @@ Code Admission::judge_variants(const TicketRecord& ticket) {
     variants_ = variants;
   Code code = accepted;
   for (const RecordCopy& variant : variants) {
-    if ((code = closure_of(*variant)) == accepted) break;
+    code = closure_of(*variant);
+    if (code == accepted) break;
   }
   return code;
 }

@@ -148,8 +148,8 @@ void VariantBuilder::list_choices(const TicketRecord& ticket, std::size_t player
 void VariantBuilder::combine(const Roles& roles, std::size_t player) {
   if (player == choices_.size()) return combinations_.push_back(combination_);
   const RoleSet all = accepted_[player];
-  for (std::uint8_t position = 0; position < choices_[player].size(); ++position) {
-    combination_[player] = position;
+  for (std::size_t position = 0; position < choices_[player].size(); ++position) {
+    combination_[player] = static_cast<std::uint8_t>(position);
     accepted_[player] = choices_[player][position].set;
     if (combinations_.size() < most_combinations && roles.can_seat(accepted_))
       combine(roles, player + 1);

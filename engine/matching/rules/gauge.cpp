@@ -191,8 +191,9 @@ void Gauge::take_of(std::size_t number, std::size_t team) {
   const CompiledMeasure& measure = mode_->bounds().measures()[number];
   const std::size_t open = gather(measure, team);
   const auto add = [this](Interval value) {
-    results_.push_back({chosen_.may_shrink ? std::min(value.low, 0.0) : value.low,
-                        chosen_.may_grow ? infinity : value.high});
+    if (chosen_.may_shrink) value.include(0);
+    if (chosen_.may_grow) value.high = infinity;
+    results_.push_back(value);
   };
   const bool may_lack_humans = mode_->rules().pack_teams || mode_->rules().bot_fill_after;
   if (may_lack_humans && team != whole_match &&
@@ -234,7 +235,7 @@ Interval Gauge::count_items(Statistic statistic, std::size_t open) {
     return numbers_.empty() ? Interval{} : Interval{open > 0 ? 0 : common, common};
   const double count =
       statistic == Statistic::distinct ? distinct : static_cast<double>(items_.size()) - distinct;
-  return {count, open > 0 ? infinity : count};
+  return open > 0 ? Interval{count, infinity} : Interval::exactly(count);
 }
 
 }  // namespace muster::matching

@@ -32,6 +32,18 @@ double deviation_of(std::span<const double> numbers, double mean) {
   return std::sqrt(squares / static_cast<double>(numbers.size()));
 }
 
+// Either is at its extremes with the fewest or the most players, who all have an extreme value.
+Interval sum_or_mean(Statistic statistic, double sum, double count, ToCome more) {
+  Interval result = Interval::none();
+  for (const std::size_t players : {std::min(more.least, more.most), more.most}) {
+    const auto added = static_cast<double>(players);
+    for (const double value : {more.values.low, more.values.high})
+      result.include((players == 0 ? sum : sum + added * value) /
+                     (statistic == Statistic::sum ? 1 : count + added));
+  }
+  return result;
+}
+
 }  // namespace
 
 CompiledMeasure::CompiledMeasure(const Measure& measure, const ModeRules& rules,
@@ -82,15 +94,7 @@ std::optional<Interval> statistic_of(Statistic statistic, std::span<double> numb
   }
   if (statistic == Statistic::sum || statistic == Statistic::mean) {
     if (open == 0) return Interval::exactly(statistic == Statistic::sum ? sum : sum / count);
-    // Either is at its extremes with the fewest or the most players, who all have an extreme value.
-    Interval result = Interval::none();
-    for (const std::size_t players : {std::min(more.least, open), open}) {
-      const auto added = static_cast<double>(players);
-      for (const double value : {supply.low, supply.high})
-        result.include((players == 0 ? sum : sum + added * value) /
-                       (statistic == Statistic::sum ? 1 : count + added));
-    }
-    return result;
+    return sum_or_mean(statistic, sum, count, more);
   }
   const auto [least, most] = std::ranges::minmax(numbers);
   const Interval ever = open == 0

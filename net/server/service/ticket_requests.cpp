@@ -50,10 +50,9 @@ wire::Outcome batch_too_large() {
 }
 
 /// `named` may be 0, for whichever the player has.
-Answer<Ticket> ticket_of(State& state, PlayerId player, TicketId named) {
-  const std::optional<Ticket> ticket = state.matchmaker().find_ticket(player);
+std::optional<wire::Outcome> refusal_unless(const std::optional<Ticket>& ticket, TicketId named) {
   if (!ticket) return failure(Code::not_queued, "the player has no waiting ticket");
-  if (named == TicketId{} || named == ticket->id()) return *ticket;
+  if (named == TicketId{} || named == ticket->id()) return std::nullopt;
   return wire::Outcome{.code = Code::other_ticket,
                        .id = number_of(ticket->id()),
                        .message = "the player waits with another ticket"};
@@ -120,16 +119,16 @@ Answer<wire::Outcomes> answer(State& state, const wire::Cancels& request) {
 // Nothing else submits to this matchmaker, so the ticket that is found is the one that is
 // cancelled.
 wire::Outcome perform(State& state, const wire::Cancel& request) {
-  const Answer<Ticket> ticket = ticket_of(state, request.player, request.ticket);
-  if (!ticket) return ticket.error();
+  const std::optional<Ticket> ticket = state.matchmaker().find_ticket(request.player);
+  if (auto refusal = refusal_unless(ticket, request.ticket)) return *refusal;
   const TicketId id = ticket.value().id();
   const Result<RequestId> submitted = state.matchmaker().cancel(id);
   return submitted ? wire::Outcome{.id = number_of(id)} : outcome_of(submitted.error());
 }
 
 wire::Outcome perform(State& state, const wire::Update& request) {
-  const Answer<Ticket> ticket = ticket_of(state, request.player, request.ticket);
-  if (!ticket) return ticket.error();
+  const std::optional<Ticket> ticket = state.matchmaker().find_ticket(request.player);
+  if (auto refusal = refusal_unless(ticket, request.ticket)) return *refusal;
   // The ticket has the ratings of its own modes only.
   for (const auto* changes : {&request.attributes, &request.ticket_attributes}) {
     if (std::ranges::count(*changes, attributes::modes, &wire::Attribute::name) > 0)

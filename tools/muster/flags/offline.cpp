@@ -99,7 +99,7 @@ void add_import(CLI::App& app) {
       *app.add_subcommand("import", "Print another matchmaker's rules as a rules file");
   command.require_subcommand(1);
   CLI::App& flexmatch = *command.add_subcommand("flexmatch", "From Amazon GameLift FlexMatch");
-  std::string& path =
+  auto& path =
       arguments_in<std::string>(flexmatch, [](const std::string& file) { import_flexmatch(file); });
   flexmatch.add_option("FILE", path, "A rule set, as JSON")->required();
 }

@@ -101,6 +101,11 @@ std::vector<Columns::Named> find_attributes(Header& header, const Vocabulary::Mo
   return found;
 }
 
+bool is_other_rating(const std::string& name) {
+  return attributes::is_rating(name) || name == attributes::min_rating ||
+         name == attributes::max_rating;
+}
+
 }  // namespace
 
 std::string column_name(const std::string& written) {
@@ -151,10 +156,7 @@ Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, st
   }
   for (std::size_t column = 0; column < count; ++column) {
     if (header[column].empty()) unnamed.push_back(column);
-    const std::string name = column_name(header[column]);
-    if (attributes::is_rating(name) || name == attributes::min_rating ||
-        name == attributes::max_rating)
-      other_ratings.push_back(column);
+    if (is_other_rating(column_name(header[column]))) other_ratings.push_back(column);
   }
   unused = names.unused();
   missing = std::move(names.missing);

@@ -100,15 +100,18 @@ void TicketWriter::append(const TicketRequest& ticket, const Facts& facts, const
                           std::string& rows) const {
   const ModeRules& mode = names.rules(ticket.mode);
   const std::string party = ticket.players.size() > 1 ? fmt::to_string(facts.party) : "";
+  const std::string_view several = value_of(ticket, attributes::modes, 0);
+  const std::string_view modes = several.empty() ? mode.name : several;
+  const std::string flags =
+      fmt::format("{},{},{}", ticket.ranked ? "" : "false", ticket.ignore_window ? "true" : "",
+                  ticket.no_fill ? "true" : "");
   for (std::size_t place = 0; const Player& player : ticket.players) {
-    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{},{},{}", number_of(player.id),
-                   player.rating, facts.time, facts.cancel, party, ticket.ranked ? "" : "false",
-                   ticket.ignore_window ? "true" : "", ticket.no_fill ? "true" : "");
+    fmt::format_to(std::back_inserter(rows), "{},{},{},{},{},{}", number_of(player.id),
+                   player.rating, facts.time, facts.cancel, party, flags);
     append_ids(place == 0 ? ticket.recent : ticket.recent.first(0), rows);
     append_ids(place == 0 ? ticket.blocked : ticket.blocked.first(0), rows);
-    const std::string_view modes = value_of(ticket, attributes::modes, 0);
     columns_.mode_is_attribute ? append_value(value_of(ticket, "mode", place), rows)
-                               : append_field(modes.empty() ? mode.name : modes, rows);
+                               : append_field(modes, rows);
     if (columns_.has_streaks)
       append_field(player.streak == 0 ? "" : fmt::to_string(player.streak), rows);
     if (columns_.has_roles) append_field(roles_of(player, names), rows);

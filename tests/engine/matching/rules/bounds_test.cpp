@@ -57,7 +57,7 @@ TEST(Bounds, BackfillKeepsThemAndDoesNotWorsenOneThatIsBroken) {
   const std::array players{Player{PlayerId{101}}, Player{PlayerId{102}}, Player{PlayerId{103}}};
   for (const bool is_broken : {false, true}) {
     const std::span<const Attribute> other{&medic, is_broken ? 1U : 0U};
-    const TicketRequest red{.players = {&players[0], 2}, .attributes = other};
+    const TicketRequest red{.players = {players.data(), 2}, .attributes = other};
     const TicketRequest blue{.players = {&players[2], 1}, .attributes = {&medic, 1}};
     const std::array teams{OfferedTeam{{&red, 1}, 0}, OfferedTeam{{&blue, 1}, 1}};
     Host host{only_mode(one_medic)};

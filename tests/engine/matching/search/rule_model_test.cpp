@@ -12,7 +12,7 @@
 namespace muster::test {
 namespace {
 
-constexpr std::size_t places = 3;
+constexpr std::size_t place_count = 3;
 /// The model tries every subset, so it is shown at most so many tickets at a time.
 constexpr std::size_t most_modelled = 14;
 
@@ -22,7 +22,7 @@ class RuleTrial {
   explicit RuleTrial(const ModeRules& rules, bool has_demands = false)
       : rules_{rules},
         has_demands_{has_demands},
-        model_{rules, places,
+        model_{rules, place_count,
                [&rules](Party ours, Party theirs) {
                  return rules.plugins.dimensions.empty() || gets_on_with(ours->id, theirs->id);
                }},
@@ -69,7 +69,7 @@ class RuleTrial {
   /// Tickets that fill the teams. Windows and ping limits may keep them apart until they relax.
   std::vector<FullTicket> plant_match() {
     std::vector<FullTicket> planted;
-    const auto place = between<std::size_t>(0, places - 1);
+    const auto place = between<std::size_t>(0, place_count - 1);
     for (std::size_t team = 0; team < model_.team_count(); ++team) {
       std::vector<RoleId> seats;
       for (std::size_t role = 0; role < rules_.roles.size(); ++role)
@@ -130,7 +130,7 @@ class RuleTrial {
       const auto role = static_cast<RoleId>(between<std::size_t>(0, rules_.roles.size() - 1));
       if (std::ranges::count(player.roles, role) == 0) player.roles.push_back(role);
     }
-    for (std::size_t place = 0; place < places && rules_.base_ping; ++place) {
+    for (std::size_t place = 0; place < place_count && rules_.base_ping; ++place) {
       if (!one_in(12))
         player.pings.push_back({static_cast<DatacenterId>(place),
                                 std::chrono::milliseconds{one_of({20, 40, 60, 61, 50, 90})}});

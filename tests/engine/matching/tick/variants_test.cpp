@@ -125,8 +125,8 @@ TEST(Update, ThatIsRefusedLeavesTheTicketAsItWas) {
   const TicketId ticket = host.solo(1500);
   const Attribute nonsense{attributes::min_rating, "high"};
   const std::array players{Player{PlayerId{1}, 1500}, Player{PlayerId{9}, 1500}};
-  ASSERT_TRUE(
-      host.matchmaker.update(ticket, {.players = {&players[0], 1}, .attributes = {&nonsense, 1}}));
+  ASSERT_TRUE(host.matchmaker.update(
+      ticket, {.players = {players.data(), 1}, .attributes = {&nonsense, 1}}));
   ASSERT_TRUE(host.matchmaker.update(ticket, {.players = {&players[1], 1}}));
   host.solo(1500);
   host.tick(0s);
@@ -231,7 +231,9 @@ class VariantTrial {
         const std::array fits{solo.by_role[0] == rating, solo.by_role[1] == rating};
         duellists += fits[1] && solo.modes != "pairs" && now_ - solo.since < 20s ? 1 : 0;
         if (solo.modes == "duel") continue;
-        able = {able[0] + int{fits[0]}, able[1] + int{fits[1]}, able[2] + int{fits[0] || fits[1]}};
+        able[0] += fits[0] ? 1 : 0;
+        able[1] += fits[1] ? 1 : 0;
+        able[2] += fits[0] || fits[1] ? 1 : 0;
       }
       RC_ASSERT(duellists < 2 || cap_.has_value());
       RC_ASSERT(able[0] < 2 || able[1] < 2 || able[2] < 4);
