@@ -65,6 +65,17 @@ TEST_F(Libraries, RepliesAreCollectedInAnyOrder) {
   EXPECT_EQ(client.call(wire::Subscribe{}).error().code, Code::invalid_request);
 }
 
+TEST_F(Libraries, AnUpdateChangesAWaitingTicket) {
+  ASSERT_TRUE(client.call(wire::Subscribe{.name = "gateway"}));
+  wire::Enqueue choosy = solo(1);
+  choosy.tickets[0].wish.attributes = {{"min_rating", "2000"}};
+  const std::uint64_t id = client.call(choosy).value().outcomes.at(0).id;
+  ASSERT_TRUE(client.call(solo(2)));
+  const wire::Update update{.player = PlayerId{1}, .ticket_attributes = {{"min_rating", ""}}};
+  EXPECT_EQ(client.call(update).value().id, id);
+  EXPECT_EQ(await_event<wire::Match>().teams.size(), 2);
+}
+
 TEST_F(Libraries, AClientSaysWhyItsConnectionEnded) {
   EXPECT_EQ(Client::connect({"no port"}).error().code, Code::invalid_request);
   server.reset();

@@ -1,7 +1,9 @@
 """`muster import flexmatch`."""
 
 import json
+import os
 import re
+import unittest
 from pathlib import Path
 
 from command import CommandTest
@@ -9,6 +11,7 @@ from flexmatch_judge import load
 from flexmatch_traffic import Traffic
 
 RULE_SETS = Path(__file__).with_name("flexmatch")
+SLOW = unittest.skipIf(os.environ["MUSTER_SANITIZE"], "it takes minutes under a sanitizer")
 POWERS = range(20, 61)
 
 
@@ -49,6 +52,7 @@ class ImportTest(CommandTest):
 
 
 class Matches(ImportTest):
+    @SLOW
     def test_none_breaks_its_rule_set_and_most_players_get_one(self):
         for name, choices in CHOICES.items():
             text = (RULE_SETS / f"{name}.json").read_text()
@@ -61,6 +65,7 @@ class Matches(ImportTest):
                     seated = sum(len(team) for match in matches for team in match["teams"])
                     self.assertGreater(seated, 0.4 * len(traffic.players))
 
+    @SLOW
     def test_the_judge_notices_each_rule_that_is_left_out(self):
         for name, choices in CHOICES.items():
             document = load((RULE_SETS / f"{name}.json").read_text())
