@@ -38,6 +38,7 @@ add_library(muster_engine STATIC
   matching/rules/distance.cpp
   matching/rules/formations.cpp
   matching/rules/gauge.cpp
+  matching/rules/headcounts.cpp
   matching/rules/layout.cpp
   matching/rules/measure.cpp
   matching/rules/mode.cpp

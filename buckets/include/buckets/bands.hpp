@@ -16,7 +16,7 @@ using BandKey = std::uint32_t;
 
 /// A queue of tickets that have more in common than their size. The caller says what.
 struct KeyedQueue {
-  using Key = std::uint32_t;
+  using Key = std::uint64_t;
 
   Key key;
   Queue queue;

@@ -38,8 +38,8 @@ void Explainer::start_timeouts(std::span<const Slot> slots, Time now) {
 Explanation Explainer::explain_timeout(std::size_t position) {
   assert(position < timed_out_.size());
   if (store_[timed_out_[position]].variant == 0) return explain_in_its_pool(position);
-  for (std::size_t at = of_variants_.empty() ? 0 : timed_out_.size(); at < timed_out_.size();
-       ++at) {
+  const bool is_first = of_variants_.empty();
+  for (std::size_t at = 0; is_first && at < timed_out_.size(); ++at) {
     const TicketRecord& ticket = store_[timed_out_[at]];
     if (ticket.variant != 0)
       of_variants_[ticket.id].push_back(

@@ -37,7 +37,7 @@ struct Placement {
   buckets::Entry entry;
   buckets::Bands* bands;
   buckets::BandKey band;
-  std::uint32_t size_or_kind;
+  buckets::KeyedQueue::Key size_or_kind;
 };
 
 /// Puts admitted tickets into their queues, and takes withdrawn ones out. In a rush, another thread

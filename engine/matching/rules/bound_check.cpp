@@ -67,7 +67,7 @@ void BoundCheck::forget_supply() {
 
 void BoundCheck::look_at(const Gauge::Subject& subject) {
   subject_ = subject;
-  broken_team_.reset();
+  broken_teams_.reset();
   is_final_ = std::ranges::all_of(subject.open_seats, [](std::size_t open) { return open == 0; });
   waits_ = {.longest = is_final_ ? Duration{} : longest_to_come_};
   if (!is_final_ && alternative_ != nullptr) waits_.shortest = alternative_->until - Duration{1};
@@ -243,8 +243,7 @@ double BoundCheck::shortfall_of(const Bounds::Node& node) {
     const Interval value = compared(taken[at], reference, node.kind);
     const double excess = (node.at_least ? excess_over(-value.high, -least, node.is_strict) : 0) +
                           (node.at_most ? excess_over(value.low, most, node.is_strict) : 0);
-    if (excess > 0 && !broken_team_ && !gauge_.teams_taken().empty())
-      broken_team_ = gauge_.teams_taken()[at];
+    if (excess > 0 && !broken_teams_) broken_teams_ = gauge_.teams_behind(at);
     sum += excess;
   }
   return sum;

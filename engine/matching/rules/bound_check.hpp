@@ -43,8 +43,8 @@ class BoundCheck {
   [[nodiscard]] bool may_keep_counts(Group tickets, std::size_t least_seats);
   /// After a shortfall, the name of a rule that has a part in it.
   [[nodiscard]] std::string_view broken_rule() const { return broken_rule_; }
-  /// And a team that breaks a `per_team` bound, if any does.
-  [[nodiscard]] std::optional<std::size_t> broken_team() const { return broken_team_; }
+  /// And the teams that have most to do with one, if that can be told.
+  [[nodiscard]] std::optional<TeamPair> broken_teams() const { return broken_teams_; }
 
   /// Where the teams keep the bounds.
   [[nodiscard]] DatacenterSet datacenters_for(const Formation& formation,
@@ -85,7 +85,7 @@ class BoundCheck {
   bool is_final_ = false;  // No seat is open.
   Waits waits_;
   std::string_view broken_rule_;
-  std::optional<std::size_t> broken_team_;
+  std::optional<TeamPair> broken_teams_;
   std::vector<Seat> seats_;
   std::vector<std::size_t> open_seats_;
   std::vector<Candidate> team_;

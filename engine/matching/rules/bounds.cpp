@@ -20,6 +20,16 @@ Bounds::Bounds(const ModeRules& rules, const Layout& layout, const RuleSet& grou
   judges_groups_ = !std::ranges::all_of(measures_, &CompiledMeasure::is_for_each_team);
   judges_teams_ = names_factions_ || !rules.plugins.team_rules.empty() ||
                   std::ranges::any_of(measures_, &CompiledMeasure::is_for_each_team);
+  const auto is_on_a_whole_team = [this](const Node& node) {
+    if (node.is_group()) return false;
+    const CompiledMeasure& measure = measures_[node.measure];
+    const bool only_grows =
+        measure.statistic >= Statistic::count || measure.statistic == Statistic::range;
+    return (measure.is_for_each_team() || names_factions_) &&
+           (!only_grows || node.at_least || node.reference || measure.between_teams);
+  };
+  judges_whole_teams_ =
+      !rules.plugins.team_rules.empty() || std::ranges::any_of(nodes_, is_on_a_whole_team);
   for (const Preference& preference : rules.preferences) {
     preferences_.push_back({add(preference.measure, rules, layout), preference.weight});
     prefers_a_split_ = prefers_a_split_ || measures_.back().is_for_each_team() ||

@@ -73,6 +73,9 @@ class Bounds {
   /// any.
   [[nodiscard]] bool judges_groups() const { return judges_groups_; }
   [[nodiscard]] bool judges_teams() const { return judges_teams_; }
+  /// Whether a team that is filled one ticket at a time may show only at the end that it breaks
+  /// one, as with its mean. Otherwise a large match is better filled afresh than repaired.
+  [[nodiscard]] bool judges_whole_teams() const { return judges_whole_teams_; }
   [[nodiscard]] bool reads_ping() const { return reads_ping_; }
   [[nodiscard]] bool names_factions() const { return names_factions_; }
   /// Whether a preference says how to split the players, in place of their ratings.
@@ -95,6 +98,7 @@ class Bounds {
   RoleSet measured_roles_ = 0;
   bool judges_groups_ = false;
   bool judges_teams_ = false;
+  bool judges_whole_teams_ = false;
   bool reads_ping_ = false;
   bool names_factions_ = false;
   bool prefers_a_split_ = false;

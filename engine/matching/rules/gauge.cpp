@@ -11,10 +11,12 @@ void Gauge::start(const Mode& mode) {
   supply_.assign(measures_, {});
   first_supply_ = 0;
   formation_ = nullptr;
+  knows_teams_ = false;
 }
 
 void Gauge::limit_supply(Group tickets, const Formation& formation) {
   formation_ = &formation;
+  knows_teams_ = false;
   counts_all_.assign(measures_, true);
   supply_.assign((tickets.size() + 1) * measures_, Interval::none());
   first_supply_ = 0;
@@ -41,17 +43,14 @@ void Gauge::for_each_player(const CompiledMeasure& measure, const TicketTerms& t
   const bool has_lists = measure.source == CompiledMeasure::Source::items;
   Section rest = has_lists ? section_of(ticket.values, measure.section) : Section{};
   for (std::size_t player = 0; player < ticket.kind.players; ++player) {
-    if (has_lists && rest.front() == CompiledMeasure::left_out) {
-      rest = rest.subspan(1);
-      continue;
-    }
-    const Section items = has_lists ? take_list(rest) : Section{};
+    const std::optional<Section> items = has_lists ? CompiledMeasure::take_items(rest) : Section{};
+    if (!items) continue;
     // A ticket waits as variants in which each player either has such a role or cannot get it.
     if (measure.role != 0 && (mode_->roles().empty() || ticket.roles()[player] != measure.role))
       continue;
     const double value =
-        has_lists ? static_cast<double>(items.size()) : number_of(measure, ticket, player);
-    if (!std::isnan(value)) visit(value, items);
+        has_lists ? static_cast<double>(items->size()) : number_of(measure, ticket, player);
+    if (!std::isnan(value)) visit(value, *items);
   }
 }
 
@@ -93,36 +92,78 @@ std::size_t Gauge::sure_to_come(std::size_t number, std::size_t team) const {
       formation_->sizes.is_packed)
     return 0;
   std::size_t players = 0;
-  for (std::size_t other = 0; const std::size_t open : subject_->open_seats) {
+  const std::size_t end = team == whole_match ? whole_match : team + 1;
+  for (std::size_t other = team == whole_match ? 0 : team;
+       other < std::min(end, subject_->open_seats.size()); ++other) {
+    const std::size_t open = subject_->open_seats[other];
     const std::size_t size = mode_->layout().teams()[other].size;
     const std::size_t spare =
         formation_->is_complete() ? 0 : size - formation_->sizes.least_in(other);
-    if (is_measured(mode_->bounds().measures()[number], team, other++))
+    if (is_measured(mode_->bounds().measures()[number], team, other))
       players += open - std::min(open, spare);
   }
   return players;
 }
 
-// A counting sort. With few teams, it is quicker to pass over the others' seats.
-void Gauge::sort_by_team() {
-  team_ends_.clear();
-  if (mode_->team_count() <= 3) return;
-  team_ends_.resize(mode_->team_count());
-  for (const Seat& seat : subject_->seats) ++team_ends_[seat.team];
-  std::exclusive_scan(team_ends_.begin(), team_ends_.end(), team_ends_.begin(), std::size_t{0});
-  by_team_.resize(subject_->seats.size());
-  for (const Seat& seat : subject_->seats) by_team_[team_ends_[seat.team]++] = seat;
+void Gauge::update_teams() {
+  const std::span<const Seat> seats = subject_->seats;
+  const std::uint64_t version = ++last_version_;
+  const auto touch = [&](Team& team) {
+    team.seats.clear();
+    team.version = version;
+  };
+  if (!std::exchange(knows_teams_, true)) {
+    seats_.clear();
+    teams_.resize(mode_->team_count());
+    taken_.resize(std::max(taken_.size(), measures_ * teams_.size()));
+    std::ranges::for_each(teams_, touch);
+  }
+  bool has_changed = seats.size() != seats_.size();
+  for (std::size_t at = seats.size(); at < seats_.size(); ++at) touch(teams_[seats_[at].team]);
+  const std::size_t kept = std::min(seats.size(), seats_.size());
+  seats_.resize(seats.size());
+  for (std::size_t at = 0; at < seats.size(); ++at) {
+    if (at < kept && seats[at] == seats_[at]) continue;
+    if (at < kept) touch(teams_[seats_[at].team]);
+    touch(teams_[seats[at].team]);
+    seats_[at] = seats[at];
+    has_changed = true;
+  }
+  for (const Seat& seat : seats.first(has_changed ? seats.size() : 0)) {
+    if (teams_[seat.team].version == version) teams_[seat.team].seats.push_back(seat);
+  }
 }
 
-std::span<const Seat> Gauge::seats_of(std::size_t team) const {
-  if (team_ends_.empty()) return subject_->seats;
-  return std::span{by_team_}.first(team_ends_[team]).subspan(team == 0 ? 0 : team_ends_[team - 1]);
+void Gauge::take_of_teams(std::size_t number) {
+  update_teams();
+  const FactionSet factions = mode_->bounds().measures()[number].factions;
+  for (std::size_t team = 0; team < teams_.size(); ++team) {
+    if ((mode_->layout().teams()[team].bit & factions) == 0) continue;
+    const std::size_t open = team < subject_->open_seats.size() ? subject_->open_seats[team] : 0;
+    const std::tuple conditions{teams_[team].version, open, open > 0 ? first_supply_ : 0,
+                                subject_->datacenter};
+    Taken& taken = taken_[number * teams_.size() + team];
+    if (taken.conditions != conditions || chosen_.is_in_use) {
+      taken.conditions = conditions;
+      taken.values.clear();
+      take_of(number, team, taken.values);
+    }
+    for (const Interval value : taken.values) {
+      results_.push_back(value);
+      result_teams_.push_back(team);
+    }
+  }
+}
+
+std::optional<TeamPair> Gauge::teams_behind(std::size_t interval) const {
+  if (extremes_ || result_teams_.empty()) return extremes_;
+  return TeamPair{result_teams_[interval], result_teams_[interval]};
 }
 
 std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
   numbers_.clear();
   items_.clear();
-  const std::span<const Seat> seats = team == whole_match ? subject_->seats : seats_of(team);
+  const std::span<const Seat> seats = team == whole_match ? subject_->seats : teams_[team].seats;
   for (const Seat& seat : seats) {
     if (!is_measured(measure, team, seat.team)) continue;
     for_each_player(measure, *seat.ticket, [this](double value, Section items) {
@@ -168,18 +209,20 @@ std::span<const Interval> Gauge::take(const Subject& subject, std::size_t measur
   subject_ = &subject;
   results_.clear();
   result_teams_.clear();
+  extremes_.reset();
   if (subject.known != Known::teams &&
       (is_unknown(taken) || (among && is_unknown(measures[*among]))))
     return results_;
   chosen_.is_in_use = chosen_.may_grow = chosen_.may_shrink = false;
   if (among) choose_items(measures[*among]);
 
-  taken.is_for_each_team() ? sort_by_team() : take_of(measure, whole_match);
-  for (std::size_t team = 0; taken.is_for_each_team() && team < mode_->team_count(); ++team) {
-    if ((mode_->layout().teams()[team].bit & taken.factions) != 0) take_of(measure, team);
-    result_teams_.resize(results_.size(), team);
-  }
+  taken.is_for_each_team() ? take_of_teams(measure) : take_of(measure, whole_match, results_);
   if (taken.between_teams) {
+    if (*taken.between_teams == Statistic::range && !results_.empty()) {
+      const auto [lowest, highest] = std::ranges::minmax_element(results_, {}, &Interval::low);
+      extremes_ = {result_teams_.begin()[lowest - results_.begin()],
+                   result_teams_.begin()[highest - results_.begin()]};
+    }
     result_teams_.clear();
     const std::optional<Interval> all = statistic_of(*taken.between_teams, results_, numbers_);
     results_.assign(all ? 1 : 0, all.value_or(Interval{}));
@@ -187,18 +230,17 @@ std::span<const Interval> Gauge::take(const Subject& subject, std::size_t measur
   return results_;
 }
 
-void Gauge::take_of(std::size_t number, std::size_t team) {
+void Gauge::take_of(std::size_t number, std::size_t team, std::vector<Interval>& values) {
   const CompiledMeasure& measure = mode_->bounds().measures()[number];
   const std::size_t open = gather(measure, team);
-  const auto add = [this](Interval value) {
+  const auto add = [&](Interval value) {
     if (chosen_.may_shrink) value.include(0);
     if (chosen_.may_grow) value.high = infinity;
-    results_.push_back(value);
+    values.push_back(value);
   };
   const bool may_lack_humans = mode_->rules().pack_teams || mode_->rules().bot_fill_after;
-  if (may_lack_humans && team != whole_match &&
-      std::ranges::count(seats_of(team), team, &Seat::team) == 0) {
-    if (open > 0) results_.emplace_back();
+  if (may_lack_humans && team != whole_match && teams_[team].seats.empty()) {
+    if (open > 0) values.emplace_back();
     return;
   }
   // Who has a chosen item is not known in advance.
@@ -215,7 +257,7 @@ void Gauge::take_of(std::size_t number, std::size_t team) {
     if (measure.statistic != Statistic::common || !numbers_.empty() || open > 0)
       add(count_items(measure.statistic, open));
   } else if (chosen_.may_grow || chosen_.may_shrink) {
-    results_.emplace_back();
+    values.emplace_back();
   } else if (const auto value = statistic_of(measure.statistic, numbers_,
                                              {sure_to_come(number, team), open, supply})) {
     add(*value);

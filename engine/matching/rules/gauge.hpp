@@ -1,12 +1,17 @@
 #pragma once
 
+#include <array>
+#include <tuple>
 #include <vector>
 
 #include "matching/rules/mode.hpp"
 
 namespace muster::matching {
 
-/// Takes a mode's measures of some tickets, whose teams may have open seats.
+using TeamPair = std::array<std::size_t, 2>;
+
+/// Takes a mode's measures of some tickets, whose teams may have open seats. Searches change a
+/// team or two at a step, so it keeps what it has measured of the others until the next `start`.
 class Gauge {
  public:
   /// Of where the tickets play.
@@ -36,8 +41,9 @@ class Gauge {
   /// With `among`, only the items of that measure count.
   [[nodiscard]] std::span<const Interval> take(const Subject& subject, std::size_t measure,
                                                std::optional<std::size_t> among = {});
-  /// For each of those intervals, its team. Empty unless the measure is `per_team`.
-  [[nodiscard]] std::span<const std::size_t> teams_taken() const { return result_teams_; }
+  /// The teams behind one of those intervals: its own or, between teams, the lowest and the
+  /// highest.
+  [[nodiscard]] std::optional<TeamPair> teams_behind(std::size_t interval) const;
   /// How many players of `tickets` a `count` would count, and how many of their seats it would not.
   [[nodiscard]] std::pair<std::size_t, std::size_t> counted_and_not(
       Group tickets, const CompiledMeasure& measure) const;
@@ -45,15 +51,24 @@ class Gauge {
  private:
   static constexpr std::size_t whole_match = SIZE_MAX;
 
+  struct Team {
+    std::vector<Seat> seats;
+    std::uint64_t version = 0;  // It changes with those.
+  };
+  /// One measure of one team, and all that it depends on.
+  struct Taken {
+    std::tuple<std::uint64_t, std::size_t, std::size_t, DatacenterId> conditions{};
+    std::vector<Interval> values;
+  };
+
   /// Calls `visit(number, items)` for each player of the ticket who counts.
   template <class Visit>
   void for_each_player(const CompiledMeasure& measure, const TicketTerms& ticket,
                        const Visit& visit) const;
   [[nodiscard]] double number_of(const CompiledMeasure& measure, const TicketTerms& ticket,
                                  std::size_t player) const;
-  void sort_by_team();
-  /// Those of that team, and perhaps others.
-  [[nodiscard]] std::span<const Seat> seats_of(std::size_t team) const;
+  void update_teams();
+  void take_of_teams(std::size_t number);
   /// Fills `numbers_` and `items_`, and returns the open seats.
   std::size_t gather(const CompiledMeasure& measure, std::size_t team);
   [[nodiscard]] bool is_measured(const CompiledMeasure& measure, std::size_t team,
@@ -61,7 +76,7 @@ class Gauge {
   /// How many more players are sure to count.
   [[nodiscard]] std::size_t sure_to_come(std::size_t number, std::size_t team) const;
   void choose_items(const CompiledMeasure& reference);
-  void take_of(std::size_t number, std::size_t team);
+  void take_of(std::size_t number, std::size_t team, std::vector<Interval>& values);
   [[nodiscard]] Interval count_items(Statistic statistic, std::size_t open);
 
   const Mode* mode_ = nullptr;
@@ -71,12 +86,17 @@ class Gauge {
   const Formation* formation_ = nullptr;
   std::vector<bool> counts_all_;  // By measure, whether it leaves out none of those players.
 
+  std::vector<Seat> seats_;  // As they were when teams were last measured.
+  std::vector<Team> teams_;
+  std::uint64_t last_version_ = 0;
+  bool knows_teams_ = false;
+  std::vector<Taken> taken_;  // By measure and team.
+
   // Of the present call.
   const Subject* subject_ = nullptr;
   std::vector<Interval> results_;
   std::vector<std::size_t> result_teams_;
-  std::vector<Seat> by_team_;
-  std::vector<std::size_t> team_ends_;
+  std::optional<TeamPair> extremes_;
   std::vector<double> numbers_;
   std::vector<std::uint64_t> items_;
   /// For `among`: sorted, and whether open seats may add to them or take some away.

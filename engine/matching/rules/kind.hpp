@@ -1,7 +1,7 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
+#include <cstring>
 
 #include "buckets/bands.hpp"
 
@@ -19,12 +19,20 @@ struct Kind {
   std::uint8_t players = 0;
   RoleSet roles = 0;  ///< Those that any of its seats can take.
   FactionSet factions = 0;
+  std::uint16_t headcounts : 15 = 0;  ///< See `Headcounts`.
+  /// Its own players break a bound for good, so only a running match that breaks it too can take
+  /// it.
+  bool is_barred : 1 = false;
 
   [[nodiscard]] static Kind of(const buckets::KeyedQueue& queue) {
-    return std::bit_cast<Kind>(queue.key);
+    Kind kind;
+    std::memcpy(static_cast<void*>(&kind), &queue.key, sizeof kind);
+    return kind;
   }
   [[nodiscard]] buckets::KeyedQueue::Key key() const {
-    return std::bit_cast<buckets::KeyedQueue::Key>(*this);
+    buckets::KeyedQueue::Key key = 0;
+    std::memcpy(&key, this, sizeof *this);
+    return key;
   }
 };
 

@@ -40,6 +40,12 @@ struct CompiledMeasure {
   [[nodiscard]] bool has_section() const { return source <= Source::items; }
   [[nodiscard]] bool is_for_each_team() const { return per_team || between_teams; }
   void compile(const TicketRecord& ticket, CompiledValues& values) const;
+  /// Takes the next player's list off the front of a section. Empty if they are left out.
+  [[nodiscard]] static std::optional<Section> take_items(Section& rest) {
+    if (rest.front() != left_out) return take_list(rest);
+    rest = rest.subspan(1);
+    return std::nullopt;
+  }
 
   Statistic statistic;
   bool per_team;

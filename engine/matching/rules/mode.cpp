@@ -39,9 +39,11 @@ Mode::Mode(ModeRules rules, const Catalog& catalog)
       roles_{rules_.roles, catalog.roles},
       formations_{rules_, layout_},
       bounds_{rules_, layout_, group_rules_},
+      headcounts_{bounds_, layout_},
       team_count_{layout_.teams().size()},
       seats_{layout_.seats()},
       has_plain_rules_{are_plain(rules_)},
+      can_bar_{has_bounds() && rules_.plugins.team_rules.empty()},
       band_width_{static_cast<buckets::BandKey>(
           std::min(to_capped_points(rules_.band_width), window().after({}) + 1))},
       band_origin_{-((highest_rating + band_width() - 1) / band_width() * band_width())} {}
@@ -50,10 +52,13 @@ Mode Mode::without(std::string_view name) const {
   Mode mode = *this;
   mode.group_rules_.waive(name);
   mode.bounds_.waive(name);
+  mode.can_bar_ = can_bar_ && mode.bounds_.required() == bounds_.required();
+  mode.headcounts_.list_caps(mode.bounds_, layout_);
   if (name == TeamSizes::name()) mode.formations_.waive_team_sizes();
   if (name == Roles::name()) {
     mode.roles_ = {};
     mode.layout_.waive_choices();
+    mode.can_bar_ = false;
   }
   for (const AvoidLists::List list : AvoidLists::all_lists) {
     if (name == AvoidLists::name(list)) mode.avoid_lists_.waive(list);
@@ -118,7 +123,7 @@ void Mode::compile(const TicketRecord& ticket, CompiledValues& values) const {
   avoid_lists_.demands().compile(ticket, head, values);
   bounds_.compile(ticket, values);
   head.size = static_cast<std::uint16_t>(values.size());
-  if (bounds_.names_factions()) head.barred_factions = factions_barred_to(ticket, values);
+  if (can_bar_) head.barred_factions = factions_barred_to(ticket, values);
   head.write_to(values);
 }
 
@@ -156,11 +161,12 @@ Kind Mode::kind_as_asked(const TicketRecord& ticket) const {
 
 Kind Mode::kind_of(const TicketRecord& ticket) const {
   Kind kind = kind_as_asked(ticket);
-  if (!bounds_.names_factions() || !compiles(ticket) || !layout_.heeds_choices()) return kind;
-  // A ticket that is barred from all stays as it asked, and its explanation names the bound.
+  if (bounds_.measures().empty() || !compiles(ticket)) return kind;
+  kind.headcounts = headcounts_.count(ticket) & 0x7FFFU;
   const auto left = static_cast<FactionSet>(
       kind.factions & ~CompiledHead::of(ticket.compiled_values()).barred_factions);
-  if (left != 0) kind.factions = left;
+  if (left != 0 && layout_.heeds_choices()) kind.factions = left;
+  kind.is_barred = left == 0 && can_bar_;
   return kind;
 }
 

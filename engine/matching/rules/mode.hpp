@@ -14,6 +14,7 @@
 #include "matching/rules/bounds.hpp"
 #include "matching/rules/catalog.hpp"
 #include "matching/rules/formations.hpp"
+#include "matching/rules/headcounts.hpp"
 #include "matching/rules/party_rating.hpp"
 #include "matching/rules/roles.hpp"
 #include "matching/rules/rule_set.hpp"
@@ -42,6 +43,7 @@ class Mode {
   [[nodiscard]] const Roles& roles() const { return roles_; }
   [[nodiscard]] const Formations& formations() const { return formations_; }
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
+  [[nodiscard]] const Headcounts& headcounts() const { return headcounts_; }
   [[nodiscard]] bool has_plugins() const {
     const auto& [dimensions, policy, team_rules] = rules_.plugins;
     return policy != nullptr || !dimensions.empty() || !team_rules.empty();
@@ -51,6 +53,8 @@ class Mode {
     return !bounds_.required().empty() || !rules_.plugins.team_rules.empty();
   }
   [[nodiscard]] bool has_preferences() const { return !bounds_.preferences().empty(); }
+  /// Whether `Kind::is_barred` holds. A plug-in may change its mind, and a bound may be waived.
+  [[nodiscard]] bool can_bar() const { return can_bar_; }
   /// Whether a rule treats factions of the same size differently.
   [[nodiscard]] bool tells_factions_apart() const;
 
@@ -141,9 +145,11 @@ class Mode {
   Roles roles_;
   Formations formations_;
   Bounds bounds_;
+  Headcounts headcounts_;
   std::size_t team_count_;
   std::size_t seats_;
   bool has_plain_rules_;
+  bool can_bar_;
   buckets::BandKey band_width_;
   Points band_origin_;  // A multiple of the width, at or below every rating.
 };

@@ -27,8 +27,8 @@ struct TicketTerms {
   bool avoids_recent : 1 = false;
   bool blocks : 1 = false;
   bool has_demands : 1 = false;
-  bool is_variant = false;
-  bool is_playing = false;  ///< It is in a running match that has offered seats.
+  bool is_variant : 1 = false;
+  bool is_playing : 1 = false;  ///< It is in a running match that has offered seats.
   Duration wait{};
   /// A copy of the record's compiled values. Copies lie together, and records all over the store.
   const std::uint64_t* values = nullptr;
@@ -66,6 +66,8 @@ using Group = std::span<const TicketTerms* const>;
 struct Seat {
   const TicketTerms* ticket = nullptr;
   std::size_t team = 0;
+
+  bool operator==(const Seat&) const = default;
 };
 
 /// Why a ticket may not wait.

@@ -53,6 +53,7 @@ void CandidateList::start(PoolView& view, const Query& query) {
   by_size_.assign(query.formation->most.size(), 0);
   for_role_ = {};
   for_faction_ = {};
+  exempt_ = {};
   seats_ = 0;
   steps_ = 0;
   is_trimmed_ = false;
@@ -125,7 +126,7 @@ void CandidateList::open(KindView& kind) {
     for (const TicketTerms* ticket : query_.required)
       usable -= usable > 0 && ticket->kind.seats == size ? 1 : 0;
   }
-  if (usable == 0) return;
+  if (usable == 0 || (kind.kind.is_barred && formation.fill != Formation::Fill::backfill)) return;
 
   if (has_roles_ && size == 1)
     usable = std::min(usable, mode.roles().seats(kind.kind.roles) * mode.team_count());
@@ -284,6 +285,7 @@ bool CandidateList::has_enough_like(const TicketTerms& ticket, std::size_t usabl
   seats_ += ticket.kind.seats;
   for (unsigned factions = ticket.kind.factions; factions != 0; factions &= factions - 1)
     for_faction_[position_of(factions)] += ticket.kind.seats;
+  view_->mode().headcounts().add(exempt_, ticket.kind);
   if (!has_roles_) return;
   const Roles& roles = view_->mode().roles();
   for (std::size_t role = 0; role < roles.size(); ++role) {
@@ -311,7 +313,7 @@ bool CandidateList::may_suffice(std::size_t seats, RoleSet plentiful) const {
         mode.layout().seats(static_cast<FactionSet>(1U << faction)))
       return false;
   }
-  return true;
+  return formation.fill == Formation::Fill::backfill || mode.headcounts().may_fill(exempt_, seats);
 }
 
 // From the highest bits down: the party's size, in a mode with roles the wait and then the number

@@ -124,6 +124,7 @@ class CandidateList {
   PartyCounts by_size_;
   std::array<std::size_t, limits::roles> for_role_{};
   std::array<std::size_t, limits::factions> for_faction_{};
+  Headcounts::ByCap exempt_{};
   std::size_t seats_ = 0;
 
   std::size_t steps_ = 0;

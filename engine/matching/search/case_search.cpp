@@ -11,8 +11,8 @@ namespace {
 constexpr std::size_t most_cases = 20'000;
 constexpr std::size_t most_steps_of_a_count = 2'000'000;
 
-// Above 12 seats, counting is bin packing.
-constexpr std::size_t most_steps_in_a_large_mode = 2048;
+// Above 12 seats, or with headcounts beside roles, counting is bin packing.
+constexpr std::size_t most_steps_to_pack = 2048;
 constexpr std::int64_t most_retreats_on_a_whole_list = 20'000;
 constexpr std::size_t most_cases_in_a_large_mode = 256;
 /// Of each kind, among whom the fullest interval of ratings is looked for.
@@ -168,12 +168,18 @@ bool CaseSearch::solve_case(const Formation& formation, std::size_t least_seats)
         is_cheap ? std::min(pair_search_.steps(), cost_of_a_pair_search) : cost_of_a_pair_search;
   }
   effort_.is_in_doubt = effort_.is_in_doubt || pair_search_.gave_up();
+  if (!has_found && verdict == Verdict::valid && pair_search_.gave_up() && is_approximate()) {
+    // The next case would propose nearly the same tickets, and so would a search for any of them.
+    effort_.in_conflict.insert(effort_.in_conflict.end(), proposed_.begin(), proposed_.end());
+    cases_.clear();
+  }
   return has_found;
 }
 
 // Whether the tickets that the case admits can fill the teams. If so, the filler has them.
 bool CaseSearch::count(CandidateList::Query query, TeamFiller::Job job) {
   const Mode& mode = view_->mode();
+  const bool is_packing = mode.is_large() || mode.headcounts().caps() > 0;
   bool has_found = false;
   bool gave_up = false;
   for (const bool takes_every_combination : {false, true}) {
@@ -182,8 +188,8 @@ bool CaseSearch::count(CandidateList::Query query, TeamFiller::Job job) {
     bool is_done = false;
     while (!is_done && candidates_.grow(job.least_seats)) {
       job.tickets = candidates_.tickets();
-      job.most_steps = mode.is_large() && job.tickets.size() > TeamFiller::short_list
-                           ? most_steps_in_a_large_mode + 8 * job.tickets.size()
+      job.most_steps = is_packing && job.tickets.size() > TeamFiller::short_list
+                           ? most_steps_to_pack + 8 * job.tickets.size()
                            : most_steps_of_a_count;
       job.most_retreats =
           candidates_.is_complete() ? most_retreats_on_a_whole_list : Packer::few_retreats;

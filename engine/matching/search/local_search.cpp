@@ -33,10 +33,10 @@ bool LocalSearch::repair(const Mode& mode, const Job& job, Proposal& proposal) {
   start(mode, job, proposal);
   is_repairing_ = true;
   score_ = bounds_.shortfall(*proposal.formation, proposal.seats);
-  broken_team_ = bounds_.broken_team();
+  broken_teams_ = bounds_.broken_teams();
   if (mode.rules().max_team_gap) balance();
   // One exchange seldom mends what a hundred tickets break together. Filling teams afresh does.
-  if (mode.is_large() && !mode.bounds().judges_teams()) return score_ == 0;
+  if (mode.is_large() && !mode.bounds().judges_whole_teams()) return score_ == 0;
   while (!is_over() && ((mode.bounds().judges_teams() && regroup()) || replace() || drop())) {
   }
   return score_ == 0;
@@ -47,7 +47,7 @@ bool LocalSearch::repair(const Mode& mode, const Job& job, Proposal& proposal) {
 void LocalSearch::improve(const Mode& mode, const Job& job, Proposal& proposal) {
   start(mode, job, proposal);
   is_repairing_ = false;
-  broken_team_.reset();
+  broken_teams_.reset();
   const double cost = score_ = bounds_.cost(proposal.seats);
   before_ = proposal.seats;
   rank_candidates();
@@ -162,7 +162,7 @@ bool LocalSearch::is_better(bool wins_ties) {
       (!is_repairing_ && bounds_.shortfall(*formation, seats) > 0) || !suits_plugins())
     return false;
   score_ = score;
-  if (is_repairing_) broken_team_ = bounds_.broken_team();
+  if (is_repairing_) broken_teams_ = bounds_.broken_teams();
   return true;
 }
 

@@ -56,13 +56,14 @@ class LocalSearch {
   [[nodiscard]] bool suits_plugins();
   /// A team that breaks a bound is mended before anything else is tried.
   [[nodiscard]] bool is_suspect(const Seat& seat) const {
-    return broken_team_.value_or(seat.team) == seat.team;
+    return !broken_teams_ || seat.team == broken_teams_->front() ||
+           seat.team == broken_teams_->back();
   }
   [[nodiscard]] bool is_over() const { return steps_left_ == 0 || (is_repairing_ && score_ == 0); }
 
   BoundCheck& bounds_;
   const Mode* mode_ = nullptr;
-  std::optional<std::size_t> broken_team_;
+  std::optional<TeamPair> broken_teams_;
   Job job_;
   Proposal* proposal_ = nullptr;
   bool is_repairing_ = false;

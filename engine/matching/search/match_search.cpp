@@ -38,6 +38,7 @@ void MatchSearch::start(PoolView& view, DatacenterSet open, Goal goal) {
 bool MatchSearch::find(PoolView& view, const TicketTerms& anchor,
                        std::span<const Formation> formations, DatacenterSet open, Goal goal) {
   start(view, open, goal);
+  if (anchor.kind.is_barred) return false;
   required_.assign(1, &anchor);
   const auto partial = std::ranges::find_if_not(formations, &Formation::is_complete);
   const auto is_worth_a_search = [&, &known = ViewTicket::of(anchor)](RuledOut sort) {
@@ -155,6 +156,9 @@ bool MatchSearch::find_with_older(const Formation& formation) {
   if ((is_mutual && wait >= formation.after) || wait >= view_->longest_wait()) return false;
   collect_older(formation);
   return std::ranges::any_of(older_, [&](const TicketTerms* older) {
+    // Bounds that it could not settle with one of them would be as hard with the next.
+    if (older != older_.front() && effort_.is_in_doubt && view_->may_miss_over_bounds())
+      return false;
     required_.push_back(older);
     if (solve(formation)) return true;
     required_.pop_back();
@@ -174,7 +178,7 @@ void MatchSearch::collect_older(const Formation& formation) {
   const Duration least_wait = std::max(formation.after, required_.front()->wait + Duration{1});
   view_->for_each_queue([&](QueueView& queue) {
     ++effort_.steps;
-    if (formation.most[queue.kind.seats] == 0 ||
+    if (formation.most[queue.kind.seats] == 0 || queue.kind.is_barred ||
         view_->wait_of(queue.entries.front()) < least_wait ||
         !(queue.ignores_window ||
           relaxed.window().admits(queue.lowest, queue.highest, queue.window)))

@@ -57,7 +57,8 @@ bool PairSearch::find(PoolView& view, CandidateList::Query query, const TeamFill
 bool PairSearch::search(const PoolView& view, Proposal* near_miss) {
   if (near_miss != nullptr && !has_found_ && repair(view.mode(), *near_miss) && is_done())
     return true;
-  was_cut_ = near_miss != nullptr && view.is_crowded() && !view.mode().is_large();
+  was_cut_ = near_miss != nullptr && view.is_crowded() &&
+             (!view.mode().is_large() || view.mode().bounds().judges_whole_teams());
   if (!was_cut_) fill(view.mode(), view.tickets());
   return is_done();
 }

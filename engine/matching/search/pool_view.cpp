@@ -14,7 +14,7 @@ constexpr std::size_t prefetch_lead = 8;
 constexpr std::size_t most_blocks_kept = 16;
 
 std::uint64_t key_of(Kind kind, bool ignores_window) {
-  return 2 * std::uint64_t{kind.key()} + (ignores_window ? 1 : 0);
+  return 2 * kind.key() + (ignores_window ? 1 : 0);
 }
 
 }  // namespace
@@ -25,7 +25,8 @@ void PoolView::load(const Scope& scope) {
   kind_count_ = 0;
   kind_keys_.clear();
   tickets_ = 0;
-  tickets_read_ = tickets_taken_ = doubts_ = 0;
+  tickets_read_ = tickets_taken_ = 0;
+  doubts_ = scope.doubts;
   longest_wait_ = {};
   last_mark_ = 0;
   copies_.release();
@@ -71,6 +72,7 @@ void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue, Kind 
   if (mode().roles().empty()) kind.roles = mode().roles().any();
   if (!mode().layout().heeds_choices()) kind.factions = mode().layout().any();
 
+  kind.is_barred = kind.is_barred && mode().can_bar();
   const bool ignores_window = Mode::ignores_window(band);
   KindView* alike = find_kind(kind, ignores_window);
   if (alike == nullptr) {
@@ -202,8 +204,8 @@ void PoolView::note_failure(ViewTicket& ticket, std::span<const Formation> forma
   const Formations& all = mode().formations();
   const auto sorts = static_cast<std::uint8_t>((covers(all.complete()) ? from_complete : 0) |
                                                (covers(all.partial()) ? from_partial : 0));
+  doubts_ += is_in_doubt && ticket.gave_up == 0 ? 1U : 0U;
   (is_in_doubt ? ticket.gave_up : ticket.ruled_out) |= sorts;
-  doubts_ += is_in_doubt ? 1 : 0;
   for (const TicketTerms* terms : in_conflict.first(is_in_doubt ? in_conflict.size() : 0)) {
     ViewTicket& other = ViewTicket::of(*terms);
     const std::uint32_t earlier = std::exchange(other.in_conflict_for, ticket.number + 1);

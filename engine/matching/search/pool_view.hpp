@@ -30,6 +30,8 @@ struct Scope {
 
   /// Needed to `take` a ticket, if several variants of it can be in the pool.
   const VariantTable* variants = nullptr;
+  /// The tickets whose searches have run out of their budgets in earlier phases of the tick.
+  std::size_t doubts = 0;
 
   // For explanations.
   std::span<buckets::Band> more_bands{};
@@ -184,7 +186,9 @@ class PoolView {
   [[nodiscard]] bool may_miss_over_bounds() const {
     return mode().has_bounds() && tickets() > small_pool_with_bounds;
   }
-  /// Whether, beyond that, two searches have run out since it was loaded. Most tickets of such a
+  /// Those of the scope, and any since.
+  [[nodiscard]] std::size_t doubts() const { return doubts_; }
+  /// Whether it may miss over bounds, and two searches have run out. Most tickets of such a
   /// pool cannot play, so further searches give up sooner.
   [[nodiscard]] bool is_crowded() const { return doubts_ >= 2 && may_miss_over_bounds(); }
   /// Takes a listed ticket out of the view, and leaves it in its queue.

@@ -27,7 +27,6 @@ void Seeds::bind(PoolView& view, const buckets::SearchMemory* memory) {
   memory_ = memory;
   arrivals_.reset();
   has_listed_due_ = false;
-  doubts_ = 0;
 }
 
 void Seeds::start(std::span<const Formation> formations) {
@@ -86,7 +85,7 @@ void Seeds::choose_scarce_side() {
   for (KindView& kind : view_->kinds()) {
     std::size_t tickets = 0;
     for (const QueueView& queue : kind.queues) tickets += queue.tickets;
-    if (tickets > 0) kinds_.emplace_back(tickets, &kind);
+    if (tickets > 0 && !kind.kind.is_barred) kinds_.emplace_back(tickets, &kind);
   }
   std::ranges::sort(kinds_, std::greater{});
 
@@ -179,7 +178,6 @@ bool Seeds::has_match(ViewTicket& seed, MatchSearch& search) {
         ViewTicket::of(*seat.ticket).matchable_in = mark_;
       return true;
     }
-    doubts_ += search.is_in_doubt() ? 1U : 0U;
     view_->note_failure(seed, formations, search.is_in_doubt(), search.in_conflict());
   }
   return false;

@@ -72,9 +72,6 @@ class Seeds {
     return ticket.matchable_in == mark_;
   }
 
-  /// The searches for seeds that ran out of their budgets, since `bind`.
-  [[nodiscard]] std::size_t doubts() const { return doubts_; }
-
  private:
   struct QueueFront {
     QueueView* queue;
@@ -91,7 +88,6 @@ class Seeds {
   std::optional<std::size_t> arrivals_;
   std::vector<ViewTicket*> due_;
   bool has_listed_due_ = false;
-  std::size_t doubts_ = 0;
 
   std::span<const Formation> complete_;
   std::span<const Formation> partial_;

@@ -10,13 +10,16 @@ void Supply::start(const Mode& mode) {
   by_size_.assign(mode.formations().open().most.size(), 0);
   for_roles_.assign(mode.roles().empty() ? 0 : mode.roles().any() + 1U, 0);
   for_factions_.assign(mode.layout().any() + 1U, 0);
+  exempt_ = {};
   tickets_ = 0;
 }
 
 void Supply::add(Kind kind, std::ptrdiff_t tickets) {
+  if (kind.is_barred) return;
   const auto count = static_cast<std::size_t>(tickets);  // Adding it wraps round if it is negative.
   tickets_ += count;
   by_size_[kind.seats] += count;
+  mode_->headcounts().add(exempt_, kind, count);
   for (std::size_t set = 1; set < for_roles_.size(); ++set) {
     const std::size_t seats = mode_->roles().seats(static_cast<RoleSet>(set));
     for_roles_[set] +=
@@ -43,7 +46,7 @@ bool Supply::may_fill(const Formation& formation) const {
     if (for_factions_[set] + may_stay_empty < mode_->layout().seats(static_cast<FactionSet>(set)))
       return false;
   }
-  return true;
+  return mode_->headcounts().may_fill(exempt_, formation.least_seats);
 }
 
 bool Supply::may_pack(const Formation& formation, Packer& packer) const {

@@ -47,6 +47,7 @@ class Supply {
   // By set, the most seats in it that the tickets could fill.
   std::vector<std::size_t> for_roles_;
   std::vector<std::size_t> for_factions_;
+  Headcounts::ByCap exempt_{};
   std::size_t tickets_ = 0;
 };
 

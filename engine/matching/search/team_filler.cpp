@@ -249,7 +249,8 @@ void TeamFiller::leave(std::size_t position) {
 
 bool TeamFiller::may_keep_bounds(std::size_t from) {
   if (job_.bounds == nullptr) return true;
-  job_.bounds->supply_from(from);
+  // With many teams, it is quicker to keep what was measured of those that have not changed.
+  if (!mode_->is_large()) job_.bounds->supply_from(from);
   if (job_.bounds->shortfall_so_far(sheet_.seats()) == 0) return true;
   ++team_failures_;
   return false;
@@ -280,15 +281,18 @@ bool TeamFiller::keep() {
 void TeamFiller::sum_up_supply() {
   const Roles& roles = mode_->roles();
   const std::size_t sets = roles.any();
-  abilities_.resize((job_.tickets.size() + 1) * sets);
+  const std::size_t columns = sets + mode_->headcounts().caps();
+  abilities_.resize((job_.tickets.size() + 1) * columns);
   for (std::size_t position = job_.tickets.size(); position-- > job_.required;) {
     const TicketTerms& ticket = *job_.tickets[position];
     const bool is_last = position + 1 == ends_[ticket.kind.seats];
-    for (std::size_t set = 0; set < sets; ++set) {
-      const auto able =
-          static_cast<std::uint32_t>(roles.able(ticket, static_cast<RoleSet>(set + 1)));
-      const Ability rest = is_last ? Ability{} : abilities_[(position + 1) * sets + set];
-      abilities_[position * sets + set] = {rest.sum + able, std::max(rest.most, able)};
+    for (std::size_t column = 0; column < columns; ++column) {
+      const auto able = static_cast<std::uint32_t>(
+          column < sets
+              ? roles.able(ticket, static_cast<RoleSet>(column + 1))
+              : ticket.kind.seats - mode_->headcounts().taken(ticket.kind, column - sets));
+      const Ability rest = is_last ? Ability{} : abilities_[(position + 1) * columns + column];
+      abilities_[position * columns + column] = {rest.sum + able, std::max(rest.most, able)};
     }
   }
   steps_ += job_.tickets.size();
@@ -297,20 +301,27 @@ void TeamFiller::sum_up_supply() {
 // Whether the tickets from `from` on could still beat the best.
 bool TeamFiller::may_finish(std::size_t from) {
   const RoleSet any = mode_->roles().any();
-  const std::size_t lacking = job_.least_seats - std::min(job_.least_seats, sheet_.seated());
-  const std::size_t free_seats = sheet_.needing(any);
-  for (std::size_t set = any; set > 0; --set) {
+  const std::size_t caps = mode_->headcounts().caps();
+  const auto supply_in = [&](std::size_t column) {
     std::size_t supply = 0;
     for (std::size_t position = from; position < job_.tickets.size();) {
       const std::size_t size = job_.tickets[position]->kind.seats;
-      const Ability ability = abilities_[position * any + set - 1];
+      const Ability ability = abilities_[position * (any + caps) + column];
       supply += std::min<std::size_t>(ability.sum, wanted_[size] * ability.most);
       position = ends_[size];
     }
+    return supply;
+  };
+  const std::size_t lacking = job_.least_seats - std::min(job_.least_seats, sheet_.seated());
+  const std::size_t free_seats = sheet_.needing(any);
+  for (std::size_t set = any; set > 0; --set) {
     const std::size_t needed = set == any ? free_seats : sheet_.needing(static_cast<RoleSet>(set));
-    if (free_seats >= lacking + needed - std::min(needed, supply)) continue;
+    if (free_seats >= lacking + needed - std::min(needed, supply_in(set - 1))) continue;
     team_failures_ += set == any ? 0 : 1;
     return false;
+  }
+  for (std::size_t cap = 0; cap < caps; ++cap) {
+    if (supply_in(any + cap) + sheet_.room_under(cap) < lacking) return false;
   }
   return true;
 }

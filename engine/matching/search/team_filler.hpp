@@ -100,12 +100,13 @@ class TeamFiller {
   std::vector<std::size_t> tried_teams_;
   std::size_t team_failures_ = 0;  // Dead ends that another choice of teams might have avoided.
 
-  /// For a set of roles, over the candidates of one size from some position on.
+  /// The seats that they can fill in a set of roles, or outside a cap, over the candidates of one
+  /// size from some position on.
   struct Ability {
     std::uint32_t sum = 0;
     std::uint32_t most = 0;
   };
-  std::vector<Ability> abilities_;  // By position and set. Empty until the first dead end.
+  std::vector<Ability> abilities_;  // By position, and set or cap. Empty until the first dead end.
 
   // Each has an entry for every ticket on the sheet that is not counted.
   std::vector<Constraints> constraints_;  // With spares.

@@ -14,7 +14,7 @@ void WindowCount::rule_out(PoolView& view) {
   tickets_.clear();
   view.for_each_queue([&](QueueView& queue) {
     for (ViewTicket* ticket = view.first(queue); ticket != nullptr; ticket = view.after(*ticket)) {
-      if ((ticket->ruled_out & from_complete) != 0) continue;
+      if ((ticket->ruled_out & from_complete) != 0 || ticket->kind.is_barred) continue;
       if (ticket->ignores_window) {
         seats -= ticket->kind.seats;
         continue;

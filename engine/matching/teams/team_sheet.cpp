@@ -19,6 +19,8 @@ void TeamSheet::start(const Mode& mode, std::span<const std::uint8_t> lineup) {
       vacancies_[team * words_ + word] = vacant[word];
     ++team;
   }
+  caps_ = mode.headcounts().caps();
+  if (caps_ > 0) rooms_.assign(mode.headcounts().rooms().begin(), mode.headcounts().rooms().end());
   sizes_ = lineup.empty() ? 0 : std::ranges::max(lineup) + 1U;
   quotas_.assign(sizes_ * teams_.size(), 0);
   for_each_party(lineup, mode.layout(),
@@ -32,9 +34,30 @@ void TeamSheet::pop() {
   seats_.pop_back();
   if (words_ > 0) mode_->roles().give_back(vacancies_of(team), ticket->roles());
   if (sizes_ > 0) ++quota(team, seats);
+  if (caps_ > 0) count_heads(ticket->kind, team, 1);
   teams_[team].free += seats;
   teams_[team].used -= seats;
   seated_ -= seats;
+}
+
+// A running match may be over a cap already, so its sheet has none.
+bool TeamSheet::is_within_caps(const TicketTerms& ticket, std::size_t team) {
+  if (ticket.is_playing) caps_ = 0;
+  for (std::size_t cap = 0; cap < caps_; ++cap) {
+    if (mode_->headcounts().taken(ticket.kind, cap) >
+        std::min(rooms_[team * caps_ + cap], room_under(cap)))
+      return false;
+  }
+  return true;
+}
+
+void TeamSheet::count_heads(Kind kind, std::size_t team, std::ptrdiff_t sign) {
+  for (std::size_t cap = 0; cap < caps_; ++cap) {
+    const std::size_t change =
+        static_cast<std::size_t>(sign) * mode_->headcounts().taken(kind, cap);
+    rooms_[team * caps_ + cap] += change;
+    rooms_[teams_.size() * caps_ + cap] += change;
+  }
 }
 
 bool TeamSheet::are_alike(std::size_t one, std::size_t other) const {
@@ -44,7 +67,7 @@ bool TeamSheet::are_alike(std::size_t one, std::size_t other) const {
   };
   return teams_[one].free == teams_[other].free && teams_[one].used == teams_[other].used &&
          teams_[one].faction == teams_[other].faction && have_equal(quotas_, sizes_) &&
-         have_equal(vacancies_, words_);
+         have_equal(vacancies_, words_) && have_equal(rooms_, caps_);
 }
 
 std::size_t TeamSheet::needing(RoleSet roles) const {

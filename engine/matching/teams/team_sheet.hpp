@@ -15,8 +15,8 @@ struct Proposal {
   std::vector<Seat> seats;
 };
 
-/// The teams of a match as they fill: their seats, party sizes, roles and factions. It grows and
-/// shrinks like a stack.
+/// The teams of a match as they fill: their seats, party sizes, roles, factions and headcounts. It
+/// grows and shrinks like a stack.
 class TeamSheet {
  public:
   /// With a `lineup`, each team takes only the parties that it has there.
@@ -32,9 +32,11 @@ class TeamSheet {
     const std::size_t seats = ticket.kind.seats;
     if (seats > chosen.free || (ticket.kind.factions & chosen.faction) == 0 ||
         (sizes_ > 0 && (seats >= sizes_ || quota(team, seats) == 0)) ||
+        (caps_ > 0 && !is_within_caps(ticket, team)) ||
         (words_ > 0 && !mode_->roles().take(vacancies_of(team), ticket.roles())))
       return false;
     if (sizes_ > 0) --quota(team, seats);
+    if (caps_ > 0) count_heads(ticket.kind, team, -1);
     chosen.free -= seats;
     chosen.used += seats;
     seated_ += seats;
@@ -48,6 +50,11 @@ class TeamSheet {
   /// How many free seats, in all teams, only a player who accepts one of `roles` can fill.
   [[nodiscard]] std::size_t needing(RoleSet roles) const;
   [[nodiscard]] std::size_t needing(RoleSet roles, std::size_t team) const;
+
+  /// How many more players it can take who fall under a cap of the mode's `Headcounts`.
+  [[nodiscard]] std::size_t room_under(std::size_t cap) const {
+    return caps_ == 0 ? limits::seats : rooms_[teams_.size() * caps_ + cap];
+  }
 
   [[nodiscard]] std::size_t used(std::size_t team) const { return teams_[team].used; }
   [[nodiscard]] std::size_t free(std::size_t team) const { return teams_[team].free; }
@@ -67,6 +74,8 @@ class TeamSheet {
   };
 
   [[nodiscard]] std::size_t manned_factions() const;
+  [[nodiscard]] bool is_within_caps(const TicketTerms& ticket, std::size_t team);
+  void count_heads(Kind kind, std::size_t team, std::ptrdiff_t sign);
   [[nodiscard]] Roles::Vacancies vacancies_of(std::size_t team) {
     return std::span{vacancies_}.subspan(team * words_, words_);
   }
@@ -80,6 +89,8 @@ class TeamSheet {
   std::size_t sizes_ = 0;
   std::vector<std::uint64_t> vacancies_;  // `words_` for each team.
   std::size_t words_ = 0;
+  std::vector<std::size_t> rooms_;  // `caps_` for each team, and for all teams.
+  std::size_t caps_ = 0;
   std::vector<Seat> seats_;
   std::size_t seated_ = 0;
 };

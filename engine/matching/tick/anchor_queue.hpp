@@ -32,7 +32,8 @@ class AnchorQueue {
     }
   };
 
-  void push(Cursor cursor, ViewTicket* ticket);
+  /// Or drops it, at the end of its queue.
+  void move_first_to(ViewTicket* ticket);
 
   PoolView* view_ = nullptr;
   Duration least_wait_{};

@@ -27,7 +27,6 @@ void MatchDriver::open(const Scope& scope, const buckets::SearchMemory* memory, 
   seeds_.bind(view_, memory);
   allowance_ = std::move(allowance);
   matches_ = &matches;
-  doubts_ = 0;
 }
 
 bool MatchDriver::may_match() {
@@ -99,7 +98,6 @@ bool MatchDriver::search_for(ViewTicket& anchor) {
 
 void MatchDriver::note_failure(ViewTicket& anchor, bool is_in_doubt, Group in_conflict) {
   anchor.failed_in = pass_;
-  doubts_ += is_in_doubt && anchor.gave_up == 0 ? 1U : 0U;
   view_.note_failure(anchor, formations_, is_in_doubt, in_conflict);
 }
 

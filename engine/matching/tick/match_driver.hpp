@@ -41,8 +41,6 @@ class MatchDriver {
   /// Makes every match that there is in one complete formation.
   void make_all(const Formation& formation);
 
-  /// The searches that ran out of their budgets since `open`.
-  [[nodiscard]] std::size_t doubts() const { return doubts_ + seeds_.doubts(); }
   [[nodiscard]] PluginFault& fault() { return search_.fault(); }
 
  private:
@@ -75,7 +73,6 @@ class MatchDriver {
   PoolView view_;
   Allowance allowance_;
   MatchList* matches_ = nullptr;
-  std::size_t doubts_ = 0;
 
   // Of the present pass.
   std::span<const Formation> formations_;

@@ -63,7 +63,7 @@ void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
   const bool may_match = driver_->may_match();
   if (may_match) driver_->serve_oldest_first(mode.formations().all(), least_wait);
   awake.is_done = awake.is_done || !may_match || !driver_->may_match();
-  awake.doubts = driver_->doubts();
+  awake.scope.doubts = driver_->view().doubts();
   driver_->close();
 }
 
@@ -101,7 +101,7 @@ void PoolWorker::match_across(AwakePool& awake) {
       driver_->serve_oldest_first(formations.partial(), least_wait);
     }
   }
-  awake.doubts += driver_->doubts();
+  awake.scope.doubts = driver_->view().doubts();
   driver_->close();
 }
 
@@ -115,7 +115,7 @@ PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
     pool.memory.reset();
   } else {
     if (!wake_scheduler_) wake_scheduler_ = std::make_unique<WakeScheduler>();
-    alarm = std::min(alarm, wake_scheduler_->schedule(pool, awake.scope, awake.doubts));
+    alarm = std::min(alarm, wake_scheduler_->schedule(pool, awake.scope));
   }
   for (buckets::Band& band : awake.scope.bands)
     band.for_each_queue([](buckets::Queue& queue) { queue.forget_arrivals(); });

@@ -18,7 +18,6 @@ struct AwakePool {
   Scope scope{};
   bool is_stopped = false;  ///< It is allowed no match.
   bool is_done = false;     ///< No later phase could make one.
-  std::size_t doubts = 0;
 };
 
 /// Runs the phases of a tick on whatever pools and bands its task is given. It holds the results,

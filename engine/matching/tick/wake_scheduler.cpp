@@ -40,9 +40,9 @@ void WakeScheduler::wake(buckets::Pool& pool, const Scope& scope) {
   }
 }
 
-Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope, std::size_t doubts) {
+Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope) {
   const Mode& mode = *scope.mode;
-  const bool backs_off = doubts >= (mode.has_bounds() ? 1 : least_doubts_to_back_off);
+  const bool backs_off = scope.doubts >= (mode.has_bounds() ? 1 : least_doubts_to_back_off);
   const Time next_tick = scope.now + Duration{1};
   look_at(scope, pool.memory.get());
   const bool is_hopeless = seeds_.scarce_side() == 0;

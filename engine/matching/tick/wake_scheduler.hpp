@@ -20,9 +20,8 @@ class WakeScheduler {
   /// At the start of the pool's tick: forgets what no longer holds, and lists what is due.
   static void wake(buckets::Pool& pool, const Scope& scope);
 
-  /// A time before which the pool, if it does not change, has no match. `doubts` are the searches
-  /// of this tick that ran out of their budgets.
-  [[nodiscard]] Time schedule(buckets::Pool& pool, const Scope& scope, std::size_t doubts);
+  /// A time before which the pool, if it does not change, has no match.
+  [[nodiscard]] Time schedule(buckets::Pool& pool, const Scope& scope);
 
  private:
   void look_ahead(const Scope& scope, const buckets::SearchMemory* memory, Duration ahead);

@@ -106,5 +106,29 @@ TEST(Crowd, SolosDoNotLoseEverySeatBesideAScarceRoleToParties) {
   EXPECT_THAT(host.games[0].tickets(), testing::IsSupersetOf(oldest));
 }
 
+TEST(Crowd, MedicsAndPartiesThatBreakABoundDoNotHideThoseWhoCanPlay) {
+  ModeRules squads = mode(5, 2);
+  squads.bounds = {
+      {.name = "medics",
+       .measure = {.statistic = Statistic::count, .attribute = "medic", .per_team = true},
+       .at_most = Limit{2}}};
+  Host host{squads};
+  const std::array medic{Attribute{"medic", "yes"}};
+  const std::array other{Attribute{"medic", ""}};
+  for (int count = 0; count < 1000; ++count) {
+    host.party({1500, 1500, 1500}, {.attributes = medic});
+    host.solo(1500, {.attributes = medic});
+    host.admit(0s);
+  }
+  std::vector<TicketId> others;
+  for (int second = 0; second < 6; ++second) {
+    ASSERT_TRUE(host.games.empty());
+    others.push_back(host.solo(1540 + 10 * second, {.attributes = other}));
+    host.tick(second * 1s);
+  }
+  ASSERT_EQ(host.shapes(), std::vector<std::string>{"1+1+1+1+1 v 1+1+1+1+1"});
+  EXPECT_THAT(host.games[0].tickets(), testing::IsSupersetOf(others));
+}
+
 }  // namespace
 }  // namespace muster::test
