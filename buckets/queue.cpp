@@ -54,8 +54,8 @@ std::span<const Entry> Queue::oldest(std::size_t count) {
   return entries.subspan(begin, count);
 }
 
-std::span<const Entry> Queue::all() {
-  // Or a ticket that stays at the front would keep a trail of erased entries behind it.
+// Or a ticket that stays at the front would keep a trail of erased entries behind it.
+std::span<Entry> Queue::sweep_front() {
   constexpr std::size_t swept_tickets = 32;
   std::ignore = oldest(swept_tickets);
   return in_order();

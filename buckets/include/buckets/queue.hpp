@@ -81,7 +81,9 @@ class Queue {
   void pop(std::size_t count);
 
   /// Every entry, oldest first, with erased ones among them. It stays valid through `strike`.
-  [[nodiscard]] std::span<const Entry> all();
+  [[nodiscard]] std::span<const Entry> all() {
+    return is_clean() ? std::span{entries_}.subspan(head_) : sweep_front();
+  }
   /// Erases an entry of `all`, and moves no other. `tidy` must follow the last one.
   void strike(const Entry& entry) {
     entries_[static_cast<std::size_t>(&entry - entries_.data())].slot = no_slot;
@@ -94,7 +96,7 @@ class Queue {
   void forget_arrivals();
 
   /// The queue must not be empty.
-  [[nodiscard]] const Entry& front() { return oldest(1).front(); }
+  [[nodiscard]] const Entry& front() { return is_clean() ? entries_[head_] : oldest(1).front(); }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
@@ -104,6 +106,9 @@ class Queue {
   [[nodiscard]] std::int32_t highest_rating() const { return highest_rating_; }
 
  private:
+  /// In order, and without erased entries. A tick asks that of every queue, and most are.
+  [[nodiscard]] bool is_clean() const { return late_ == 0 && head_ + size_ == entries_.size(); }
+  [[nodiscard]] std::span<Entry> sweep_front();
   [[nodiscard]] std::span<Entry> in_order();
   void grow();
   void forget(std::size_t count);

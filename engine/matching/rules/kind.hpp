@@ -24,9 +24,9 @@ struct Kind {
   /// it.
   bool is_barred : 1 = false;
 
-  [[nodiscard]] static Kind of(const buckets::KeyedQueue& queue) {
+  [[nodiscard]] static Kind of(buckets::KeyedQueue::Key key) {
     Kind kind;
-    std::memcpy(static_cast<void*>(&kind), &queue.key, sizeof kind);
+    std::memcpy(static_cast<void*>(&kind), &key, sizeof kind);
     return kind;
   }
   [[nodiscard]] buckets::KeyedQueue::Key key() const {

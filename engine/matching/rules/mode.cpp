@@ -50,6 +50,7 @@ Mode::Mode(ModeRules rules, const Catalog& catalog)
 
 Mode Mode::without(std::string_view name) const {
   Mode mode = *this;
+  mode.has_waived_ = true;
   mode.group_rules_.waive(name);
   mode.bounds_.waive(name);
   mode.can_bar_ = can_bar_ && mode.bounds_.required() == bounds_.required();
@@ -157,6 +158,13 @@ Kind Mode::kind_as_asked(const TicketRecord& ticket) const {
           .players = ticket.party_size,
           .roles = roles_.accepted_by_any(ticket),
           .factions = layout_.accepted_by_all(ticket)};
+}
+
+Kind Mode::without_waived(Kind kind) const {
+  if (roles_.empty()) kind.roles = roles_.any();
+  if (!layout_.heeds_choices()) kind.factions = layout_.any();
+  kind.is_barred = kind.is_barred && can_bar_;
+  return kind;
 }
 
 Kind Mode::kind_of(const TicketRecord& ticket) const {

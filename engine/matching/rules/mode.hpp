@@ -53,8 +53,6 @@ class Mode {
     return !bounds_.required().empty() || !rules_.plugins.team_rules.empty();
   }
   [[nodiscard]] bool has_preferences() const { return !bounds_.preferences().empty(); }
-  /// Whether `Kind::is_barred` holds. A plug-in may change its mind, and a bound may be waived.
-  [[nodiscard]] bool can_bar() const { return can_bar_; }
   /// Whether a rule treats factions of the same size differently.
   [[nodiscard]] bool tells_factions_apart() const;
 
@@ -91,6 +89,10 @@ class Mode {
   /// The record must be followed by its values.
   [[nodiscard]] Kind kind_of(const TicketRecord& ticket) const;
 
+  /// The key of the kind that it has here, if it was queued before some rule was waived.
+  [[nodiscard]] buckets::KeyedQueue::Key as_heeded(buckets::KeyedQueue::Key queued) const {
+    return has_waived_ ? without_waived(Kind::of(queued)).key() : queued;
+  }
   /// Completes the terms of a ticket that is not plain. They must have what its queue knows.
   void read(TicketTerms& ticket, std::pmr::memory_resource& memory) const;
 
@@ -134,6 +136,7 @@ class Mode {
 
  private:
   [[nodiscard]] Kind kind_as_asked(const TicketRecord& ticket) const;
+  [[nodiscard]] Kind without_waived(Kind kind) const;
   [[nodiscard]] FactionSet factions_barred_to(const TicketRecord& ticket,
                                               const CompiledValues& values) const;
 
@@ -149,7 +152,8 @@ class Mode {
   std::size_t team_count_;
   std::size_t seats_;
   bool has_plain_rules_;
-  bool can_bar_;
+  bool can_bar_;  // Not if a plug-in may change its mind, or what bars a ticket may be waived.
+  bool has_waived_ = false;
   buckets::BandKey band_width_;
   Points band_origin_;  // A multiple of the width, at or below every rating.
 };

@@ -38,6 +38,7 @@ void CandidateList::start(PoolView& view, const Query& query) {
   view_ = &view;
   query_ = query;
   has_roles_ = !mode.roles().empty();
+  has_caps_ = mode.headcounts().caps() > 0 && query.formation->fill != Formation::Fill::backfill;
   is_choosy_ = query.required.size() > 1 || !query.excluded.empty() || query.heeds_lists ||
                query.bounds != nullptr || query.formation->all_after > Duration{};
   scarce_ = {};
@@ -141,22 +142,22 @@ void CandidateList::open(KindView& kind) {
   const double window = std::min<double>(kind.window, state.max_spread);
   QueueView* const home = std::to_address(
       std::ranges::lower_bound(kind.queues, home_floor_, {}, &QueueView::band_floor));
-  Cursor cursor{.kind = &kind,
-                .below = home,
-                .above = home,
-                .least_floor = std::max(range.floor, range.highest - window) -
-                               static_cast<double>(mode.band_width()),
-                .most_floor = std::min(range.ceiling, range.lowest + window),
-                .distance = 0,
-                .usable = usable,
-                .wanted = wanted,
-                .is_uniform = is_uniform};
+  // In place: a copy would go through the stack, and stall on reading that back.
+  Cursor& cursor = cursors_.emplace_back();
+  cursor.kind = &kind;
+  cursor.below = cursor.above = home;
+  cursor.least_floor =
+      std::max(range.floor, range.highest - window) - static_cast<double>(mode.band_width());
+  cursor.most_floor = std::min(range.ceiling, range.lowest + window);
+  cursor.usable = usable;
+  cursor.wanted = wanted;
+  cursor.is_uniform = is_uniform;
   aim(cursor);
-  if (cursor.distance != no_band) cursors_.push_back(cursor);
+  if (cursor.distance == no_band) cursors_.pop_back();
 }
 
 // Finds the distance to the cursor's next band.
-void CandidateList::aim(Cursor& cursor) const {
+[[gnu::always_inline]] inline void CandidateList::aim(Cursor& cursor) const {
   const std::span<const QueueView> queues = cursor.kind->queues;
   cursor.distance = no_band;
   if (cursor.below != queues.data() &&
@@ -171,10 +172,10 @@ void CandidateList::aim(Cursor& cursor) const {
 // meet have no effect on whom it gets.
 bool CandidateList::widen() {
   if (cursors_.empty()) return false;
-  const Points nearest = std::ranges::min(cursors_, {}, &Cursor::distance).distance;
+  Points nearest = no_band;
+  for (const Cursor& cursor : cursors_) nearest = std::min(nearest, cursor.distance);
   radius_ = std::max<Points>(radius_, 0);
   while (radius_ < nearest) radius_ += std::max(view_->mode().band_width(), radius_ / 4);
-
   std::erase_if(cursors_, [this](Cursor& cursor) {
     while (cursor.distance <= radius_) {
       const Points distance = cursor.distance;
@@ -193,7 +194,7 @@ bool CandidateList::widen() {
   return true;
 }
 
-void CandidateList::read_next_bands(Cursor& cursor) {
+[[gnu::always_inline]] inline void CandidateList::read_next_bands(Cursor& cursor) {
   const std::span<const QueueView> queues = cursor.kind->queues;
   while (cursor.above != std::to_address(queues.end()) &&
          cursor.above->band_floor == home_floor_ + cursor.distance)
@@ -285,7 +286,7 @@ bool CandidateList::has_enough_like(const TicketTerms& ticket, std::size_t usabl
   seats_ += ticket.kind.seats;
   for (unsigned factions = ticket.kind.factions; factions != 0; factions &= factions - 1)
     for_faction_[position_of(factions)] += ticket.kind.seats;
-  view_->mode().headcounts().add(exempt_, ticket.kind);
+  if (has_caps_) view_->mode().headcounts().add(exempt_, ticket.kind);
   if (!has_roles_) return;
   const Roles& roles = view_->mode().roles();
   for (std::size_t role = 0; role < roles.size(); ++role) {
@@ -313,7 +314,7 @@ bool CandidateList::may_suffice(std::size_t seats, RoleSet plentiful) const {
         mode.layout().seats(static_cast<FactionSet>(1U << faction)))
       return false;
   }
-  return formation.fill == Formation::Fill::backfill || mode.headcounts().may_fill(exempt_, seats);
+  return !has_caps_ || mode.headcounts().may_fill(exempt_, seats);
 }
 
 // From the highest bits down: the party's size, in a mode with roles the wait and then the number

@@ -107,6 +107,7 @@ class CandidateList {
   Query query_;
   AvoidIndex required_lists_;
   bool has_roles_ = false;
+  bool has_caps_ = false;
   bool is_choosy_ = false;  // Whether `is_wanted` has more to do than to leave the anchor out.
   Requirement scarce_;
   Points home_floor_ = 0;

@@ -195,6 +195,14 @@ void MatchSearch::collect_older(const Formation& formation) {
   }
 }
 
+// From now on, only the anchor's best of the proposal's data centres is open.
+void MatchSearch::keep_datacenter() {
+  const Mode& mode = view_->mode();
+  if (!mode.ping() || mode.bounds().reads_ping()) return;
+  for (const Seat& seat : proposal_.seats) open_ &= seat.ticket->datacenters;
+  open_ = set_of(best_datacenter({&required_.front()->record, 1}, open_));
+}
+
 void MatchSearch::tighten() {
   const Mode& mode = view_->mode();
   if (mode.is_large() || !mode.roles().empty() || mode.has_preferences()) return;
@@ -205,6 +213,7 @@ void MatchSearch::tighten() {
       return ViewTicket::of(*seat.ticket).queue->band_floor == floor;
     });
   };
+  keep_datacenter();
   for (int round = 0; round < most_tightenings && !is_in_one_band(); ++round) {
     // Those who ignore windows ignore this limit too.
     const Points spread = spread_of(proposal_.seats);
@@ -214,19 +223,13 @@ void MatchSearch::tighten() {
   }
 }
 
-// The match stays in the anchor's best data centre, unless a measure reads pings.
 void MatchSearch::follow_preferences(std::size_t required) {
   const Mode& mode = view_->mode();
   if (!mode.has_preferences() || goal_ == Goal::any) return;
   required_.resize(required);
-  DatacenterSet datacenters = open_;
-  if (mode.ping() && !mode.bounds().reads_ping()) {
-    for (const Seat& seat : proposal_.seats) datacenters &= seat.ticket->datacenters;
-    datacenters = set_of(best_datacenter({&required_.front()->record, 1}, datacenters));
-  }
+  keep_datacenter();
   Constraints& constraints = cases_.constraints();
-  constraints.reset(mode.group_rules(), datacenters,
-                    mode.window().max_spread(view_->longest_wait()));
+  constraints.reset(mode.group_rules(), open_, mode.window().max_spread(view_->longest_wait()));
   for (const TicketTerms* ticket : required_) constraints.add(*ticket);
   cases_.improve(required_, proposal_);
 }

@@ -54,6 +54,7 @@ class MatchSearch {
   [[nodiscard]] bool find_in(const Formation& formation);
   [[nodiscard]] bool find_with_older(const Formation& formation);
   void collect_older(const Formation& formation);
+  void keep_datacenter();
   void tighten();
   void follow_preferences(std::size_t required);
   [[nodiscard]] bool solve(const Formation& formation, double max_spread = infinity);

@@ -13,8 +13,8 @@ constexpr std::size_t prefetch_lead = 8;
 /// Kept by every worker, the tickets of a rush would add up to megabytes.
 constexpr std::size_t most_blocks_kept = 16;
 
-std::uint64_t key_of(Kind kind, bool ignores_window) {
-  return 2 * kind.key() + (ignores_window ? 1 : 0);
+std::uint64_t key_of(buckets::KeyedQueue::Key kind, bool ignores_window) {
+  return 2 * kind + (ignores_window ? 1 : 0);
 }
 
 }  // namespace
@@ -46,20 +46,22 @@ void PoolView::load(const Scope& scope) {
 
 void PoolView::add_queues(std::span<buckets::Band> bands) {
   assert(std::ranges::is_sorted(bands, {}, &buckets::Band::key));
+  // Kinds are handled as whole words: reading one back from its bytes stalls the processor.
+  const std::uint64_t one_player = Kind{.seats = 1, .players = 1}.key();
+  const std::uint64_t any_place = Kind{0, 0, mode().roles().any(), mode().layout().any()}.key();
   for (buckets::Band& band : bands) {
-    for (std::uint8_t size = 0; buckets::Queue & queue : band.queues()) {
-      ++size;
-      if (!queue.empty())
-        add_queue(band, queue, {size, size, mode().roles().any(), mode().layout().any()}, true);
+    for (std::uint64_t kind = any_place; buckets::Queue & queue : band.queues()) {
+      kind += one_player;
+      if (!queue.empty()) add_queue(band, queue, kind, true);
     }
-    for (buckets::KeyedQueue& keyed : band.keyed_queues()) {
-      if (!keyed.queue.empty()) add_queue(band, keyed.queue, Kind::of(keyed), false);
+    for (auto& [kind, queue] : band.keyed_queues()) {
+      if (!queue.empty()) add_queue(band, queue, mode().as_heeded(kind), false);
     }
   }
 }
 
-void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue, Kind kind,
-                         bool is_plain) {
+void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue,
+                         buckets::KeyedQueue::Key key, bool is_plain) {
   std::span<const buckets::Entry> entries = queue.all();
   if (const std::int64_t since_ns = to_ns(scope_.queued_since);
       entries.front().seniority.queued_at_ns < since_ns) {
@@ -68,16 +70,12 @@ void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue, Kind 
                entries.end()};
     if (entries.empty()) return;
   }
-  // An explanation may have waived the rules under which the queue was filled.
-  if (mode().roles().empty()) kind.roles = mode().roles().any();
-  if (!mode().layout().heeds_choices()) kind.factions = mode().layout().any();
-
-  kind.is_barred = kind.is_barred && mode().can_bar();
+  const Kind kind = Kind::of(key);
   const bool ignores_window = Mode::ignores_window(band);
-  KindView* alike = find_kind(kind, ignores_window);
+  KindView* alike = find_kind(key, ignores_window);
   if (alike == nullptr) {
     if (kind_count_ == kinds_.size()) kinds_.emplace_back();
-    kind_keys_.push_back(key_of(kind, ignores_window));
+    kind_keys_.push_back(key_of(key, ignores_window));
     alike = &kinds_[kind_count_++];
     alike->kind = kind;
     alike->ignores_window = ignores_window;
@@ -85,23 +83,24 @@ void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue, Kind 
     alike->queues.clear();
   }
   const Duration wait = wait_of(entries.front());
-  alike->queues.push_back(
-      {.band_floor = mode().floor_of(band.key()),
-       .lowest = queue.lowest_rating(),
-       .highest = queue.highest_rating(),
-       .window = mode().window().own_window(wait, queue.lowest_rating(), queue.highest_rating()),
-       .kind = kind,
-       .entries = entries,
-       .tickets = queue.size(),
-       .queue = &queue,
-       .kind_number = static_cast<std::uint32_t>(alike - kinds_.data()),
-       .is_plain = is_plain,
-       .ignores_window = ignores_window});
-  alike->window = std::max(alike->window, alike->queues.back().window);
+  // Field by field: a copy would go through the stack, and stall on reading that back.
+  QueueView& added = alike->queues.emplace_back();
+  added.band_floor = mode().floor_of(band.key());
+  added.lowest = queue.lowest_rating();
+  added.highest = queue.highest_rating();
+  added.window = mode().window().own_window(wait, added.lowest, added.highest);
+  added.kind = kind;
+  added.entries = entries;
+  added.tickets = queue.size();
+  added.queue = &queue;
+  added.kind_number = static_cast<std::uint32_t>(alike - kinds_.data());
+  added.is_plain = is_plain;
+  added.ignores_window = ignores_window;
+  alike->window = std::max(alike->window, added.window);
   longest_wait_ = std::max(longest_wait_, wait);
 }
 
-KindView* PoolView::find_kind(Kind kind, bool ignores_window) {
+KindView* PoolView::find_kind(buckets::KeyedQueue::Key kind, bool ignores_window) {
   const auto key = std::ranges::find(kind_keys_, key_of(kind, ignores_window));
   return key == kind_keys_.end() ? nullptr : &kinds_.begin()[key - kind_keys_.begin()];
 }
@@ -143,7 +142,7 @@ ViewTicket& PoolView::new_ticket() {
   if (tickets_read_ == blocks_.size() * block_size)
     blocks_.push_back(std::make_unique_for_overwrite<Block>());
   ViewTicket& ticket = *std::construct_at(
-      &(*blocks_[tickets_read_ / block_size])[tickets_read_ % block_size].ticket);
+      &(*blocks_[tickets_read_ / block_size])[tickets_read_ % block_size].ticket, *blank_);
   ticket.number = static_cast<std::uint32_t>(tickets_read_++);
   return ticket;
 }
@@ -169,7 +168,7 @@ ViewTicket* PoolView::find(const TicketRecord& record) {
 }
 
 std::pair<QueueView*, const buckets::Entry*> PoolView::entry_of(const TicketRecord& record) {
-  KindView* const kind = find_kind(mode().kind_of(record), record.ignores_window);
+  KindView* const kind = find_kind(mode().kind_of(record).key(), record.ignores_window);
   if (kind == nullptr) return {};
   const Points floor = mode().floor_of(mode().band_of(record.rating, false));
   for (QueueView& queue :

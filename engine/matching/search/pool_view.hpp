@@ -208,8 +208,9 @@ class PoolView {
   using Block = std::array<Place, 64>;
 
   void add_queues(std::span<buckets::Band> bands);
-  void add_queue(const buckets::Band& band, buckets::Queue& queue, Kind kind, bool is_plain);
-  [[nodiscard]] KindView* find_kind(Kind kind, bool ignores_window);
+  void add_queue(const buckets::Band& band, buckets::Queue& queue, buckets::KeyedQueue::Key key,
+                 bool is_plain);
+  [[nodiscard]] KindView* find_kind(buckets::KeyedQueue::Key kind, bool ignores_window);
   [[nodiscard]] ViewTicket& new_ticket();
   void read_more(QueueView& queue);
   [[nodiscard]] std::pair<QueueView*, const buckets::Entry*> entry_of(const TicketRecord& record);
@@ -228,6 +229,8 @@ class PoolView {
   std::uint32_t last_mark_ = 0;
 
   std::vector<std::unique_ptr<Block>> blocks_;
+  /// Copying it is quicker than the string instruction with which a compiler would clear one.
+  const std::unique_ptr<const ViewTicket> blank_ = std::make_unique<ViewTicket>();
   std::size_t tickets_read_ = 0;
   std::pmr::monotonic_buffer_resource copies_{std::pmr::new_delete_resource()};
 };

@@ -68,8 +68,9 @@ void Seeds::choose() {
   are_scarce_side_ =
       memory_ == nullptr || scarce_side_ <= cost * (memory_->due.size() + arrivals());
   if (are_scarce_side_) {
-    std::ranges::stable_sort(queues_, {},
-                             [](const QueueFront& front) { return front.queue->band_floor; });
+    const auto floor_of = [](const QueueFront& front) { return front.queue->band_floor; };
+    if (!std::ranges::is_sorted(queues_, {}, floor_of))
+      std::ranges::stable_sort(queues_, {}, floor_of);
     return;
   }
   if (!std::exchange(has_listed_due_, true)) list_due();

@@ -116,15 +116,21 @@ void WindowCount::for_each_low_end(const Visit& visit) {
 }
 
 void WindowCount::add(std::size_t begin, std::size_t end, std::int32_t players) {
-  for (const auto& [position, change] : {std::pair{begin, players}, {end, -players}}) {
-    std::size_t node = tree_.size() / 2 + position;
-    tree_[node].most = tree_[node].sum += change;
-    for (node /= 2; node > 0; node /= 2) {
-      const Node& first = tree_[2 * node];
-      const Node& second = tree_[2 * node + 1];
-      tree_[node] = {first.sum + second.sum, std::max(first.most, first.sum + second.most)};
-    }
+  std::size_t low = tree_.size() / 2 + begin;
+  std::size_t high = tree_.size() / 2 + end;
+  tree_[low].most = tree_[low].sum += players;
+  tree_[high].most = tree_[high].sum -= players;
+  const auto join_children = [this](std::size_t node) {
+    const Node first = tree_[2 * node];
+    const Node second = tree_[2 * node + 1];
+    tree_[node] = {first.sum + second.sum, std::max(first.most, first.sum + second.most)};
+  };
+  // Both ends climb together, until their paths meet.
+  for (low /= 2, high /= 2; low != high; low /= 2, high /= 2) {
+    join_children(low);
+    join_children(high);
   }
+  for (; low > 0; low /= 2) join_children(low);
 }
 
 }  // namespace muster::matching

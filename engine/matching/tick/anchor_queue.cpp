@@ -13,8 +13,10 @@ void AnchorQueue::start(PoolView& view, Order order, Duration least_wait, std::s
     if (party_size != 0 && kind.kind.seats != party_size) continue;
     for (QueueView& queue : kind.queues) {
       if (queue.tickets == 0 || view.wait_of(queue.entries.front()) < least_wait) continue;
-      cursors_.push_back({order == Order::oldest_first ? 0 : queue.band_floor,
-                          queue.entries.front().seniority, &queue, nullptr});
+      Cursor& cursor = cursors_.emplace_back();
+      cursor.band = order == Order::oldest_first ? 0 : queue.band_floor;
+      cursor.seniority = queue.entries.front().seniority;
+      cursor.queue = &queue;
     }
   }
   std::make_heap(cursors_.begin(), cursors_.end());

@@ -31,7 +31,7 @@ QueueCounts count_tickets(std::span<buckets::Band> bands) {
   };
   for (buckets::Band& band : bands) {
     for (const buckets::KeyedQueue& keyed : band.keyed_queues())
-      add(keyed.queue.size(), Kind::of(keyed).players);
+      add(keyed.queue.size(), Kind::of(keyed.key).players);
     for (std::size_t size = 1; size <= band.largest_party(); ++size) add(band.count(size), size);
   }
   return counts;
