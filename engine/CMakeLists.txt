@@ -37,10 +37,10 @@ add_library(muster_engine STATIC
   matching/rules/demands.cpp
   matching/rules/distance.cpp
   matching/rules/formations.cpp
-  matching/rules/gauge.cpp
   matching/rules/headcounts.cpp
   matching/rules/layout.cpp
   matching/rules/measure.cpp
+  matching/rules/measurer.cpp
   matching/rules/mode.cpp
   matching/rules/party_rating.cpp
   matching/rules/ping_limit.cpp

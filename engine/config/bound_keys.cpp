@@ -164,15 +164,15 @@ void read(const Setting& setting, PartyValue& value) {
       setting.one_of({"own", "mean", "least", "most", "union", "intersection"}));
 }
 
-void read_party(const Setting& setting, Reading& reading) {
+void read_party(const Setting& setting, AttributeReading& reading) {
   read(setting, reading.party.emplace());
 }
 
-void read_missing(const Setting& setting, Reading& reading) {
+void read_missing(const Setting& setting, AttributeReading& reading) {
   reading.missing = static_cast<IfMissing>(setting.one_of({"reject", "any", "empty"}));
 }
 
-void read_default(const Setting& setting, Reading& reading) {
+void read_default(const Setting& setting, AttributeReading& reading) {
   if (!setting.is_number()) return setting.read(reading.default_value);
   double number = 0;
   setting.read(number);

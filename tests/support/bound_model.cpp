@@ -10,7 +10,7 @@ namespace {
 constexpr double tolerance = 1e-9;
 
 std::optional<double> own_number(Party ticket, const ModelPlayer& player,
-                                 const std::string& attribute, const Reading& reading,
+                                 const std::string& attribute, const AttributeReading& reading,
                                  DatacenterId place) {
   if (attribute == "rating") return player.rating;
   if (attribute == "level") return ticket->level;
@@ -46,8 +46,8 @@ double limit_for(const Limit& limit, int sign, WaitRule usual, Party ticket,
   return sign * value;
 }
 
-std::vector<double> numbers_of(Party ticket, const std::string& attribute, const Reading& reading,
-                               DatacenterId place) {
+std::vector<double> numbers_of(Party ticket, const std::string& attribute,
+                               const AttributeReading& reading, DatacenterId place) {
   std::vector<double> own;
   for (const ModelPlayer& player : ticket->players) {
     if (const auto number = own_number(ticket, player, attribute, reading, place))

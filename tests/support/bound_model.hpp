@@ -15,7 +15,8 @@ namespace muster::test {
 /// What each player of the ticket counts with, but for those who are left out. It can read
 /// "rating", "ping", "level" and "skill".
 [[nodiscard]] std::vector<double> numbers_of(Party ticket, const std::string& attribute,
-                                             const Reading& reading, DatacenterId place = {});
+                                             const AttributeReading& reading,
+                                             DatacenterId place = {});
 
 /// A mode's `bounds`, written out plainly. A player has a role only if they list no other.
 class BoundModel {

@@ -45,9 +45,9 @@ Limit any_limit(double start, double step, std::optional<WaitRule> by = {}) {
   return limit;
 }
 
-Reading any_reading_of_skill() {
+AttributeReading any_reading_of_skill() {
   using enum PartyValue;
-  Reading reading{one_of({own, mean, least, most})};
+  AttributeReading reading{one_of({own, mean, least, most})};
   if (one_in(2))
     reading.missing = IfMissing::any;
   else
@@ -88,7 +88,8 @@ Bound any_bound_on_numbers(const ModeRules& rules) {
 Bound any_bound_on_items(const ModeRules& rules) {
   using enum Statistic;
   const auto any_reading = [] {
-    return Reading{one_of({PartyValue::own, PartyValue::all_items, PartyValue::common_items})};
+    return AttributeReading{
+        one_of({PartyValue::own, PartyValue::all_items, PartyValue::common_items})};
   };
   Bound bound{
       .measure = {one_of({count, count, distinct, repeats, common, each}), "kit", any_reading()}};

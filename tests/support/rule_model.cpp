@@ -28,7 +28,7 @@ Duration longest_wait(const std::vector<Party>& group, Time now) {
 
 bool are_near(const DimensionRule& rule, Party ours, Party theirs, const std::vector<Party>& group,
               Time now) {
-  Reading reading = rule.reading;
+  AttributeReading reading = rule.reading;
   reading.party = reading.party.value_or(PartyValue::mean);
   const double within =
       limit_for(with_usual_rate(rule.within, rule.relaxation, rule.growth_per_second), 1,

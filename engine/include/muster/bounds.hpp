@@ -57,12 +57,12 @@ enum class IfMissing : std::uint8_t {
 };
 
 /// How a rule reads an attribute. What is absent is as is usual for that kind of rule.
-struct Reading {
+struct AttributeReading {
   std::optional<PartyValue> party{};
   std::optional<IfMissing> missing{};
   std::optional<std::string> default_value{};
 
-  bool operator==(const Reading&) const = default;
+  bool operator==(const AttributeReading&) const = default;
 };
 
 enum class Statistic : std::uint8_t {
@@ -85,7 +85,7 @@ struct Measure {
   Statistic statistic = Statistic::each;
   /// An attribute, or else "rating", "ping" (to the match's data centre) or "player" (the id).
   std::string attribute{};
-  Reading reading{};
+  AttributeReading reading{};
   /// If there are any, other items are left out, and a player's number is how many they have.
   std::vector<std::string> items{};
   std::string role{};                   ///< If set, only those who get this role.

@@ -67,7 +67,7 @@ struct DimensionRule {
   /// A ticket that has waited this long no longer insists. The others in its match still may.
   std::optional<Duration> relax_after{};
   Relaxation relaxation{};  ///< Of `within`.
-  Reading reading{};
+  AttributeReading reading{};
   /// For `shared_item`: each player votes for the first of their items that all have.
   bool vote = false;
 

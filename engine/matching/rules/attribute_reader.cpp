@@ -6,8 +6,8 @@
 
 namespace muster::matching {
 
-AttributeReader::AttributeReader(std::string name, Type type, const Reading& reading,
-                                 const Reading& usual, bool knows_built_ins)
+AttributeReader::AttributeReader(std::string name, Type type, const AttributeReading& reading,
+                                 const AttributeReading& usual, bool knows_built_ins)
     : name_{std::move(name)},
       type_{type},
       party_{reading.party.value_or(usual.party.value())},

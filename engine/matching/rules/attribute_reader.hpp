@@ -21,8 +21,8 @@ class AttributeReader {
   enum class Type : std::uint8_t { number, list };
 
   /// What `reading` leaves open is as in `usual`.
-  AttributeReader(std::string name, Type type, const Reading& reading, const Reading& usual,
-                  bool knows_built_ins = false);
+  AttributeReader(std::string name, Type type, const AttributeReading& reading,
+                  const AttributeReading& usual, bool knows_built_ins = false);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] IfMissing if_missing() const { return if_missing_; }

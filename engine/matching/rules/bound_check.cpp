@@ -54,18 +54,18 @@ void BoundCheck::choose(const Bounds::Alternative* alternative, DatacenterSet da
 }
 
 void BoundCheck::limit_supply(Group tickets, const Formation& formation) {
-  gauge_.limit_supply(tickets, formation);
+  measurer_.limit_supply(tickets, formation);
   longest_to_come_ = {};
   for (const TicketTerms* ticket : tickets)
     longest_to_come_ = std::max(longest_to_come_, ticket->wait);
 }
 
 void BoundCheck::forget_supply() {
-  gauge_.start(*mode_);
+  measurer_.start(*mode_);
   longest_to_come_ = longest_in_pool_;
 }
 
-void BoundCheck::look_at(const Gauge::Subject& subject) {
+void BoundCheck::look_at(const Measurer::Subject& subject) {
   subject_ = subject;
   broken_teams_.reset();
   is_final_ = std::ranges::all_of(subject.open_seats, [](std::size_t open) { return open == 0; });
@@ -127,10 +127,10 @@ bool BoundCheck::may_meet(Group group, const TicketTerms* one_more) {
   };
   if (mode_->bounds().names_factions() && std::ranges::all_of(seats_, has_one_faction)) {
     seat_by_faction();
-    look_at({.seats = seats_, .open_seats = open_seats_, .known = Gauge::Known::factions});
+    look_at({.seats = seats_, .open_seats = open_seats_, .known = Measurer::Known::factions});
   } else {
     open_seats_.assign(1, mode_->seats());
-    look_at({.seats = seats_, .open_seats = open_seats_, .known = Gauge::Known::nothing});
+    look_at({.seats = seats_, .open_seats = open_seats_, .known = Measurer::Known::nothing});
   }
   return least_shortfall() == 0;
 }
@@ -144,7 +144,7 @@ bool BoundCheck::may_keep_counts(Group tickets, std::size_t least_seats) {
     if (measure.statistic != Statistic::count || measure.between_teams ||
         measure.factions != mode_->layout().any())
       return true;
-    const auto [counted, others] = gauge_.counted_and_not(tickets, measure);
+    const auto [counted, others] = measurer_.counted_and_not(tickets, measure);
     const auto teams = static_cast<double>(measure.per_team ? mode_->team_count() : 1);
     const auto lacking = static_cast<double>(least_seats) - static_cast<double>(others);
     if (node.at_most && excess_over(lacking / teams, node.at_most->for_match(waits), false) > 0)
@@ -205,7 +205,7 @@ double BoundCheck::cost(std::span<const Seat> seats) {
   in_each_datacenter([&] {
     double sum = 0;
     for (const auto [measure, weight] : mode_->bounds().preferences()) {
-      for (const Interval value : gauge_.take(subject_, measure)) sum += weight * value.low;
+      for (const Interval value : measurer_.take(subject_, measure)) sum += weight * value.low;
     }
     least = std::min(least, sum);
   });
@@ -229,7 +229,7 @@ double BoundCheck::shortfall_of(const Bounds::Node& node) {
   const bool is_among = node.kind == Bound::Kind::among;
   Interval reference = Interval::exactly(node.constant);
   if (node.reference && !is_among) {
-    const std::span<const Interval> taken = gauge_.take(subject_, *node.reference);
+    const std::span<const Interval> taken = measurer_.take(subject_, *node.reference);
     if (taken.empty() || taken.front().is_unknown()) return 0;
     reference = taken.front();
   }
@@ -237,13 +237,13 @@ double BoundCheck::shortfall_of(const Bounds::Node& node) {
   const double most = node.at_most ? node.at_most->for_match(waits_) : 0;
   double sum = 0;
   const std::span<const Interval> taken =
-      gauge_.take(subject_, node.measure, is_among ? node.reference : std::nullopt);
+      measurer_.take(subject_, node.measure, is_among ? node.reference : std::nullopt);
   for (std::size_t at = 0; at < taken.size(); ++at) {
     if (taken[at].is_unknown()) continue;
     const Interval value = compared(taken[at], reference, node.kind);
     const double excess = (node.at_least ? excess_over(-value.high, -least, node.is_strict) : 0) +
                           (node.at_most ? excess_over(value.low, most, node.is_strict) : 0);
-    if (excess > 0 && !broken_teams_) broken_teams_ = gauge_.teams_behind(at);
+    if (excess > 0 && !broken_teams_) broken_teams_ = measurer_.teams_behind(at);
     sum += excess;
   }
   return sum;
@@ -252,7 +252,7 @@ double BoundCheck::shortfall_of(const Bounds::Node& node) {
 double BoundCheck::shortfall_of_group(const Bounds::Node& node) {
   double sum = 0;
   double least = infinity;
-  const bool is_settled = is_final_ && subject_.known == Gauge::Known::teams;
+  const bool is_settled = is_final_ && subject_.known == Measurer::Known::teams;
   double holding = 0;  // Until the teams are settled, none is sure to.
   for (const std::size_t member : node.members) {
     const double shortfall = shortfall_of(mode_->bounds().nodes()[member]);

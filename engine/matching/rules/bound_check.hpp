@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "matching/rules/gauge.hpp"
+#include "matching/rules/measurer.hpp"
 #include "matching/rules/plugin_rule.hpp"
 
 namespace muster::matching {
@@ -28,7 +28,7 @@ class BoundCheck {
   /// Open seats can be taken only by these, and the teams will have the sizes of `formation`.
   void limit_supply(Group tickets, const Formation& formation);
   /// Of those, only by the ones from that position on.
-  void supply_from(std::size_t position) { gauge_.supply_from(position); }
+  void supply_from(std::size_t position) { measurer_.supply_from(position); }
   /// By anybody again.
   void forget_supply();
 
@@ -56,7 +56,7 @@ class BoundCheck {
   [[nodiscard]] const Bounds::Conjunction& conjunction() const {
     return alternative_ != nullptr ? alternative_->nodes : mode_->bounds().required();
   }
-  void look_at(const Gauge::Subject& subject);
+  void look_at(const Measurer::Subject& subject);
   void look_at(std::span<const Seat> seats, bool has_open_seats);
   [[nodiscard]] bool has_no_faction(const TicketTerms& ticket);
   void seat_by_faction();
@@ -79,9 +79,9 @@ class BoundCheck {
   // Both are empty unless this is a backfill.
   std::span<const std::size_t> offered_;
   std::vector<double> excused_;  // By node.
-  Gauge gauge_;
+  Measurer measurer_;
 
-  Gauge::Subject subject_;
+  Measurer::Subject subject_;
   bool is_final_ = false;  // No seat is open.
   Waits waits_;
   std::string_view broken_rule_;

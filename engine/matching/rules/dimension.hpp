@@ -15,7 +15,7 @@ class BuiltInDimension {
  public:
   /// `number` is its position in the mode's `dimensions`.
   BuiltInDimension(const DimensionRule& rule, std::size_t number, AttributeReader::Type type,
-                   const Reading& usual)
+                   const AttributeReading& usual)
       : reader_{rule.kind == DimensionRule::Kind::solos_apart ? "" : rule.attribute, type,
                 rule.reading, usual},
         relax_after_{rule.relax_after.value_or(Duration::max())},

@@ -22,7 +22,9 @@ class Distance : public BuiltInDimension {
                 WaitRule::own,
                 rule.growth_per_second} {}
 
-  [[nodiscard]] static Reading usual_reading() { return {PartyValue::mean, IfMissing::reject}; }
+  [[nodiscard]] static AttributeReading usual_reading() {
+    return {PartyValue::mean, IfMissing::reject};
+  }
   [[nodiscard]] const RelaxingLimit& within() const { return within_; }
 
   /// Its least and its greatest number, or nothing if it has none.

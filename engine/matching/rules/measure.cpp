@@ -33,7 +33,7 @@ double deviation_of(std::span<const double> numbers, double mean) {
 }
 
 // Either is at its extremes with the fewest or the most players, who all have an extreme value.
-Interval sum_or_mean(Statistic statistic, double sum, double count, ToCome more) {
+Interval sum_or_mean(Statistic statistic, double sum, double count, OpenSeats more) {
   Interval result = Interval::none();
   for (const std::size_t players : {std::min(more.least, more.most), more.most}) {
     const auto added = static_cast<double>(players);
@@ -82,7 +82,8 @@ void CompiledMeasure::compile(const TicketRecord& ticket, CompiledValues& values
   end_section(values, section, begin);
 }
 
-std::optional<Interval> statistic_of(Statistic statistic, std::span<double> numbers, ToCome more) {
+std::optional<Interval> statistic_of(Statistic statistic, std::span<double> numbers,
+                                     OpenSeats more) {
   const Interval supply = more.values;
   const std::size_t open = supply.low > supply.high ? 0 : more.most;
   const auto count = static_cast<double>(numbers.size());

@@ -60,7 +60,7 @@ struct CompiledMeasure {
 };
 
 /// The numbers that open seats may still add.
-struct ToCome {
+struct OpenSeats {
   std::size_t least = 0;
   std::size_t most = 0;
   Interval values{};
@@ -68,7 +68,7 @@ struct ToCome {
 
 /// Empty if there is nothing to take it of. It reorders `numbers`.
 [[nodiscard]] std::optional<Interval> statistic_of(Statistic statistic, std::span<double> numbers,
-                                                   ToCome more = {});
+                                                   OpenSeats more = {});
 /// The same for the values of teams.
 [[nodiscard]] std::optional<Interval> statistic_of(Statistic statistic,
                                                    std::span<const Interval> teams,

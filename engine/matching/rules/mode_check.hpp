@@ -60,7 +60,7 @@ void check_bounds(const ModeRules& mode, ModeCheck& check);
 // Parts of those. `key` is what the message blames.
 void check_limit(const Limit& limit, RelaxingLimit::Side side, const std::string& key,
                  ModeCheck& check);
-void check_reading(const Reading& reading, bool is_number, const std::string& key,
+void check_reading(const AttributeReading& reading, bool is_number, const std::string& key,
                    ModeCheck& check);
 
 }  // namespace muster::matching

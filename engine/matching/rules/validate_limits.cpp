@@ -65,7 +65,8 @@ void check_dimension(const DimensionRule& rule, ModeCheck& check) {
                 key, "have relax_after_seconds only with each ticket's own wait");
   check.require(!rule.vote || rule.kind == shared_item, key, "vote only on a shared_item");
   if (rule.kind == solos_apart)
-    return check.require(rule.reading == Reading{}, key, "read no attribute for solos_apart");
+    return check.require(rule.reading == AttributeReading{}, key,
+                         "read no attribute for solos_apart");
   const std::optional<PartyValue> party = rule.reading.party;
   if (rule.kind == demand) {
     check.require(rule.attribute != "rating", key,
@@ -100,7 +101,7 @@ void check_limit(const Limit& limit, Side side, const std::string& key, ModeChec
   }
 }
 
-void check_reading(const Reading& reading, bool is_number, const std::string& key,
+void check_reading(const AttributeReading& reading, bool is_number, const std::string& key,
                    ModeCheck& check) {
   const auto& [party, missing, default_value] = reading;
   check.require(party <= PartyValue::common_items && missing <= IfMissing::empty, key,

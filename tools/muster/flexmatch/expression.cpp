@@ -28,7 +28,7 @@ void require_free_name(const std::string& name, Type type, const Object& rule) {
 }
 
 // In a ticket, an empty list cannot be told from a missing one.
-Reading reading_of(Type type, const Json* given, const Object& rule) {
+AttributeReading reading_of(Type type, const Json* given, const Object& rule) {
   if (given == nullptr)
     return {.missing = type == Type::list ? IfMissing::empty : IfMissing::reject};
   if (type == Type::number) {
@@ -43,7 +43,8 @@ Reading reading_of(Type type, const Json* given, const Object& rule) {
     items.push_back(item);
   }
   const std::string list = fmt::to_string(fmt::join(items, "|"));
-  return list.empty() ? Reading{.missing = IfMissing::empty} : Reading{.default_value = list};
+  return list.empty() ? AttributeReading{.missing = IfMissing::empty}
+                      : AttributeReading{.default_value = list};
 }
 
 PartyValue party_list_of(const Object& rule) {

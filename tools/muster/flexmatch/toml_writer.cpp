@@ -71,7 +71,7 @@ void set(Keys& keys, std::string_view key, const Value& value) {
   keys.push_back(fmt::format("{} = {}", key, value));
 }
 
-void add(Keys& keys, const Reading& reading) {
+void add(Keys& keys, const AttributeReading& reading) {
   const auto& [party, missing, given] = reading;
   if (party) set(keys, "party", as_text(*party));
   if (missing)

@@ -16,7 +16,7 @@ void learn_rare(Vocabulary::Mode& mode, const std::string& name, bool is_number 
   if (is_number) add_name(mode.numeric_attributes, name);
 }
 
-bool is_combined_as_number(const Reading& reading) {
+bool is_combined_as_number(const AttributeReading& reading) {
   return reading.party >= PartyValue::mean && reading.party <= PartyValue::most;
 }
 

@@ -12,7 +12,7 @@ using TeamPair = std::array<std::size_t, 2>;
 
 /// Takes a mode's measures of some tickets, whose teams may have open seats. Searches change a
 /// team or two at a step, so it keeps what it has measured of the others until the next `start`.
-class Gauge {
+class Measurer {
  public:
   /// Of where the tickets play.
   enum class Known : std::uint8_t { nothing, factions, teams };

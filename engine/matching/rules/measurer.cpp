@@ -1,11 +1,11 @@
-#include "matching/rules/gauge.hpp"
+#include "matching/rules/measurer.hpp"
 
 #include <algorithm>
 #include <numeric>
 
 namespace muster::matching {
 
-void Gauge::start(const Mode& mode) {
+void Measurer::start(const Mode& mode) {
   mode_ = &mode;
   measures_ = mode.bounds().measures().size();
   supply_.assign(measures_, {});
@@ -14,7 +14,7 @@ void Gauge::start(const Mode& mode) {
   knows_teams_ = false;
 }
 
-void Gauge::limit_supply(Group tickets, const Formation& formation) {
+void Measurer::limit_supply(Group tickets, const Formation& formation) {
   formation_ = &formation;
   knows_teams_ = false;
   counts_all_.assign(measures_, true);
@@ -38,8 +38,8 @@ void Gauge::limit_supply(Group tickets, const Formation& formation) {
 }
 
 template <class Visit>
-void Gauge::for_each_player(const CompiledMeasure& measure, const TicketTerms& ticket,
-                            const Visit& visit) const {
+void Measurer::for_each_player(const CompiledMeasure& measure, const TicketTerms& ticket,
+                               const Visit& visit) const {
   const bool has_lists = measure.source == CompiledMeasure::Source::items;
   Section rest = has_lists ? section_of(ticket.values, measure.section) : Section{};
   for (std::size_t player = 0; player < ticket.kind.players; ++player) {
@@ -54,8 +54,8 @@ void Gauge::for_each_player(const CompiledMeasure& measure, const TicketTerms& t
   }
 }
 
-std::pair<std::size_t, std::size_t> Gauge::counted_and_not(Group tickets,
-                                                           const CompiledMeasure& measure) const {
+std::pair<std::size_t, std::size_t> Measurer::counted_and_not(
+    Group tickets, const CompiledMeasure& measure) const {
   std::size_t counted = 0;
   std::size_t seats = 0;
   for (const TicketTerms* ticket : tickets) {
@@ -65,8 +65,8 @@ std::pair<std::size_t, std::size_t> Gauge::counted_and_not(Group tickets,
   return {counted, seats - counted};
 }
 
-double Gauge::number_of(const CompiledMeasure& measure, const TicketTerms& ticket,
-                        std::size_t player) const {
+double Measurer::number_of(const CompiledMeasure& measure, const TicketTerms& ticket,
+                           std::size_t player) const {
   switch (measure.source) {
     case CompiledMeasure::Source::team_rating:
       return from_points(mode_->rules().balance_on == BalanceOn::players
@@ -82,12 +82,13 @@ double Gauge::number_of(const CompiledMeasure& measure, const TicketTerms& ticke
   }
 }
 
-bool Gauge::is_measured(const CompiledMeasure& measure, std::size_t team, std::size_t other) const {
+bool Measurer::is_measured(const CompiledMeasure& measure, std::size_t team,
+                           std::size_t other) const {
   return team == whole_match ? (mode_->layout().teams()[other].bit & measure.factions) != 0
                              : other == team;
 }
 
-std::size_t Gauge::sure_to_come(std::size_t number, std::size_t team) const {
+std::size_t Measurer::sure_to_come(std::size_t number, std::size_t team) const {
   if (formation_ == nullptr || !counts_all_[number] || chosen_.is_in_use ||
       formation_->sizes.is_packed)
     return 0;
@@ -105,7 +106,7 @@ std::size_t Gauge::sure_to_come(std::size_t number, std::size_t team) const {
   return players;
 }
 
-void Gauge::update_teams() {
+void Measurer::update_teams() {
   const std::span<const Seat> seats = subject_->seats;
   const std::uint64_t version = ++last_version_;
   const auto touch = [&](Team& team) {
@@ -134,7 +135,7 @@ void Gauge::update_teams() {
   }
 }
 
-void Gauge::take_of_teams(std::size_t number) {
+void Measurer::take_of_teams(std::size_t number) {
   update_teams();
   const FactionSet factions = mode_->bounds().measures()[number].factions;
   for (std::size_t team = 0; team < teams_.size(); ++team) {
@@ -155,12 +156,12 @@ void Gauge::take_of_teams(std::size_t number) {
   }
 }
 
-std::optional<TeamPair> Gauge::teams_behind(std::size_t interval) const {
+std::optional<TeamPair> Measurer::teams_behind(std::size_t interval) const {
   if (extremes_ || result_teams_.empty()) return extremes_;
   return TeamPair{result_teams_[interval], result_teams_[interval]};
 }
 
-std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
+std::size_t Measurer::gather(const CompiledMeasure& measure, std::size_t team) {
   numbers_.clear();
   items_.clear();
   const std::span<const Seat> seats = team == whole_match ? subject_->seats : teams_[team].seats;
@@ -183,7 +184,7 @@ std::size_t Gauge::gather(const CompiledMeasure& measure, std::size_t team) {
   return open;
 }
 
-void Gauge::choose_items(const CompiledMeasure& reference) {
+void Measurer::choose_items(const CompiledMeasure& reference) {
   const bool is_open = gather(reference, whole_match) > 0;
   const bool is_union = reference.statistic == Statistic::distinct;
   std::ranges::sort(items_);
@@ -198,8 +199,8 @@ void Gauge::choose_items(const CompiledMeasure& reference) {
   chosen_.may_shrink = is_open && !is_union;
 }
 
-std::span<const Interval> Gauge::take(const Subject& subject, std::size_t measure,
-                                      std::optional<std::size_t> among) {
+std::span<const Interval> Measurer::take(const Subject& subject, std::size_t measure,
+                                         std::optional<std::size_t> among) {
   const std::span<const CompiledMeasure> measures = mode_->bounds().measures();
   const CompiledMeasure& taken = measures[measure];
   const auto is_unknown = [&](const CompiledMeasure& one) {
@@ -230,7 +231,7 @@ std::span<const Interval> Gauge::take(const Subject& subject, std::size_t measur
   return results_;
 }
 
-void Gauge::take_of(std::size_t number, std::size_t team, std::vector<Interval>& values) {
+void Measurer::take_of(std::size_t number, std::size_t team, std::vector<Interval>& values) {
   const CompiledMeasure& measure = mode_->bounds().measures()[number];
   const std::size_t open = gather(measure, team);
   const auto add = [&](Interval value) {
@@ -264,7 +265,7 @@ void Gauge::take_of(std::size_t number, std::size_t team, std::vector<Interval>&
   }
 }
 
-Interval Gauge::count_items(Statistic statistic, std::size_t open) {
+Interval Measurer::count_items(Statistic statistic, std::size_t open) {
   std::ranges::sort(items_);
   double distinct = 0;
   double common = 0;
