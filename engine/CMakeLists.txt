@@ -45,6 +45,7 @@ add_library(muster_engine STATIC
   matching/rules/party_rating.cpp
   matching/rules/ping_limit.cpp
   matching/rules/plugin_rule.cpp
+  matching/rules/rating_window.cpp
   matching/rules/roles.cpp
   matching/rules/rule_set.cpp
   matching/rules/same_attributes.cpp
@@ -61,9 +62,12 @@ add_library(muster_engine STATIC
   matching/search/local_search.cpp
   matching/search/match_check.cpp
   matching/search/match_search.cpp
+  matching/search/neighbour_search.cpp
   matching/search/pair_search.cpp
   matching/search/policy_search.cpp
   matching/search/pool_view.cpp
+  matching/search/prices.cpp
+  matching/search/rating_cost.cpp
   matching/search/seeds.cpp
   matching/search/substitution.cpp
   matching/search/supply.cpp
@@ -84,6 +88,7 @@ add_library(muster_engine STATIC
   matching/tick/matcher.cpp
   matching/tick/offers.cpp
   matching/tick/pool_worker.cpp
+  matching/tick/price_setter.cpp
   matching/tick/reconfiguration.cpp
   matching/tick/recovery.cpp
   matching/tick/running_match.cpp
@@ -97,6 +102,10 @@ add_library(muster_engine STATIC
   parties/parties.cpp
   parties/registry.cpp
   plugins/self_test.cpp
+  ratings/elo.cpp
+  ratings/glicko2.cpp
+  ratings/odds.cpp
+  ratings/openskill.cpp
   ratings/profiles.cpp
   ratings/ratings.cpp)
 add_library(Muster::engine ALIAS muster_engine)

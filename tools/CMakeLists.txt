@@ -22,6 +22,7 @@ add_library(muster_input STATIC
   muster/flexmatch/translation.cpp
   muster/input/columns.cpp
   muster/input/csv.cpp
+  muster/input/games_file.cpp
   muster/input/input_error.cpp
   muster/input/labels.cpp
   muster/input/moments.cpp
@@ -40,7 +41,7 @@ add_library(muster_input STATIC
 set_target_properties(muster_input PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(muster_input PUBLIC muster)
 target_link_libraries(muster_input
-  PUBLIC Muster::toml absl::flat_hash_map absl::strings fmt::fmt
+  PUBLIC Muster::toml absl::flat_hash_map absl::flat_hash_set absl::strings fmt::fmt
   PRIVATE absl::time nlohmann_json::nlohmann_json PkgConfig::utf8proc utf8cpp
     ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
 muster_target_defaults(muster_input)
@@ -69,6 +70,8 @@ add_executable(muster
   muster/generate.cpp
   muster/import.cpp
   muster/output_file.cpp
+  muster/rate.cpp
+  muster/rating/replay.cpp
   muster/report/comparison.cpp
   muster/report/findings.cpp
   muster/report/study.cpp
@@ -76,6 +79,7 @@ add_executable(muster
   muster/simulation/director.cpp
   muster/simulation/event_writer.cpp
   muster/simulation/games.cpp
+  muster/simulation/match_quality.cpp
   muster/simulation/simulation.cpp
   muster/simulation/submission.cpp
   muster/simulation/summary.cpp

@@ -9,7 +9,7 @@ void read(const Setting& setting, Missing& missing) {
 }
 
 void read(const Setting& setting, RatingMethod& method) {
-  method = static_cast<RatingMethod>(setting.one_of({"elo", "royale"}));
+  method = static_cast<RatingMethod>(setting.one_of({"elo", "royale", "glicko2", "openskill"}));
 }
 
 void read(const Setting& setting, decltype(RatingRules::performance)& weights) {
@@ -58,6 +58,13 @@ void read_section(const Setting& table, RatingRules& rules) {
       {"performance", into<&RatingRules::performance>},
       {"max_performance", into<&RatingRules::max_performance>},
       {"by_role", into<&RatingRules::by_role>},
+      {"size_advantage", into<&RatingRules::size_advantage>},
+      {"season", into<&RatingRules::season>},
+      {"season_keep", into<&RatingRules::season_keep>},
+      {"deviation", into<&RatingRules::deviation>},
+      {"volatility", into<&RatingRules::volatility>},
+      {"period_seconds", into<&RatingRules::period>},
+      {"beta", into<&RatingRules::beta>},
   });
   read_table(table, keys, "ratings", rules);
 }

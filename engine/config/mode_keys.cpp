@@ -36,6 +36,10 @@ void read(const Setting& setting, WindowRule& rule) {
   rule = static_cast<WindowRule>(setting.one_of({"mutual", "oldest"}));
 }
 
+void read(const Setting& setting, Strategy& strategy) {
+  strategy = static_cast<Strategy>(setting.one_of({"eager", "patient"}));
+}
+
 void read(const Setting& setting, PartyRating& method) {
   method = static_cast<PartyRating>(setting.one_of({"max", "average", "weighted"}));
 }
@@ -178,6 +182,11 @@ constexpr auto mode_keys = std::to_array<Key<ModeRules>>({
     {"team_gap_growth_per_second", into<&ModeRules::team_gap_growth_per_second>},
     {"bounds", into<&ModeRules::bounds>},
     {"preferences", into<&ModeRules::preferences>},
+    {"base_ping_over_best", into<&ModeRules::base_ping_over_best>},
+    {"ping_over_best_growth_per_second", into<&ModeRules::ping_over_best_growth_per_second>},
+    {"strategy", into<&ModeRules::strategy>},
+    {"target_wait_seconds", into<&ModeRules::target_wait>},
+    {"window_per_deviation", into<&ModeRules::window_per_deviation>},
     {"lobby", [](const Setting& table, ModeRules& mode) { read_section(table, mode.lobby); }},
     {"ratings", [](const Setting& table, ModeRules& mode) { read_section(table, mode.ratings); }},
 });

@@ -11,9 +11,11 @@
 namespace muster::hub {
 namespace {
 
-Standing standing_in(const Profile& profile, const ModeRules& mode) {
+Standing standing_in(const Profile& profile, const ModeRules& mode, Time now) {
   const auto known = profile.modes.find(mode.name);
-  return known == profile.modes.end() ? Standing{mode.ratings.initial} : known->second;
+  const Standing stored =
+      known == profile.modes.end() ? Standing{mode.ratings.initial} : known->second;
+  return standing_at(now, stored, mode.ratings);
 }
 
 }  // namespace
@@ -25,6 +27,7 @@ Result<TicketId> TicketBuilder::enqueue(Time now, std::span<const Entrant> entra
       std::ranges::find(rules_.modes, matchmaker_.name_of(wish.mode), &ModeRules::name);
   if (mode == rules_.modes.end()) return Refusal{Code::unknown_mode, "the rules have no such mode"};
 
+  now_ = now;
   clear_lists();
   for (const auto& [name, value] : wish.attributes) lists_.attributes.push_back({name, value});
   for (const Entrant& entrant : entrants) list(entrant, wish, *mode);
@@ -56,7 +59,7 @@ void TicketBuilder::clear_lists() {
 void TicketBuilder::list(const Entrant& entrant, const Wish& wish, const ModeRules& mode) {
   const bool is_complete = entrant.rating && entrant.streak && entrant.recent;
   const Profile profile = is_complete ? Profile{} : profiles_.get(entrant.id).value_or(Profile{});
-  const Standing standing = standing_in(profile, mode);
+  const Standing standing = standing_in(profile, mode, now_);
 
   if (!entrant.rating) {
     list_ratings(entrant, wish, profile, mode, true);
@@ -91,21 +94,24 @@ void TicketBuilder::list_ratings(const Entrant& entrant, const Wish& wish, const
     return entrant.attributes.contains(name) || wish.attributes.contains(name) ||
            std::ranges::any_of(lists_.attributes, has_it);
   };
-  const auto add = [&](const std::string& role, double rating) {
-    const std::string name = attributes::rating(role, mode.name);
-    if (is_given(name) || (!role.empty() && is_given(attributes::rating(role)))) return;
+  const auto add = [&](const std::string& name, double number) {
+    if (is_given(name)) return;
     std::array<char, 32> text{};
-    char* const end = std::to_chars(text.begin(), text.end(), rating).ptr;
+    char* const end = std::to_chars(text.begin(), text.end(), number).ptr;
     lists_.attributes.push_back({lists_.texts.emplace_back(name),
                                  lists_.texts.emplace_back(text.data(), end),
                                  lists_.players.size()});
   };
-  const double usual = standing_in(profile, mode).rating;
-  if (!is_first) add({}, usual);
+  const Standing usual = standing_in(profile, mode, now_);
+  if (!is_first) add(attributes::rating({}, mode.name), usual.rating);
+  if (mode.window_per_deviation > 0 && usual.deviation > 0)
+    add(std::string{attributes::deviation}, usual.deviation);
   for (const Role& role : mode.roles) {
+    if (!mode.ratings.by_role || is_given(attributes::rating(role.name))) continue;
     const auto known = profile.modes.find(standing_key(mode.name, role.name));
-    if (mode.ratings.by_role)
-      add(role.name, known == profile.modes.end() ? usual : known->second.rating);
+    add(attributes::rating(role.name, mode.name),
+        known == profile.modes.end() ? usual.rating
+                                     : standing_at(now_, known->second, mode.ratings).rating);
   }
 }
 

@@ -45,6 +45,8 @@ class TicketBuilder final : public TicketDesk {
   const ProfileStore& profiles_;
   const Rules& rules_;
   std::deque<TicketId> cancels_;
+  // Of the ticket being built.
+  Time now_;
   Lists lists_;
 };
 

@@ -100,9 +100,10 @@ void Games::vacate(Game& game, Seat& seat) {
 
 // The result comes first, so that it is in the profiles before anybody can queue again.
 void Games::finish(Game& game, EndReason reason, const GameResult& result) {
-  context_.outbox.post(
-      &LobbyListener::on_game_ended,
-      {context_.now(), reason, record_of(game, result, context_.host.matchmaker), game.ratings});
+  GameRecord record = record_of(game, result, context_.host.matchmaker);
+  record.time = context_.now();
+  context_.outbox.post(&LobbyListener::on_game_ended,
+                       {context_.now(), reason, std::move(record), game.ratings});
   std::vector<SavedTicket> too_late;
   for (const Seat& seat : game.seats) {
     const auto is_waiting = [&](const Seat& mate) {

@@ -90,7 +90,7 @@ Game game_for(const Match& match, const ModeRules& rules, std::string_view datac
             .ranked = match.ranked,
             .datacenter = match.datacenter,
             .rules = rules.lobby,
-            .ratings = rules.ratings};
+            .ratings = rating_rules_of(rules)};
   std::size_t players = 0;
   for (const Team& team : match.teams) {
     game.teams.push_back({team.faction, {team.bots.begin(), team.bots.end()}});

@@ -19,7 +19,7 @@ Engine::Engine(Rules rules, const Options& options)
       tasks_{options},
       store_{active_rules_, options, tasks_},
       admission_{store_, active_rules_, options},
-      matcher_{tasks_, store_},
+      matcher_{tasks_, store_, price_setter_},
       offers_{store_, active_rules_, tasks_, options.max_offers},
       reconfiguration_{active_rules_, store_, admission_, offers_, options.tickets_per_step},
       explainer_{store_},

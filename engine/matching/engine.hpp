@@ -90,6 +90,7 @@ class Engine {
   const Tasks tasks_;
   TicketStore store_;
   Admission admission_;
+  PriceSetter price_setter_;
   Matcher matcher_;
   Offers offers_;
   Reconfiguration reconfiguration_;
@@ -100,8 +101,8 @@ class Engine {
   const decltype(Options::on_phase) on_phase_;
   Time now_{-max_time_offset};
   bool running_ = false;
-  const Recovery recovery_{active_rules_, ingress_,         store_,    admission_,
-                           offers_,       reconfiguration_, delivery_, now_};
+  const Recovery recovery_{active_rules_,    ingress_,  store_,        admission_, offers_,
+                           reconfiguration_, delivery_, price_setter_, now_};
 };
 
 }  // namespace muster::matching

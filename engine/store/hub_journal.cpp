@@ -28,7 +28,19 @@ enum class Kind : std::uint8_t {
   offences = 13,
   consent = 14,
   failures = 15,
+  pool_learnt = 16,
+  mode_learnt = 17,
 };
+
+void fields(auto& archive, matching::Pace& pace) {
+  auto& [since, updated_at, recent_players] = pace;
+  archive(since, updated_at, recent_players);
+}
+
+void fields(auto& archive, matching::ModeLearnt& learnt) {
+  auto& [mode, corrected_at, log_correction, tickets, tickets_since_holding] = learnt;
+  archive(mode, corrected_at, log_correction, tickets, tickets_since_holding);
+}
 
 /// Writes each change of a matchmaker as it comes, since their order matters.
 struct QueueWriter {
@@ -55,6 +67,11 @@ struct QueueWriter {
   void operator()(const matching::OfferForgotten& forgotten) {
     write.record(Kind::offer_forgotten, forgotten.match);
   }
+  void operator()(const matching::PoolLearnt& learnt) {
+    write.record(Kind::pool_learnt, learnt.pool.number, learnt.pool.text, learnt.pace,
+                 learnt.new_ratings);
+  }
+  void operator()(const matching::ModeLearnt& learnt) { write.record(Kind::mode_learnt, learnt); }
   void operator()(const matching::Progress& /*written once for each batch*/) {}
 
   Writer write;
@@ -117,6 +134,10 @@ class HubJournal::Parts {
         return apply_offer(read);
       case Kind::offer_forgotten:
         return engine.restore(matching::OfferForgotten{read.read<MatchId>()});
+      case Kind::pool_learnt:
+        return apply_learnt(read);
+      case Kind::mode_learnt:
+        return engine.restore(read.read<matching::ModeLearnt>());
       case Kind::progress:
         return apply_progress(read);
       default:
@@ -205,6 +226,14 @@ class HubJournal::Parts {
     for (const ReadTeam& team : held) teams.push_back({team.parties, team.open_seats});
     changed.offer.teams = teams;
     engine.restore(changed);
+  }
+
+  void apply_learnt(Reader& read) {
+    matching::PoolLearnt learnt;
+    std::vector<matching::Rating> ratings;
+    read(learnt.pool.number, learnt.pool.text, learnt.pace, ratings);
+    learnt.new_ratings = ratings;
+    engine.restore(learnt);
   }
 
   void apply_progress(Reader& read) {

@@ -23,9 +23,10 @@ void fields(auto& archive, LobbyRules& rules) {
 
 void fields(auto& archive, RatingRules& rules) {
   // `by_role` has done its work by the time that there is a game.
-  auto& [method, initial, k, games, newcomer_k, bonus, performance, most_performance, by_role] =
-      rules;
+  auto& [method, initial, k, games, newcomer_k, bonus, performance, most_performance, by_role,
+         size_advantage, season, season_keep, deviation, volatility, period, beta] = rules;
   archive(method, initial, k, games, newcomer_k, bonus, performance, most_performance);
+  archive.since(2, size_advantage, season, season_keep, deviation, volatility, period, beta);
 }
 
 void fields(auto& archive, Bot& bot) {

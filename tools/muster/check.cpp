@@ -47,6 +47,12 @@ std::string outline_of(const ModeRules& mode) {
   if (mode.base_ping)
     line +=
         "; ping " + in_words(*mode.base_ping, mode.ping_relaxation, mode.ping_growth_per_second);
+  if (const auto& over = mode.base_ping_over_best)
+    line += "; ping over the best " +
+            in_words(over->start, over->relaxation, mode.ping_over_best_growth_per_second);
+  if (mode.strategy == Strategy::patient)
+    line += fmt::format("; patient, for a mean wait of {} s",
+                        net::seconds_of(mode.target_wait.value()));
   if (const auto& gap = mode.max_team_gap)
     line += "; team gap " + in_words(gap->start, gap->relaxation, mode.team_gap_growth_per_second);
   for (std::string_view before = "; bounds"; const Bound& bound : mode.bounds)

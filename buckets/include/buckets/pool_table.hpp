@@ -58,6 +58,7 @@ struct Pool {
   bool has_slept = false;
   /// Whether a ticket came or left since the pool last went to sleep.
   bool changed = false;
+  std::int64_t ticked_at_ns = std::numeric_limits<std::int64_t>::min();
   /// When a pool that has not changed wakes up.
   std::int64_t alarm_ns = 0;
   /// What its searches remember from tick to tick. Null while they remember nothing.

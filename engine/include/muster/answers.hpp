@@ -29,8 +29,9 @@ struct Explanation {
     players,      ///< Too few could meet it, even without any one rule.
     party_sizes,  ///< Enough could, but their parties do not fill the teams.
     roles,        ///< Enough could, but too few of them accept some role, or some faction.
-    rule,  ///< It would have a match without the rule named in `rule`, or will as that relaxes.
-    wait,  ///< Its match needs a shape, bots or a short-handed start, after a longer wait.
+    rule,      ///< It would have a match without the rule named in `rule`, or will as that relaxes.
+    wait,      ///< Its match needs a shape, bots or a short-handed start, after a longer wait.
+    patience,  ///< It has a match, and its mode may wait for a better one.
   };
 
   /// Players whom the fullest match that it could be in still lacks.
@@ -56,7 +57,8 @@ struct Explanation {
   std::size_t unexamined = 0;
 
   /// If nobody comes, cancels or is matched meanwhile, the first tick after this long has a match
-  /// for it. Absent if there is none before it times out. Backfill is not foreseen.
+  /// for it. Absent if there is none before it times out. Backfill is not foreseen. In a patient
+  /// mode, it may be matched sooner.
   std::optional<Duration> matches_in{};
 
   Cause cause = Cause::none;

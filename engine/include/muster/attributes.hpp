@@ -18,6 +18,9 @@ inline constexpr std::string_view faction = "faction";
 inline constexpr std::string_view min_rating = "min_rating";
 inline constexpr std::string_view max_rating = "max_rating";
 
+/// How uncertain a player's rating is. It is read only in a mode with `window_per_deviation`.
+inline constexpr std::string_view deviation = "deviation";
+
 // Before the name of a `demand` dimension's attribute: what a player asks of the others.
 inline constexpr std::string_view least_demanded = "min_";
 inline constexpr std::string_view most_demanded = "max_";

@@ -8,6 +8,7 @@ namespace muster::limits {
 
 /// In either direction from 0. Ratings and windows are kept to a thousandth of a point.
 inline constexpr double rating = 1'000'000;
+inline constexpr double volatility = 1;
 inline constexpr std::size_t party_size = 128;
 inline constexpr std::size_t seats = 1024;
 

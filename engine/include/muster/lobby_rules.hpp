@@ -36,7 +36,7 @@ struct LobbyRules {
   bool operator==(const LobbyRules&) const = default;
 };
 
-enum class RatingMethod : std::uint8_t { elo, royale };
+enum class RatingMethod : std::uint8_t { elo, royale, glicko2, openskill };
 
 /// Of one mode.
 struct RatingRules {
@@ -49,6 +49,17 @@ struct RatingRules {
   std::map<std::string, double, std::less<>> performance{};
   double max_performance = 8;
   bool by_role = false;
+
+  double size_advantage = 240;
+  int season = 0;
+  double season_keep = 0.5;
+  // For Glicko-2 and OpenSkill.
+  double deviation = 350;
+  double volatility = 0.06;
+  Duration period = std::chrono::days{30};
+  double beta = 123;
+
+  [[nodiscard]] bool has_deviations() const { return method >= RatingMethod::glicko2; }
 
   bool operator==(const RatingRules&) const = default;
 };

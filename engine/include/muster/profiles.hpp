@@ -17,8 +17,29 @@ struct Standing {
   double rating = 0;
   std::uint64_t games = 0;
   int streak = 0;  ///< Wins in a row, or if negative losses.
+  int season = 0;
+  // These are 0 unless the mode's method has them.
+  double deviation = 0;
+  double volatility = 0;
+  Time deviation_at{};  ///< The deviation has grown since then.
 
   bool operator==(const Standing&) const = default;
+};
+
+/// What a stored standing has become by `now`: reset if a new season has begun, and less certain
+/// for the time away. A newcomer's is that of `Standing{.rating = rules.initial}`.
+[[nodiscard]] Standing standing_at(Time now, Standing stored, const RatingRules& rules);
+
+/// What one ranked game did to one standing, so that its result can be corrected.
+struct RatedGame {
+  MatchId match{};
+  std::string key{};  ///< In `Profile::modes`.
+  std::uint64_t result_hash = 0;
+  Standing before{};
+  double change = 0;
+  std::optional<double> score{};  ///< Absent if it is void.
+
+  bool operator==(const RatedGame&) const = default;
 };
 
 /// The key in `Profile::modes` for one role of a mode, such as "5v5|tank".
@@ -32,6 +53,8 @@ struct Profile {
   std::vector<PlayerId> recent_opponents{};
   /// The last 16 that were recorded, so that none is recorded twice.
   std::vector<MatchId> recent_games{};
+  /// For the ranked ones among the last 8 of those, oldest first.
+  std::vector<RatedGame> rated_games{};
 
   bool operator==(const Profile&) const = default;
 };
@@ -63,9 +86,11 @@ struct GameRecord {
   MatchId match{};
   std::string mode{};
   bool ranked = true;
-  /// With the ratings that its players queued with. Their `games` are taken from their profiles.
+  /// With the ratings that its players queued with. Their games, deviations and volatilities are
+  /// taken from their profiles.
   std::vector<RatedTeam> teams{};
   GameResult result{};
+  Time time{};
 };
 
 struct RatingUpdate {
@@ -80,6 +105,9 @@ struct RatingUpdate {
 
 /// Enters a game with a result into its players' profiles, except those that have it already. A
 /// casual one sets only their recent opponents.
+///
+/// If a ranked game is recorded again with another result, that takes the place of the first, and
+/// with no result the game is void. That reaches the players who still have it in `rated_games`.
 Result<std::vector<RatingUpdate>> record(const GameRecord& game, const RatingRules& rules,
                                          ProfileStore& profiles);
 

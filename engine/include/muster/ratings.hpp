@@ -13,6 +13,9 @@
 
 namespace muster {
 
+struct Match;
+struct ModeRules;
+
 // Pure functions, for any thread. docs/ratings.md has the formulas.
 
 /// From 0 to 1: what `rating` is expected to score against `opponent`.
@@ -52,6 +55,9 @@ struct RatedPlayer {
   std::uint64_t games = 0;  ///< Before this one.
   bool has_left = false;    ///< Then they can lose points, but gain none.
   std::string role{};       ///< If `rating` is their rating in this role alone.
+  // For Glicko-2 and OpenSkill. Each is that of the rules if it is 0.
+  double deviation = 0;
+  double volatility = 0;
 };
 
 struct RatedTeam {
@@ -68,6 +74,9 @@ struct RatingChange {
   double change = 0;
   /// The share of the opposing teams that they beat, a tie counting half.
   double score = 0;
+  // After the game. They are 0 unless the method has them.
+  double deviation = 0;
+  double volatility = 0;
 };
 
 /// What is wrong with `result` for a game of so many teams.
@@ -78,5 +87,13 @@ struct RatingChange {
 [[nodiscard]] Result<std::vector<RatingChange>> rate(const RatingRules& rules,
                                                      std::span<const RatedTeam> teams,
                                                      const GameResult& result);
+
+/// The mode's `ratings`, but with no `size_advantage` if its sides are meant to differ in size.
+[[nodiscard]] RatingRules rating_rules_of(const ModeRules& mode);
+
+/// For each team, the chance that its faction wins, from 0 to 1.
+[[nodiscard]] std::vector<double> odds(const RatingRules& rules, std::span<const RatedTeam> teams);
+/// The same for a new match, by its ratings alone, which must be on Elo's scale.
+[[nodiscard]] std::vector<double> odds(const ModeRules& mode, const Match& match);
 
 }  // namespace muster

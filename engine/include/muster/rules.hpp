@@ -24,6 +24,11 @@ enum class PartyRating : std::uint8_t { max, average, weighted };
 /// Whose ratings are evened out over the teams.
 enum class BalanceOn : std::uint8_t { parties, players };
 
+enum class Strategy : std::uint8_t {
+  eager,    ///< Makes every match as soon as it is valid.
+  patient,  ///< Waits for a better one where that is likely to pay: see docs/quality.md.
+};
+
 struct Role {
   std::string name{};
   int seats = 1;  ///< In each team.
@@ -145,7 +150,7 @@ struct ModeRules {
 
   Plugins plugins{};
 
-  // A matchmaker by itself reads neither.
+  // Of these, a matchmaker by itself reads only `ratings.deviation`.
   LobbyRules lobby{};
   RatingRules ratings{};
 
@@ -166,6 +171,12 @@ struct ModeRules {
   double team_gap_growth_per_second = 0;
   std::vector<Bound> bounds{};
   std::vector<Preference> preferences{};
+
+  std::optional<Limit> base_ping_over_best{};
+  double ping_over_best_growth_per_second = 0;
+  Strategy strategy = Strategy::eager;
+  std::optional<Duration> target_wait{};
+  double window_per_deviation = 0;
 
   bool operator==(const ModeRules&) const = default;
 };

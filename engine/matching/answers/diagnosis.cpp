@@ -51,8 +51,9 @@ Explanation Diagnosis::explain(const TicketRecord& record, bool has_timed_out) {
   why.pool = pool_name(mode, record);
   why.wait = ticket->wait;
   const double factor = mode.window().factor_of(record.rating, record.rating);
-  if (!record.ignores_window) why.window = from_points(mode.window().after(why.wait, factor));
-  if (mode.ping()) why.ping_limit = mode.ping()->after(why.wait);
+  if (!record.ignores_window)
+    why.window = from_points(mode.window().after(why.wait, factor, mode.window().extra_of(record)));
+  if (mode.ping()) why.ping_limit = mode.ping()->of(record, why.wait);
   count_removals(*ticket, why);
 
   if (explain_stoppage(*ticket, why)) return why;
@@ -179,6 +180,10 @@ bool Diagnosis::explain_delay(const TicketRecord& record, bool has_timed_out, Ex
   } else if (availability_.allowance(record.mode, view_.mode(), players_in_mode_).binds) {
     why.cause = Cause::cap;
     why.summary = "has a match, which is made as soon as the caps on matches allow";
+  } else if (view_.mode().is_patient() && why.wait < view_.mode().patience()) {
+    why.cause = Cause::patience;
+    why.matches_in = view_.mode().patience() - why.wait;
+    why.summary = "waits for a better match, for at most " + in_seconds(*why.matches_in) + " more";
   } else {
     why.matches_in = Duration{};
     why.summary = "matches in the next tick";
@@ -244,7 +249,11 @@ void Diagnosis::explain_forecast(Explanation& why) {
       blame(bounds_.broken_rule(), Bounds::relaxation(bounds_.broken_rule()));
     }
   }
-  why.summary = "matches in " + in_seconds(*why.matches_in) + " " + relaxation;
+  const std::string when = in_seconds(*why.matches_in) + " " + relaxation;
+  why.summary = "matches in " + when;
+  if (!mode.is_patient() || why.wait + *why.matches_in >= mode.patience()) return;
+  why.summary = "has a match in " + when + ", and may then wait for a better one";
+  why.matches_in = mode.patience() - why.wait;
 }
 
 // Roles are blamed first: where one is short, nearly any other rule removes somebody who plays it.

@@ -6,8 +6,9 @@
 namespace muster {
 
 std::string_view name_of(Explanation::Cause cause) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"none", "paused", "cap", "alone", "players", "party_sizes", "roles", "rule", "wait"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"none", "paused", "cap", "alone", "players", "party_sizes",
+                                       "roles", "rule", "wait", "patience"});
   return names.at(static_cast<std::size_t>(cause));
 }
 

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <variant>
 
+#include "buckets/pool_table.hpp"
 #include "matching/rules/active_rules.hpp"
 #include "muster/availability.hpp"
 #include "muster/backfill.hpp"
@@ -52,6 +53,28 @@ struct OfferForgotten {
   MatchId match{};
 };
 
+// What patient modes have learnt: see `PriceSetter`.
+
+struct Pace {
+  Time since{};
+  Time updated_at{};
+  double recent_players = 0;
+};
+
+struct PoolLearnt {
+  buckets::PoolKey pool{};
+  Pace pace{};
+  std::span<const Rating> new_ratings{};  ///< Oldest first.
+};
+
+struct ModeLearnt {
+  ModeId mode{};
+  Time corrected_at{};
+  double log_correction = 0;
+  std::uint64_t tickets = 0;
+  std::uint64_t tickets_since_holding = 0;
+};
+
 /// Closes a `tick`, an `admit` or a snapshot. State is consistent at these records only.
 struct Progress {
   Time now{};
@@ -60,7 +83,7 @@ struct Progress {
 };
 
 using Change = std::variant<TicketAdded, TicketRemoved, RulesReplaced, AvailabilitySet,
-                            OfferChanged, OfferForgotten, Progress>;
+                            OfferChanged, OfferForgotten, PoolLearnt, ModeLearnt, Progress>;
 
 /// Called on the owner's thread. It must not throw.
 using Journal = std::function<void(const Change&)>;

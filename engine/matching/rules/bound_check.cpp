@@ -36,7 +36,7 @@ void BoundCheck::start(const Mode& mode, DatacenterSet datacenters, Duration lon
 void BoundCheck::excuse(std::span<const Seat> playing, std::span<const std::size_t> offered) {
   offered_ = offered;
   look_at(playing, true);
-  subject_.datacenter = static_cast<DatacenterId>(std::countr_zero(datacenters_));
+  subject_.datacenter = first_of(datacenters_);
   excused_.assign(mode_->bounds().nodes().size(), 0);
   for (const std::size_t node : mode_->bounds().required())
     excused_[node] = shortfall_of(mode_->bounds().nodes()[node]);
@@ -91,7 +91,7 @@ void BoundCheck::in_each_datacenter(const Visit& visit) {
   DatacenterSet left = datacenters_;
   for (const Seat& seat : subject_.seats) left &= seat.ticket->datacenters;
   for (; left != 0; left &= left - 1) {
-    subject_.datacenter = static_cast<DatacenterId>(std::countr_zero(left));
+    subject_.datacenter = first_of(left);
     visit();
   }
 }
@@ -173,14 +173,14 @@ bool BoundCheck::has_no_faction(const TicketTerms& ticket) {
 // The first team of each faction stands for all of them.
 void BoundCheck::seat_by_faction() {
   const std::span<const Layout::Team> teams = mode_->layout().teams();
-  const auto first_of = [&](FactionSet faction) {
+  const auto first_team_of = [&](FactionSet faction) {
     return static_cast<std::size_t>(std::ranges::find(teams, faction, &Layout::Team::bit) -
                                     teams.begin());
   };
   open_seats_.assign(teams.size(), 0);
-  for (const Layout::Team& team : teams) open_seats_[first_of(team.bit)] += team.size;
+  for (const Layout::Team& team : teams) open_seats_[first_team_of(team.bit)] += team.size;
   for (auto& [ticket, team] : seats_) {
-    team = first_of(ticket->kind.factions);
+    team = first_team_of(ticket->kind.factions);
     open_seats_[team] -= std::min<std::size_t>(open_seats_[team], ticket->kind.seats);
   }
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -20,6 +21,11 @@ inline constexpr DatacenterSet all_datacenters = ~DatacenterSet{0};
 
 [[nodiscard]] constexpr DatacenterSet set_of(DatacenterId datacenter) {
   return DatacenterSet{1} << static_cast<unsigned>(datacenter);
+}
+
+/// The set must not be empty.
+[[nodiscard]] constexpr DatacenterId first_of(DatacenterSet datacenters) {
+  return static_cast<DatacenterId>(std::countr_zero(datacenters));
 }
 
 /// Numbers names for good. The owner writes, and any thread reads without a lock: an entry's text

@@ -22,7 +22,7 @@ using CompiledValues = std::vector<std::uint64_t>;
 using Section = std::span<const std::uint64_t>;
 
 struct CompiledHead {
-  static constexpr std::size_t words = 2;
+  static constexpr std::size_t words = 3;
   /// With a record of any size, so many still fit the store.
   static constexpr std::size_t most_words = 4096;
 
@@ -32,9 +32,10 @@ struct CompiledHead {
   // What it demands of the others.
   Rating least_rating = -highest_rating;
   Rating most_rating = highest_rating;
+  double extra_window = 0;
 
   [[nodiscard]] static CompiledHead of(const std::uint64_t* values) {
-    return std::bit_cast<CompiledHead>(std::array{values[0], values[1]});
+    return std::bit_cast<CompiledHead>(std::array{values[0], values[1], values[2]});
   }
   void write_to(CompiledValues& values) const { std::memcpy(values.data(), this, sizeof *this); }
 };

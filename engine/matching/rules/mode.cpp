@@ -23,7 +23,7 @@ bool are_plain(const ModeRules& rules) {
         &R::allow_no_fill, &R::min_players, &R::short_handed_after, &R::bot_fill_after,
         &R::bot_fill_require_human_each_side, &R::lobby, &R::ratings, &R::min_players_relaxation,
         &R::window_by_rating, &R::min_team_size, &R::max_team_size_difference, &R::player_multiple,
-        &R::pack_teams);
+        &R::pack_teams, &R::strategy, &R::target_wait);
   if (rules.window_relaxation.by != WaitRule::shortest) allow(&R::window_relaxation);
   return plain == rules;
 }
@@ -43,6 +43,7 @@ Mode::Mode(ModeRules rules, const Catalog& catalog)
       team_count_{layout_.teams().size()},
       seats_{layout_.seats()},
       has_plain_rules_{are_plain(rules_)},
+      compiles_all_{bounds_.sections() > 0 || window().reads_deviation()},
       can_bar_{has_bounds() && rules_.plugins.team_rules.empty()},
       band_width_{static_cast<buckets::BandKey>(
           std::min(to_capped_points(rules_.band_width), window().after({}) + 1))},
@@ -68,6 +69,18 @@ Mode Mode::without(std::string_view name) const {
   std::erase_if(mode.rules_.plugins.dimensions, has_name);
   std::erase_if(mode.rules_.plugins.team_rules, has_name);
   return mode;
+}
+
+// Whoever may play with bots has waited as long as the designer wants anybody to.
+Duration Mode::patience() const {
+  constexpr int most_targets = 20;
+  assert(is_patient());
+  Duration patience = std::min(most_targets * std::min<Duration>(rules_.target_wait.value(),
+                                                                 limits::duration / most_targets),
+                               rules_.max_wait);
+  for (const Formation& formation : formations_.partial())
+    patience = std::min(patience, formation.after);
+  return patience;
 }
 
 bool Mode::tells_factions_apart() const {
@@ -116,7 +129,7 @@ std::optional<Objection> Mode::objection_to_values(const TicketRecord& ticket) c
 }
 
 void Mode::compile(const TicketRecord& ticket, CompiledValues& values) const {
-  CompiledHead head{.own_rating = ticket.rating};
+  CompiledHead head{.own_rating = ticket.rating, .extra_window = window().extra_of(ticket)};
   values.assign(CompiledHead::words + bounds_.sections(), 0);
   group_rules_.for_each([&](const auto& rule) {
     if constexpr (requires { rule.compile(ticket, values); }) rule.compile(ticket, values);

@@ -53,6 +53,9 @@ class Mode {
     return !bounds_.required().empty() || !rules_.plugins.team_rules.empty();
   }
   [[nodiscard]] bool has_preferences() const { return !bounds_.preferences().empty(); }
+  [[nodiscard]] bool is_patient() const { return rules_.strategy == Strategy::patient; }
+  /// In a patient mode, the wait after which a ticket takes any valid match.
+  [[nodiscard]] Duration patience() const;
   /// Whether a rule treats factions of the same size differently.
   [[nodiscard]] bool tells_factions_apart() const;
 
@@ -70,7 +73,7 @@ class Mode {
   [[nodiscard]] std::optional<Objection> objection_to_values(const TicketRecord& ticket) const;
   /// Whether it is stored with compiled values.
   [[nodiscard]] bool compiles(const TicketRecord& ticket) const {
-    return bounds_.sections() > 0 || ticket.has_rating_range;
+    return compiles_all_ || ticket.has_rating_range;
   }
   /// There must be no objection to it.
   void compile(const TicketRecord& ticket, CompiledValues& values) const;
@@ -152,6 +155,7 @@ class Mode {
   std::size_t team_count_;
   std::size_t seats_;
   bool has_plain_rules_;
+  bool compiles_all_;
   bool can_bar_;  // Not if a plug-in may change its mind, or what bars a ticket may be waived.
   bool has_waived_ = false;
   buckets::BandKey band_width_;

@@ -9,11 +9,43 @@ namespace {
 
 constexpr double longest_ms = std::chrono::duration<double, std::milli>{Latency::max()}.count();
 
+Latency latency_of(double ms) {
+  return Latency{static_cast<Latency::rep>(round_to_points(1000 * std::min(ms, longest_ms)))};
+}
+
 }  // namespace
+
+TicketPings::TicketPings(const TicketRecord& ticket) {
+  DatacenterSet by_any = 0;
+  listed_ = ticket.has_details ? all_datacenters : 0;
+  std::span<const Ping> rest = ticket.pings();
+  for (const PlayerDetails& player : ticket.details()) {
+    DatacenterSet own = 0;
+    for (const auto [datacenter, time] : rest.first(player.ping_count)) {
+      Latency& worst = worst_[static_cast<std::size_t>(datacenter)];
+      worst = (by_any & set_of(datacenter)) != 0 ? std::max(worst, time) : time;
+      own |= set_of(datacenter);
+    }
+    rest = rest.subspan(player.ping_count);
+    by_any |= own;
+    listed_ &= own;
+  }
+  for (DatacenterSet left = listed_; left != 0; left &= left - 1)
+    best_ = std::min(best_, worst_[static_cast<std::size_t>(std::countr_zero(left))]);
+}
+
+DatacenterSet TicketPings::within(Latency most_over_best) const {
+  DatacenterSet near = 0;
+  for (DatacenterSet left = listed_; left != 0; left &= left - 1) {
+    const auto datacenter = first_of(left);
+    near |= over_best(datacenter) <= most_over_best ? set_of(datacenter) : 0;
+  }
+  return near;
+}
 
 DatacenterId best_datacenter(std::span<const TicketRecord* const> tickets, DatacenterSet choices) {
   assert(choices != 0);
-  auto best = static_cast<DatacenterId>(std::countr_zero(choices));
+  auto best = first_of(choices);
   if (std::has_single_bit(choices)) return best;
 
   struct Cost {
@@ -34,7 +66,7 @@ DatacenterId best_datacenter(std::span<const TicketRecord* const> tickets, Datac
     return std::pair{cost.worst, cost.sum};
   };
   for (; choices != 0; choices &= choices - 1) {
-    const auto choice = static_cast<DatacenterId>(std::countr_zero(choices));
+    const auto choice = first_of(choices);
     if (cost_of(choice) < cost_of(best)) best = choice;
   }
   return best;
@@ -63,15 +95,33 @@ PingLimit::PingLimit(const ModeRules& rules)
              WaitRule::own,
              rules.ping_growth_per_second},
       max_ms_{std::min(rules.max_ping.value_or(longest_ms), longest_ms)},
-      party_{rules.party_ping} {}
+      party_{rules.party_ping} {
+  if (rules.base_ping_over_best) {
+    over_best_.emplace(*rules.base_ping_over_best, RelaxingLimit::Side::upper, WaitRule::own,
+                       rules.ping_over_best_growth_per_second);
+  }
+}
 
 Latency PingLimit::after(Duration wait) const {
-  const double limit = std::min(limit_.for_ticket(wait), max_ms_);
-  return Latency{static_cast<Latency::rep>(round_to_points(1000 * limit))};
+  return latency_of(std::min(limit_.for_ticket(wait), max_ms_));
+}
+
+Latency PingLimit::over_best_after(Duration wait) const {
+  return latency_of(over_best_->after(wait));
+}
+
+Latency PingLimit::of(const TicketRecord& ticket, Duration wait) const {
+  const Latency limit = after(wait);
+  const Latency best = TicketPings{ticket}.best();
+  return over_best_ && best < limit ? best + std::min(over_best_after(wait), limit - best) : limit;
 }
 
 DatacenterSet PingLimit::reach_of(const TicketRecord& ticket, Duration wait) const {
-  const Latency limit = after(wait);
+  const DatacenterSet reached = within(ticket, after(wait));
+  return over_best_ ? reached & TicketPings{ticket}.within(over_best_after(wait)) : reached;
+}
+
+DatacenterSet PingLimit::within(const TicketRecord& ticket, Latency limit) const {
   if (party_ != PartyValue::most && ticket.party_size > 1) {
     DatacenterSet reached = 0;
     for (const Ping& ping : ticket.player(0).pings) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <span>
 #include <string>
@@ -19,7 +20,30 @@ namespace muster::matching {
 [[nodiscard]] std::optional<double> ping_of(const TicketRecord& ticket, std::size_t player,
                                             DatacenterId datacenter, PartyValue party);
 
-/// A match is in one data centre, to which every player's ping is within their ticket's limit.
+/// A ticket's ping to each data centre that all its players list: that of its worst player.
+class TicketPings {
+ public:
+  explicit TicketPings(const TicketRecord& ticket);
+
+  [[nodiscard]] Latency best() const { return best_; }
+  /// It is 0 for a data centre that some player does not list.
+  [[nodiscard]] Latency over_best(DatacenterId datacenter) const {
+    const bool is_listed = (listed_ & set_of(datacenter)) != 0;
+    return is_listed ? worst_[static_cast<std::size_t>(datacenter)] - best_ : Latency{};
+  }
+  [[nodiscard]] DatacenterSet within(Latency most_over_best) const;
+
+ private:
+  std::array<Latency, limits::datacenters> worst_;  // Only those that are listed are set.
+  DatacenterSet listed_ = 0;
+  Latency best_ = Latency::max();
+};
+
+/// So little over a ticket's best ping, no data centre is worth preferring to another.
+inline constexpr Latency negligible_ping = std::chrono::milliseconds{5};
+
+/// A match is in one data centre, to which every player's ping is within their ticket's limit, and
+/// that is near enough to each ticket's best.
 class PingLimit {
  public:
   static constexpr bool splits_by_range = false;
@@ -33,8 +57,8 @@ class PingLimit {
   [[nodiscard]] static std::string relaxation() { return "as the ping limit widens"; }
 
   [[nodiscard]] const RelaxingLimit& limit() const { return limit_; }
-  /// The loosest that it can be for a ticket that has waited so long.
-  [[nodiscard]] Latency after(Duration wait) const;
+  /// The loosest that it can be for the ticket, after `wait`.
+  [[nodiscard]] Latency of(const TicketRecord& ticket, Duration wait) const;
   /// The data centres that are within the limit for every player, after `wait`.
   [[nodiscard]] DatacenterSet reach_of(const TicketRecord& ticket, Duration wait) const;
 
@@ -58,7 +82,12 @@ class PingLimit {
   }
 
  private:
+  [[nodiscard]] Latency after(Duration wait) const;
+  [[nodiscard]] Latency over_best_after(Duration wait) const;
+  [[nodiscard]] DatacenterSet within(const TicketRecord& ticket, Latency limit) const;
+
   RelaxingLimit limit_;
+  std::optional<RelaxingLimit> over_best_;
   double max_ms_;
   PartyValue party_;
 };

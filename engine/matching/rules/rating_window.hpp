@@ -35,20 +35,21 @@ class RatingWindow {
                rules.window_growth_per_second},
         max_{rules.max_window.value_or(infinity)},
         scales_{rules.window_by_rating},
+        per_deviation_{rules.window_per_deviation},
+        most_extra_{per_deviation_ * rules.ratings.deviation},
         allows_override_{rules.allow_window_override} {}
 
   [[nodiscard]] static std::string_view name() { return "window"; }
   [[nodiscard]] static std::string relaxation() { return "as the window widens"; }
 
-  [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const {
-    if (!ticket.ignores_window || allows_override_) return std::nullopt;
-    return Objection{Code::window_override_not_allowed,
-                     "ignore_window needs allow_window_override in the mode's rules"};
-  }
+  [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const;
 
-  [[nodiscard]] Points after(Duration wait, double factor = 1) const {
-    return to_capped_points(factor * std::min(limit_.after(wait), max_));
+  [[nodiscard]] Points after(Duration wait, double factor = 1, double extra = 0) const {
+    return to_capped_points(factor * std::min(limit_.after(wait) + extra, max_));
   }
+  [[nodiscard]] bool reads_deviation() const { return per_deviation_ > 0; }
+  /// What the most uncertain rating of the ticket adds to its window.
+  [[nodiscard]] double extra_of(const TicketRecord& ticket) const;
   /// The largest factor of any rating from `least` to `most`.
   [[nodiscard]] double factor_of(Rating least, Rating most) const {
     double factor = 1;
@@ -58,10 +59,11 @@ class RatingWindow {
     }
     return factor;
   }
-  [[nodiscard]] bool depends_on_rating() const { return !scales_.empty(); }
+  /// Whether a younger ticket can have a wider window.
+  [[nodiscard]] bool varies_by_ticket() const { return !scales_.empty() || reads_deviation(); }
   /// The most that a ticket rated from `least` to `most` allows the others by itself.
-  [[nodiscard]] Rating own_window(Duration wait, Rating least, Rating most) const {
-    return static_cast<Rating>(is_mutual() ? after(wait, factor_of(least, most)) : unlimited);
+  [[nodiscard]] Rating widest(Duration wait, Rating least, Rating most) const {
+    return own_window(wait, factor_of(least, most), most_extra_);
   }
   /// What a match is held to by its longest wait.
   [[nodiscard]] double max_spread(Duration longest_wait) const {
@@ -71,7 +73,8 @@ class RatingWindow {
   [[nodiscard]] const RelaxingLimit& limit() const { return limit_; }
 
   void read(TicketTerms& ticket) const {
-    ticket.window = own_window(ticket.wait, ticket.rating, ticket.rating);
+    const double extra = reads_deviation() ? CompiledHead::of(ticket.values).extra_window : 0;
+    ticket.window = own_window(ticket.wait, factor_of(ticket.rating, ticket.rating), extra);
   }
   void waive() {
     limit_ = {{infinity}, RelaxingLimit::Side::upper, limit_.by()};
@@ -98,9 +101,15 @@ class RatingWindow {
   }
 
  private:
+  [[nodiscard]] Rating own_window(Duration wait, double factor, double extra) const {
+    return static_cast<Rating>(is_mutual() ? after(wait, factor, extra) : unlimited);
+  }
+
   RelaxingLimit limit_;
   double max_;
   std::vector<WindowScale> scales_;
+  double per_deviation_;
+  double most_extra_;
   bool allows_override_;
 };
 

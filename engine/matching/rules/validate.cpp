@@ -52,6 +52,17 @@ void check_windows(const ModeRules& mode, ModeCheck& check) {
   check.require_duration(mode.priority_after, "priority_after_seconds");
 }
 
+void check_strategy(const ModeRules& mode, ModeCheck& check) {
+  const Duration target = mode.target_wait.value_or(limits::duration);
+  check.require(target >= std::chrono::milliseconds{1} && target <= limits::duration,
+                "target_wait_seconds", "be from 0.001 to 1000000000");
+  check.require(mode.strategy <= Strategy::patient, "strategy", "be a Strategy");
+  if (mode.strategy != Strategy::patient) return;
+  check.require(mode.target_wait.has_value(), "strategy",
+                R"(come with target_wait_seconds if it is "patient")");
+  check.require(!mode.plugins.policy, "strategy", R"(be "eager" in a mode with a policy)");
+}
+
 void check_parties(const ModeRules& mode, ModeCheck& check) {
   check.require(mode.party_rating <= PartyRating::weighted, "party_rating", "be a PartyRating");
   check.require(mode.casual_party_rating <= PartyRating::weighted, "casual_party_rating",
@@ -159,6 +170,7 @@ std::optional<RulesError> validate(const ModeRules& mode, const Rules& rules) {
   ModeCheck check{mode};
   check_teams(mode, check);
   check_windows(mode, check);
+  check_strategy(mode, check);
   check_parties(mode, check);
   check_dimensions(mode, check);
   check_ping_and_streaks(mode, check);

@@ -20,9 +20,24 @@ void check_window_scales(const ModeRules& mode, ModeCheck& check) {
   const bool is_mutual = mode.window_rule == WindowRule::mutual;
   check.require(is_mutual || by.value_or(WaitRule::longest) == WaitRule::longest, "base_window",
                 R"(relax by the longest wait if window_rule is "oldest")");
-  check.require(
-      mode.window_by_rating.empty() || (is_mutual && by.value_or(WaitRule::own) == WaitRule::own),
-      key, "be used with windows that relax by each ticket's own wait");
+  const bool is_own = is_mutual && by.value_or(WaitRule::own) == WaitRule::own;
+  const std::string own_windows = "be used with windows that relax by each ticket's own wait";
+  check.require(mode.window_by_rating.empty() || is_own, key, own_windows);
+  check.require(mode.window_per_deviation >= 0 && mode.window_per_deviation <= 1000,
+                "window_per_deviation", "be from 0 to 1000");
+  check.require(mode.window_per_deviation == 0 || is_own, "window_per_deviation", own_windows);
+}
+
+void check_ping_over_best(const ModeRules& mode, ModeCheck& check) {
+  const std::string key = "base_ping_over_best";
+  check.require_points(mode.ping_over_best_growth_per_second, "ping_over_best_growth_per_second");
+  if (!mode.base_ping_over_best) return;
+  const Limit& limit = *mode.base_ping_over_best;
+  check.require(mode.base_ping.has_value(), key, "be used with base_ping");
+  check.require_points(limit.start, key);
+  check_limit(limit, Side::upper, key, check);
+  check.require(limit.relaxation.by.value_or(WaitRule::own) == WaitRule::own, key,
+                "relax by each ticket's own wait");
 }
 
 void check_team_sizes(const ModeRules& mode, const Layout& layout, ModeCheck& check) {
@@ -122,6 +137,7 @@ void check_limits(const ModeRules& mode, const Layout& layout, ModeCheck& check)
   check_limit({mode.base_ping.value_or(0), mode.ping_relaxation}, Side::upper, "base_ping", check);
   check.require(mode.party_ping >= PartyValue::mean && mode.party_ping <= PartyValue::most,
                 "party_ping", R"(be "most", "mean" or "least")");
+  check_ping_over_best(mode, check);
   if (mode.max_team_gap) {
     check.require_points(mode.max_team_gap->start, "max_team_gap");
     check_limit(*mode.max_team_gap, Side::upper, "max_team_gap", check);

@@ -40,7 +40,7 @@ void check_lobby(const LobbyRules& rules, LobbyCheck& check) {
 }
 
 void check_ratings(const RatingRules& rules, LobbyCheck& check) {
-  check.require(rules.method <= RatingMethod::royale, "ratings.method", "be a RatingMethod");
+  check.require(rules.method <= RatingMethod::openskill, "ratings.method", "be a RatingMethod");
   check.require(std::abs(rules.initial) <= limits::rating, "ratings.initial",
                 "be from -1000000 to 1000000");
   check.require_points(rules.k, "ratings.k");
@@ -48,6 +48,18 @@ void check_ratings(const RatingRules& rules, LobbyCheck& check) {
   check.require_points(rules.newcomer_k, "ratings.newcomer_k");
   check.require_points(rules.newcomer_bonus, "ratings.newcomer_bonus");
   check.require_points(rules.max_performance, "ratings.max_performance");
+  check.require_points(rules.size_advantage, "ratings.size_advantage");
+  check.require(rules.season >= 0, "ratings.season", "be 0 or more");
+  check.require(rules.season_keep >= 0 && rules.season_keep <= 1, "ratings.season_keep",
+                "be from 0 to 1");
+  for (const auto& [points, key] :
+       {std::pair{rules.deviation, "deviation"}, {rules.beta, "beta"}}) {
+    check.require(points >= 0.001 && points <= limits::rating, std::string{"ratings."} + key,
+                  "be from 0.001 to 1000000");
+  }
+  check.require(rules.volatility >= 0 && rules.volatility <= limits::volatility,
+                "ratings.volatility", "be from 0 to 1");
+  check.require_time(rules.period, "ratings.period_seconds");
   const auto is_sound = [](const auto& weight) {
     return std::abs(weight.second) <= limits::rating;
   };

@@ -40,7 +40,8 @@ void CandidateList::start(PoolView& view, const Query& query) {
   has_roles_ = !mode.roles().empty();
   has_caps_ = mode.headcounts().caps() > 0 && query.formation->fill != Formation::Fill::backfill;
   is_choosy_ = query.required.size() > 1 || !query.excluded.empty() || query.heeds_lists ||
-               query.bounds != nullptr || query.formation->all_after > Duration{};
+               query.bounds != nullptr || query.most_over_best ||
+               query.formation->all_after > Duration{};
   scarce_ = {};
   home_floor_ = mode.floor_of(mode.band_of(query.required.front()->rating, false));
   cursors_.clear();
@@ -224,7 +225,7 @@ void CandidateList::read(Cursor& cursor, QueueView& queue) {
     if (!PingLimit::admits(datacenters, *ticket))
       continue;  // The commonest reason, and the cheapest.
     if (!constraints.admits(*ticket)) {
-      if (may_reach(ticket->window) || view_->mode().window().depends_on_rating()) continue;
+      if (may_reach(ticket->window) || view_->mode().window().varies_by_ticket()) continue;
       break;  // Those behind it are younger, and look no further.
     }
     if ((ticket->ruled_out & sort) != 0 || ticket->slot == anchor ||
@@ -244,6 +245,9 @@ bool CandidateList::is_wanted(const ViewTicket& ticket) {
   if (ticket.wait < query_.formation->all_after ||
       std::ranges::count(query_.required, ticket.slot, &TicketTerms::slot) > 0 ||
       std::ranges::binary_search(query_.excluded, ticket.slot) || !passes_lists(ticket))
+    return false;
+  if (query_.most_over_best && (TicketPings{*ticket.record}.within(*query_.most_over_best) &
+                                query_.constraints->datacenters()) == 0)
     return false;
   return !has_enough_equals(ticket) &&
          (query_.bounds == nullptr || query_.bounds->may_meet(query_.required, &ticket));

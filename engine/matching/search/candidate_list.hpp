@@ -40,6 +40,8 @@ class CandidateList {
     /// If set, it takes only so many whom the bounds cannot tell apart, so that they hide no
     /// others.
     bool limits_equals = false;
+    /// If set, the constraints have one data centre, which must be so near each candidate's best.
+    std::optional<Latency> most_over_best{};
     /// For backfill: the team of each playing ticket, and by team the seats on offer.
     std::span<const std::size_t> teams{};
     std::span<const std::size_t> open_seats{};

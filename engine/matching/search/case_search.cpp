@@ -34,8 +34,9 @@ constexpr std::size_t most_steps_to_improve = 20'000;
 /// What a count costs before it has looked at any ticket.
 constexpr std::size_t steps_to_count = 16;
 
-/// Of each kind, among whom preferences choose.
+/// Of each kind, among whom preferences choose, and else a patient mode.
 constexpr std::size_t candidates_for_preferences = 128;
+constexpr std::size_t candidates_for_evenness = 16;
 
 }  // namespace
 
@@ -57,19 +58,24 @@ void CaseSearch::offer(Group playing, std::span<const std::size_t> teams,
   bounds_.excuse(near_miss_.seats, open_seats);
 }
 
-void CaseSearch::improve(Group required, Proposal& proposal) {
-  candidates_.start(*view_, {.formation = proposal.formation,
-                             .required = required,
-                             .constraints = &case_.constraints,
-                             .order = CandidateList::Order::nearest_bands_first,
-                             .least_of_a_kind = candidates_for_preferences});
+void CaseSearch::improve(Group required, std::optional<Latency> most_over_best,
+                         Proposal& proposal) {
+  candidates_.start(*view_,
+                    {.formation = proposal.formation,
+                     .required = required,
+                     .constraints = &case_.constraints,
+                     .order = CandidateList::Order::nearest_bands_first,
+                     .least_of_a_kind = view_->mode().has_preferences() ? candidates_for_preferences
+                                                                        : candidates_for_evenness,
+                     .most_over_best = most_over_best});
   candidates_.complete();
   bounds_.choose(nullptr, case_.constraints.datacenters());
   local_search_.improve(
       view_->mode(),
       {.tickets = candidates_.tickets(),
        .required = required.size(),
-       .conditions = {.datacenters = case_.constraints.datacenters(), .open_seats = open_seats_}},
+       .conditions = {.datacenters = case_.constraints.datacenters(), .open_seats = open_seats_},
+       .scarce = view_->supply().scarcest(view_->mode().formations().open())},
       proposal);
   effort_.steps += candidates_.steps() + local_search_.steps();
 }
@@ -137,6 +143,7 @@ bool CaseSearch::solve_case(const Formation& formation, std::size_t least_seats)
       .constraints = &case_.constraints,
       .heeds_lists = case_.heeds_lists,
       .bounds = view_->mode().bounds().judges_groups() ? bounds : nullptr,
+      .most_over_best = task_.most_over_best,
       .teams = teams_,
       .open_seats = open_seats_};
   TeamFiller::Job job{.formation = &formation,

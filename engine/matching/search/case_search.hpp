@@ -41,6 +41,7 @@ class CaseSearch {
     bool wants_most = false;
     /// There is a match already, so a proposal that breaks a bound is worth no more than a repair.
     bool is_optional = false;
+    std::optional<Latency> most_over_best{};  ///< As in `CandidateList::Query`.
   };
 
   CaseSearch(SearchEffort& effort, PluginFault& fault) : effort_{effort}, fault_{fault} {}
@@ -54,8 +55,8 @@ class CaseSearch {
   [[nodiscard]] Constraints& constraints() { return case_.constraints; }
   /// Changes the proposal only if it finds a match.
   [[nodiscard]] bool solve(const Task& task, Proposal& proposal);
-  /// By the mode's preferences. The required tickets are the proposal's first.
-  void improve(Group required, Proposal& proposal);
+  /// As `LocalSearch` does. The required tickets are the proposal's first.
+  void improve(Group required, std::optional<Latency> most_over_best, Proposal& proposal);
 
  private:
   struct Case {

@@ -18,6 +18,7 @@ void LocalSearch::start(const Mode& mode, const Job& job, Proposal& proposal) {
   mode_ = &mode;
   job_ = job;
   proposal_ = &proposal;
+  least_gain_ = 0;
   steps_ = 0;
   steps_left_ = most_tickets_measured / proposal.seats.size();
   costs_alone_.assign(proposal.seats.size(), 0);
@@ -48,12 +49,24 @@ void LocalSearch::improve(const Mode& mode, const Job& job, Proposal& proposal) 
   start(mode, job, proposal);
   is_repairing_ = false;
   broken_teams_.reset();
-  const double cost = score_ = bounds_.cost(proposal.seats);
-  before_ = proposal.seats;
-  rank_candidates();
-  while (!is_over() && ((mode.bounds().prefers_a_split() && regroup()) || replace())) {
+  const double cost = score_ = cost_of(proposal.seats);
+  const bool is_by_rating = !mode.has_preferences();
+  if (is_by_rating) {
+    // The search chose these for their waits, so they do not give way for a trifle.
+    least_gain_ = static_cast<double>(even_gap(proposal.seats.front().ticket->rating));
+    balance();
+  } else {
+    before_ = proposal.seats;
+    rank_candidates();
+  }
+  const bool regroups = is_by_rating || mode.bounds().prefers_a_split();
+  while (!is_over() && ((regroups && regroup()) || replace())) {
   }
   if (score_ >= cost - rounding * std::abs(cost)) proposal.seats = before_;
+}
+
+double LocalSearch::cost_of(std::span<const Seat> seats) {
+  return mode_->has_preferences() ? bounds_.cost(seats) : rating_cost_(*mode_, seats);
 }
 
 void LocalSearch::rank_candidates() {
@@ -123,7 +136,7 @@ bool LocalSearch::replace_with(Candidate& candidate) {
   std::vector<Seat>& seats = proposal_->seats;
   std::size_t best = 0;
   for (std::size_t seat = seats.size(); seat-- > job_.required;) {
-    if (seats[seat].ticket->kind.seats != candidate.second->kind.seats || !is_suspect(seats[seat]))
+    if (!may_replace(seats[seat].ticket->kind, candidate.second->kind) || !is_suspect(seats[seat]))
       continue;
     std::swap(seats[seat].ticket, candidate.second);
     if (is_better(best == 0 && candidate.first < costs_alone_[seat])) best = seat;
@@ -133,6 +146,14 @@ bool LocalSearch::replace_with(Candidate& candidate) {
   std::swap(seats[best].ticket, candidate.second);
   std::swap(costs_alone_[best], candidate.first);
   return true;
+}
+
+bool LocalSearch::may_replace(Kind sitting, Kind candidate) const {
+  if (sitting.seats != candidate.seats) return false;
+  if (is_repairing_ || mode_->has_preferences()) return true;
+  // One with other roles fits only if the team can change its own, which is seldom worth a try.
+  return (sitting.roles & candidate.roles) != 0 &&
+         (job_.scarce.is_served_by(sitting) || !job_.scarce.is_served_by(candidate));
 }
 
 bool LocalSearch::drop() {
@@ -155,11 +176,12 @@ bool LocalSearch::is_better(bool wins_ties) {
   steps_ += 1 + proposal_->seats.size() / most_seats_with_a_table;
   --steps_left_;
   const auto& [formation, seats] = *proposal_;
-  const double score = is_repairing_ ? bounds_.shortfall(*formation, seats) : bounds_.cost(seats);
-  const double margin = rounding * std::abs(score_);
+  const double score = is_repairing_ ? bounds_.shortfall(*formation, seats) : cost_of(seats);
+  const double margin = least_gain_ + rounding * std::abs(score_);
   if ((wins_ties ? score > score_ + margin : score >= score_ - margin) ||
       !check_.is_valid_but_for_bounds(*mode_, *proposal_, job_.conditions) ||
-      (!is_repairing_ && bounds_.shortfall(*formation, seats) > 0) || !suits_plugins())
+      (!is_repairing_ && mode_->has_bounds() && bounds_.shortfall(*formation, seats) > 0) ||
+      !suits_plugins())
     return false;
   score_ = score;
   if (is_repairing_) broken_teams_ = bounds_.broken_teams();

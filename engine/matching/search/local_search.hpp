@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "matching/search/match_check.hpp"
+#include "matching/search/rating_cost.hpp"
+#include "matching/search/supply.hpp"
 #include "matching/search/team_filler.hpp"
 #include "matching/teams/balancer.hpp"
 
@@ -21,6 +23,7 @@ class LocalSearch {
     std::size_t required = 1;
     std::size_t least_seats = 0;
     MatchCheck::Conditions conditions{};
+    Requirement scarce{};  ///< Whoever serves it is not used up for the sake of ratings.
   };
 
   [[nodiscard]] static Job job_for(const TeamFiller::Job& job, const Constraints& constraints) {
@@ -34,7 +37,8 @@ class LocalSearch {
 
   /// Brings a proposal that is otherwise valid nearer to the bounds. True if it then keeps them.
   [[nodiscard]] bool repair(const Mode& mode, const Job& job, Proposal& proposal);
-  /// Lowers the cost of a valid proposal by the mode's preferences. It keeps as many players.
+  /// Lowers the cost of a valid proposal by the mode's preferences, or if it has none its
+  /// `RatingCost`. It keeps as many players.
   void improve(const Mode& mode, const Job& job, Proposal& proposal);
 
   [[nodiscard]] std::size_t steps() const { return steps_; }
@@ -44,12 +48,14 @@ class LocalSearch {
   using Candidate = std::pair<double, const TicketTerms*>;
 
   void start(const Mode& mode, const Job& job, Proposal& proposal);
+  [[nodiscard]] double cost_of(std::span<const Seat> seats);
   void rank_candidates();
   [[nodiscard]] double cost_alone(const TicketTerms& ticket);
   void balance();
   [[nodiscard]] bool regroup();
   [[nodiscard]] bool replace();
   [[nodiscard]] bool replace_with(Candidate& candidate);
+  [[nodiscard]] bool may_replace(Kind sitting, Kind candidate) const;
   [[nodiscard]] bool drop();
   /// Judges the proposal as it is now. If it is valid and better, its score is the one to beat.
   [[nodiscard]] bool is_better(bool wins_ties = false);
@@ -68,6 +74,7 @@ class LocalSearch {
   Proposal* proposal_ = nullptr;
   bool is_repairing_ = false;
   double score_ = 0;  // The shortfall, or else the cost.
+  double least_gain_ = 0;
   std::size_t steps_ = 0;
   std::size_t steps_left_ = 0;
 
@@ -79,6 +86,7 @@ class LocalSearch {
   MatchCheck check_;
   PluginRule plugins_;
   Balancer balancer_;
+  RatingCost rating_cost_;
 };
 
 }  // namespace muster::matching

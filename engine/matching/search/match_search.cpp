@@ -4,10 +4,13 @@
 #include <bit>
 #include <cassert>
 
+#include "matching/search/prices.hpp"
+
 namespace muster::matching {
 namespace {
 
 constexpr int most_tightenings = 8;
+constexpr int most_halvings_of_ping = 3;
 
 Duration total_wait_of(const Proposal& proposal) {
   Duration total{};
@@ -19,16 +22,12 @@ Duration total_wait_of(const Proposal& proposal) {
 
 }  // namespace
 
-Points spread_of(std::span<const Seat> seats) {
-  const auto [lowest, highest] =
-      std::ranges::minmax(seats, {}, [](const Seat& seat) { return seat.ticket->rating; });
-  return Points{highest.ticket->rating} - lowest.ticket->rating;
-}
-
 void MatchSearch::start(PoolView& view, DatacenterSet open, Goal goal) {
   view_ = &view;
   open_ = open;
   goal_ = goal;
+  most_over_best_.reset();
+  is_far_ = false;
   effort_.steps = 0;
   effort_.is_in_doubt = false;
   effort_.in_conflict.clear();
@@ -50,13 +49,16 @@ bool MatchSearch::find(PoolView& view, const TicketTerms& anchor,
     const bool has_found =
         !(expects_none && lacks_scarce_role()) && find_complete({formations.begin(), partial});
     if (goal != Goal::any) has_failed_ = !has_found;
-    if (has_found && goal == Goal::tightest) tighten();
-    if (has_found) return follow_preferences(1), true;
+    if (has_found) {
+      refine();
+      if (evens_teams()) try_other_shapes({formations.begin(), partial});
+      return true;
+    }
   }
   const bool has_found = partial != formations.end() && is_worth_a_search(from_partial) &&
                          std::any_of(partial, formations.end(),
                                      [this](const Formation& each) { return find_in(each); });
-  if (has_found) follow_preferences(1);
+  if (has_found) improve(1);
   return has_found;
 }
 
@@ -82,7 +84,7 @@ bool MatchSearch::backfill(PoolView& view, const Formation& formation, Group pla
   required_.assign(playing.begin(), playing.end());
   cases_.offer(playing, teams, open_seats);
   const bool has_found = solve(formation) || find_with_older(formation);
-  if (has_found) follow_preferences(playing.size());
+  if (has_found) improve(playing.size());
   return has_found;
 }
 
@@ -198,9 +200,64 @@ void MatchSearch::collect_older(const Formation& formation) {
 // From now on, only the anchor's best of the proposal's data centres is open.
 void MatchSearch::keep_datacenter() {
   const Mode& mode = view_->mode();
-  if (!mode.ping() || mode.bounds().reads_ping()) return;
+  if (!mode.ping() || mode.bounds().reads_ping() || std::has_single_bit(open_)) return;
   for (const Seat& seat : proposal_.seats) open_ &= seat.ticket->datacenters;
   open_ = set_of(best_datacenter({&required_.front()->record, 1}, open_));
+}
+
+// Pings go before ratings, as the windows have said how far apart those may be.
+void MatchSearch::refine() {
+  if (goal_ == Goal::any) return;
+  const Mode& mode = view_->mode();
+  // In a crowd with roles, a second search would double the cost of a match, and seldom succeed.
+  if (mode.ping() && !mode.bounds().reads_ping() && !mode.is_large() &&
+      (goal_ == Goal::tightest || mode.roles().empty()))
+    draw_nearer();
+  if (goal_ == Goal::tightest) tighten();
+  improve(1);
+}
+
+bool MatchSearch::evens_teams() const {
+  const Mode& mode = view_->mode();
+  return view_->scope().prices != nullptr && goal_ != Goal::any && mode.team_size() > 1 &&
+         !mode.has_preferences() && proposal_.formation->is_complete();
+}
+
+// Large parties leave little to exchange, so the preferred shape can stay uneven.
+void MatchSearch::try_other_shapes(std::span<const Formation> shapes) {
+  const Mode& mode = view_->mode();
+  const Formation* const first = proposal_.formation;
+  const auto noticeable =
+      static_cast<double>(even_gaps_to_notice * even_gap(required_.front()->rating));
+  const auto cost_of = [&](const Proposal& proposal) {
+    return rating_cost_(mode, proposal.seats) + view_->scope().prices->cost_of(*proposal.formation);
+  };
+  for (const Formation& shape : shapes) {
+    if (rating_cost_.team_gap(mode, proposal_.seats) <= noticeable) return;
+    std::swap(proposal_, rival_);
+    const bool has_found = &shape != first && find_in(shape);
+    if (has_found) improve(1);
+    if (!has_found || cost_of(proposal_) >= cost_of(rival_)) std::swap(proposal_, rival_);
+  }
+}
+
+// Looks for others who play at most half as far over their best ping as the worst does now.
+void MatchSearch::draw_nearer() {
+  keep_datacenter();
+  const auto over_best = [datacenter = first_of(open_)](const Seat& seat) {
+    return TicketPings{*seat.ticket->record}.over_best(datacenter);
+  };
+  Latency worst{};
+  for (int round = 0; round <= most_halvings_of_ping; ++round) {
+    worst = negligible_ping;
+    for (const Seat& seat : std::span{proposal_.seats}.subspan(required_.size()))
+      worst = std::max(worst, over_best(seat));
+    most_over_best_ = std::max(worst / 2, negligible_ping);
+    if (worst == negligible_ping || round == most_halvings_of_ping || !solve(*proposal_.formation))
+      break;
+  }
+  most_over_best_ = worst;
+  is_far_ = std::max(worst, over_best(proposal_.seats.front())) > negligible_ping;
 }
 
 void MatchSearch::tighten() {
@@ -223,22 +280,23 @@ void MatchSearch::tighten() {
   }
 }
 
-void MatchSearch::follow_preferences(std::size_t required) {
+void MatchSearch::improve(std::size_t required) {
   const Mode& mode = view_->mode();
-  if (!mode.has_preferences() || goal_ == Goal::any) return;
+  if ((!mode.has_preferences() || goal_ == Goal::any) && !evens_teams()) return;
   required_.resize(required);
   keep_datacenter();
   Constraints& constraints = cases_.constraints();
   constraints.reset(mode.group_rules(), open_, mode.window().max_spread(view_->longest_wait()));
   for (const TicketTerms* ticket : required_) constraints.add(*ticket);
-  cases_.improve(required_, proposal_);
+  cases_.improve(required_, most_over_best_, proposal_);
 }
 
 // Changes the proposal only if it finds a match.
 bool MatchSearch::solve(const Formation& formation, double max_spread) {
   return MatchCheck::may_meet(view_->mode(), formation, required_, open_, cases_.constraints(),
                               max_spread) &&
-         cases_.solve({&formation, required_, goal_ != Goal::any, max_spread < infinity},
+         cases_.solve({&formation, required_, goal_ != Goal::any,
+                       max_spread < infinity || most_over_best_, most_over_best_},
                       proposal_);
 }
 

@@ -5,11 +5,9 @@
 #include <vector>
 
 #include "matching/search/case_search.hpp"
+#include "matching/search/rating_cost.hpp"
 
 namespace muster::matching {
-
-/// The highest rating among the seats, less the lowest.
-[[nodiscard]] Points spread_of(std::span<const Seat> seats);
 
 /// Looks for a match that holds one ticket, the anchor. It chooses among the formations, and has a
 /// `CaseSearch` try each. It only reads the view.
@@ -36,6 +34,8 @@ class MatchSearch {
                               std::span<const std::size_t> open_seats, DatacenterSet datacenter);
 
   [[nodiscard]] Proposal& proposal() { return proposal_; }
+  /// Whether it looked for a match near each ticket's best data centre, and this one is not.
+  [[nodiscard]] bool is_far() const { return is_far_; }
   /// Whether a budget cut the last search short, so that it may have missed a match.
   [[nodiscard]] bool is_in_doubt() const { return effort_.is_in_doubt; }
   /// If it is in doubt in a large mode, those whose conflicts with each other, rather than with
@@ -55,13 +55,19 @@ class MatchSearch {
   [[nodiscard]] bool find_with_older(const Formation& formation);
   void collect_older(const Formation& formation);
   void keep_datacenter();
+  void refine();
+  [[nodiscard]] bool evens_teams() const;
+  void try_other_shapes(std::span<const Formation> shapes);
+  void draw_nearer();
   void tighten();
-  void follow_preferences(std::size_t required);
+  void improve(std::size_t required);
   [[nodiscard]] bool solve(const Formation& formation, double max_spread = infinity);
 
   PoolView* view_ = nullptr;
   DatacenterSet open_ = 0;
   Goal goal_{};
+  std::optional<Latency> most_over_best_;
+  bool is_far_ = false;
   std::vector<const TicketTerms*> required_;
   std::vector<const TicketTerms*> older_;
 
@@ -70,6 +76,7 @@ class MatchSearch {
   CaseSearch cases_{effort_, fault_};
   Proposal proposal_;
   Proposal rival_;
+  RatingCost rating_cost_;
   bool has_failed_ = false;  // The last search for the best complete match.
 };
 

@@ -88,7 +88,7 @@ void PoolView::add_queue(const buckets::Band& band, buckets::Queue& queue,
   added.band_floor = mode().floor_of(band.key());
   added.lowest = queue.lowest_rating();
   added.highest = queue.highest_rating();
-  added.window = mode().window().own_window(wait, added.lowest, added.highest);
+  added.window = mode().window().widest(wait, added.lowest, added.highest);
   added.kind = kind;
   added.entries = entries;
   added.tickets = queue.size();

@@ -19,6 +19,8 @@ namespace muster::matching {
 /// Bounds can tell every split into teams apart, so only a pool of so many is searched to the end.
 inline constexpr std::size_t small_pool_with_bounds = 10;
 
+class Prices;
+
 /// What a search looks at: some bands of one pool, at one time.
 struct Scope {
   const Mode* mode = nullptr;
@@ -32,13 +34,22 @@ struct Scope {
   const VariantTable* variants = nullptr;
   /// The tickets whose searches have run out of their budgets in earlier phases of the tick.
   std::size_t doubts = 0;
+  /// Only in the tick of a patient mode.
+  const Prices* prices = nullptr;
+  /// Whether a later phase will search these bands together with the others of their pool.
+  bool is_part = false;
 
   // For explanations.
   std::span<buckets::Band> more_bands{};
   Time queued_since = Time::min();  ///< Older tickets are left out.
 
   [[nodiscard]] Scope only(buckets::Band& band) const {
-    return {mode, records, {&band, 1}, now, open_datacenters};
+    return {.mode = mode,
+            .records = records,
+            .bands = {&band, 1},
+            .now = now,
+            .open_datacenters = open_datacenters,
+            .is_part = true};
   }
   [[nodiscard]] Scope at(Time time) const {
     Scope later = *this;

@@ -8,7 +8,22 @@ namespace muster::matching {
 namespace {
 
 constexpr std::size_t quiet_pool = 48;
-constexpr Points noticeable_gap = 10 * one_point;
+
+/// The least that the match's tickets can play over their best pings, in all.
+Latency total_over_best(const PoolView& view, const Proposal& proposal) {
+  if (!view.mode().ping()) return {};
+  DatacenterSet left = view.scope().open_datacenters;
+  for (const Seat& seat : proposal.seats) left &= seat.ticket->datacenters;
+  Latency least = Latency::max();
+  for (; left != 0; left &= left - 1) {
+    Latency total{};
+    for (const Seat& seat : proposal.seats)
+      total += std::min<Latency>(TicketPings{*seat.ticket->record}.over_best(first_of(left)),
+                                 std::chrono::seconds{1});
+    least = std::min(least, total);
+  }
+  return least;
+}
 
 }  // namespace
 
@@ -18,10 +33,13 @@ void Substitution::consider(PoolView& view, Proposal& proposal, std::uint32_t ro
   // With roles, the order of arrival goes first.
   if (view.tickets() > quiet_pool || proposal.formation->is_open() ||
       proposal.seats.size() == mode.team_count() || !mode.roles().empty() || mode.has_plugins() ||
-      mode.has_preferences())
+      mode.has_preferences() || mode.is_patient())
     return;
   const Points gap = gap_of(mode, proposal);
-  if (gap < noticeable_gap) return;
+  if (gap <
+      even_gaps_to_notice * std::max<Points>(even_gap(proposal.seats.front().ticket->rating), 1))
+    return;
+  const Latency most_over_best = total_over_best(view, proposal) + negligible_ping;
 
   Points least_cost = 2 * gap + spread_of(proposal.seats);
   std::pair<Seat*, const TicketTerms*> best{};
@@ -30,7 +48,8 @@ void Substitution::consider(PoolView& view, Proposal& proposal, std::uint32_t ro
       if (seat.ticket == staying || seat.ticket->kind.seats != free.kind.seats) continue;
       const TicketTerms* const sitting = std::exchange(seat.ticket, &free);
       if (const Points spread = spread_of(proposal.seats);
-          spread < least_cost && check_.is_valid(mode, proposal, view.scope().open_datacenters)) {
+          spread < least_cost && check_.is_valid(mode, proposal, view.scope().open_datacenters) &&
+          total_over_best(view, proposal) <= most_over_best) {
         const Points cost = 2 * gap_of(mode, proposal) + spread;
         if (cost < least_cost) best = {&seat, &free};
         least_cost = std::min(least_cost, cost);

@@ -10,7 +10,7 @@ namespace muster::matching {
 
 /// Where few wait, the tightest match can be lopsided: a big party at one end, and its opponents at
 /// the other. This swaps one of its tickets for a free one of the same size, if that gains more in
-/// the gap between the teams than half of what it costs in spread.
+/// the gap between the teams than half of what it costs in spread, and costs no ping.
 class Substitution {
  public:
   /// Tickets whose `claimed_in` is `round` are not free, and those of the proposal must be such.

@@ -60,14 +60,24 @@ bool Supply::may_pack(const Formation& formation, Packer& packer) const {
          packer.gave_up();
 }
 
+// Chance alone leaves a few matches' worth over.
+bool Supply::has_backlog() const {
+  const Requirement scarce = scarcest(mode_->formations().open());
+  if (scarce.amount == 0) return false;
+  std::size_t players = 0;
+  for (std::size_t size = 1; size < by_size_.size(); ++size) players += size * by_size_[size];
+  const std::size_t could_play = scarce.supply * mode_->seats() / scarce.amount;
+  return players > could_play + std::max(could_play / 4, 4 * mode_->seats());
+}
+
 Requirement Supply::scarcest(const Formation& formation, std::size_t most_amount) const {
-  Requirement scarcest;
-  std::size_t least = 1;
+  Requirement scarcest{.supply = 1};
   const auto weigh = [&](const Requirement& requirement, std::size_t supply) {
-    if (supply * scarcest.amount >= least * requirement.amount || requirement.amount > most_amount)
+    if (supply * scarcest.amount >= scarcest.supply * requirement.amount ||
+        requirement.amount > most_amount)
       return;
     scarcest = requirement;
-    least = supply;
+    scarcest.supply = supply;
   };
   for (std::size_t size = 2; size <= formation.largest_party; ++size)
     weigh({.party_size = size, .amount = formation.most[size]}, by_size_[size]);

@@ -15,6 +15,7 @@ struct Requirement {
   RoleSet role = 0;
   FactionSet faction = 0;
   std::size_t amount = 0;
+  std::size_t supply = 0;
 
   [[nodiscard]] bool is_served_by(Kind kind) const {
     return kind.seats == party_size || (kind.roles & role) != 0 || (kind.factions & faction) != 0;
@@ -38,6 +39,10 @@ class Supply {
   /// What a complete formation is shortest of. It may be nothing.
   [[nodiscard]] Requirement scarcest(const Formation& formation,
                                      std::size_t most_amount = SIZE_MAX) const;
+
+  /// Whether many of the players could not play for lack of a role or a faction, even if nothing
+  /// else kept anybody apart.
+  [[nodiscard]] bool has_backlog() const;
 
  private:
   [[nodiscard]] bool has_parties_for(const Formation& formation) const;

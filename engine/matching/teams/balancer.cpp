@@ -10,13 +10,6 @@ namespace {
 
 constexpr int most_passes = 8;
 
-Points strength_of(const Mode& mode, const TicketTerms& ticket) {
-  if (mode.rules().balance_on == BalanceOn::parties)
-    return Points{ticket.rating} * ticket.kind.players;
-  const std::span<const Rating> ratings = ticket.record->player_ratings();
-  return std::accumulate(ratings.begin(), ratings.end(), Points{});
-}
-
 std::uint64_t first_choices_of(const Roles& roles, const TicketRecord& ticket) {
   std::uint64_t choices = 0;
   for (std::size_t player = 0; player < ticket.party_size; ++player) {
@@ -55,6 +48,8 @@ void Balancer::balance(const Mode& mode, const Formation& formation, std::span<P
       !mode.layout().has_named_factions())
     return;
 
+  const auto team_size = static_cast<Points>(mode.team_size());
+  even_lead_ = team_size * even_gap(strengths_[parties.front().team] / team_size);
   by_strength_ = is_decided_by_strength();
   if (by_strength_ && mode.roles().empty() && is_even()) return;
   find_allies();
@@ -94,7 +89,7 @@ bool Balancer::is_even() const {
            best_.teams == 0 && best_.disappointed == 0;
   }
   const auto [weakest, strongest] = std::ranges::minmax(strengths_);
-  return strongest - weakest <= one_point * static_cast<Points>(mode_->team_size());
+  return strongest - weakest <= even_lead_;
 }
 
 void Balancer::find_allies() {
@@ -189,7 +184,7 @@ void Balancer::extend_split(std::size_t party, Split split, Points lead,
 void Balancer::judge_split(Split split, Points lead, std::uint64_t second_choices) {
   Score score;
   if (by_strength_) {
-    const bool is_even = std::abs(lead) <= one_point * static_cast<Points>(mode_->team_size());
+    const bool is_even = std::abs(lead) <= even_lead_;
     score.teams = is_even ? 0 : std::abs(lead);
     if (best_.humans == 0 && score.teams > best_.teams) return;
     score.disappointed =

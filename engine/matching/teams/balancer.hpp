@@ -16,7 +16,7 @@ namespace muster::matching {
 
 /// Evens out the teams of a valid match, and keeps it valid. A complete match keeps its shapes.
 ///
-/// Two teams of up to 12 tickets in all get the best split, or one within a point of even. Any
+/// Two teams of up to 12 tickets in all get the best split, or one within `even_gap`. Any
 /// other match gets up to 8 passes of exchanges, each of which makes it more even.
 class Balancer {
  public:
@@ -67,6 +67,7 @@ class Balancer {
   std::span<Party> parties_;
   std::vector<Party> proposed_;
   std::vector<Points> strengths_;  // By team.
+  Points even_lead_ = 0;
   /// If so, the strengths say how even the teams are, and `evenness_` is not kept up.
   bool by_strength_ = false;
   Evenness evenness_;

@@ -5,7 +5,15 @@
 
 namespace muster::matching {
 
-void Evenness::Means::start(std::size_t sides) {
+namespace {
+
+/// Means are kept to such a part of a thousandth, for ratings that all lie between 0 and 1.
+constexpr Points fineness = 256;
+
+}  // namespace
+
+void Evenness::Means::start(std::size_t sides, Points even) {
+  even_ = std::max<Points>(fineness * even - 2, 0);  // Less what cutting two means can hide.
   sides_.assign(sides, {});
   manned_ = sum_ = 0;
   squares_ = 0;
@@ -16,17 +24,16 @@ void Evenness::Means::shift(std::size_t side, std::int64_t players, Points stren
   const Side before = shifted;
   shifted.players += players;
   shifted.strength += strength;
-  shifted.mean = shifted.players == 0 ? 0 : shifted.strength / shifted.players;
+  shifted.mean = shifted.players == 0 ? 0 : fineness * shifted.strength / shifted.players;
   manned_ += (shifted.players > 0 ? 1 : 0) - (before.players > 0 ? 1 : 0);
   sum_ += shifted.mean - before.mean;
   squares_ += Wide{shifted.mean} * shifted.mean - Wide{before.mean} * before.mean;
 }
 
-// For two sides, this is the square of their gap. The means are cut to a thousandth.
+// For two sides, this is the square of their gap.
 Evenness::Wide Evenness::Means::unevenness() const {
-  constexpr Points even_gap = one_point - 2;
   const Wide spread = manned_ * squares_ - Wide{sum_} * sum_;
-  return spread <= Wide{even_gap} * even_gap * std::max<std::int64_t>(manned_ - 1, 1) ? 0 : spread;
+  return spread <= Wide{even_} * even_ * std::max<std::int64_t>(manned_ - 1, 1) ? 0 : spread;
 }
 
 void Evenness::start(const Mode& mode, std::span<const Party> parties) {
@@ -37,8 +44,9 @@ void Evenness::start(const Mode& mode, std::span<const Party> parties) {
   for (const Party& party : parties) describe(party);
 
   has_alliances_ = mode.layout().factions() < mode.team_count();
-  teams_.start(mode.team_count());
-  factions_.start(mode.layout().factions());
+  const Points even = even_gap(parties.front().strength / tickets_.front().players);
+  teams_.start(mode.team_count(), even);
+  factions_.start(mode.layout().factions(), even);
   by_mix_.assign(mode.team_count() * mix_values_.size(), 0);
   by_choice_.assign(mode.team_count() * mode.roles().size(), 0);
   humans_ = mix_ = disappointed_ = 0;

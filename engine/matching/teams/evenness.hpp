@@ -22,7 +22,7 @@ class Evenness {
     /// the mode packs its teams, the first is negative.
     std::int64_t humans = 0;
     std::int64_t mix = 0;
-    /// Variances of the factions' and the teams' ratings. Within a point of even counts as even.
+    /// Variances of the factions' and the teams' ratings. Within `even_gap` counts as 0.
     Wide factions = 0;
     Wide teams = 0;
     /// Players who would be one too many for their first choice of role, whom other teams have room
@@ -55,7 +55,7 @@ class Evenness {
   /// The mean ratings of several sides, and their variance.
   class Means {
    public:
-    void start(std::size_t sides);
+    void start(std::size_t sides, Points even);
     void shift(std::size_t side, std::int64_t players, Points strength);
     [[nodiscard]] std::int64_t players(std::size_t side) const { return sides_[side].players; }
     [[nodiscard]] Wide unevenness() const;
@@ -69,6 +69,7 @@ class Evenness {
 
     std::vector<Side> sides_;
     std::int64_t manned_ = 0;
+    Points even_ = 0;
     Points sum_ = 0;
     Wide squares_ = 0;
   };

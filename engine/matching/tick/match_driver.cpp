@@ -12,6 +12,8 @@ constexpr std::size_t most_tickets_to_tighten = 128;
 
 /// A chain of conflicts commits one proposal a round. What is left of it is served in turn.
 constexpr int most_rounds = 12;
+constexpr int searches_per_target = 8;
+constexpr int holds_per_target_in_a_backlog = 32;
 /// Others of the same queue would propose nearly the same tickets.
 constexpr std::size_t most_bidders_of_a_queue = 2;
 constexpr std::size_t least_bidders_in_a_task = 256;
@@ -61,6 +63,60 @@ void MatchDriver::make_all(const Formation& formation) {
   serve_in_turn(false);
 }
 
+bool MatchDriver::make_those_worth_their_prices(Time last_tick) {
+  if (NeighbourSearch::suits(view_.mode())) return make_runs_of_neighbours();
+
+  bool has_held_back = false;
+  // Each second that a scarce player is held, so is a crowd, and some of the scarce give up.
+  const Duration target = view_.mode().rules().target_wait.value();
+  const Duration longest_hold =
+      view_.supply().has_backlog() ? target / holds_per_target_in_a_backlog : Duration::max();
+  list_due_seeds(last_tick, std::min(target / searches_per_target, longest_hold));
+  for (ViewTicket* seed : due_seeds_) {
+    if (!seed->is_listed || seed->failed_in == pass_) continue;
+    if (!search_.find(view_, *seed, formations_, allowance_.datacenters, goal_)) {
+      note_failure(*seed, search_.is_in_doubt(), search_.in_conflict());
+      continue;
+    }
+    const Proposal& proposal = search_.proposal();
+    if (seed->wait >= longest_hold ||
+        view_.scope().prices->cover(view_.mode(), proposal, allowance_.datacenters, rating_cost_)) {
+      commit_found(seed);
+      continue;
+    }
+    // They would propose nearly the same, but may still be picked for a better match.
+    for (const Seat& seat : proposal.seats) ViewTicket::of(*seat.ticket).failed_in = pass_;
+    has_held_back = true;
+  }
+  return has_held_back;
+}
+
+// Those on either side of a match become neighbours, so there are several rounds.
+bool MatchDriver::make_runs_of_neighbours() {
+  for (int round = 0; round < most_rounds; ++round) {
+    const std::size_t taken = view_.tickets_taken();
+    neighbour_search_.start(view_, allowance_.datacenters);
+    while (neighbour_search_.next(search_.proposal())) commit(search_.proposal(), 0, nullptr);
+    if (view_.tickets_taken() == taken) break;
+  }
+  return view_.tickets_taken() == 0 || may_match();
+}
+
+// A search is dear, and prices change slowly. So only the scarce side gets one, when it arrives
+// and then a few times in each target wait. The oldest come first.
+void MatchDriver::list_due_seeds(Time last_tick, Duration step) {
+  seeds_.bind(view_, nullptr);
+  start_pass(view_.mode().formations().complete(), MatchSearch::Goal::tightest);
+  due_seeds_.clear();
+  seeds_.for_each([&](ViewTicket& seed) {
+    const Time latest_step = view_.scope().now - seed.wait % step;
+    if (latest_step > last_tick || !(seed.seniority < seed.queue->queue->first_arrival()))
+      due_seeds_.push_back(&seed);
+    return true;
+  });
+  std::ranges::sort(due_seeds_, {}, &ViewTicket::seniority);
+}
+
 void MatchDriver::start_pass(std::span<const Formation> formations, MatchSearch::Goal goal) {
   formations_ = formations;
   goal_ = goal;
@@ -76,12 +132,17 @@ void MatchDriver::serve_in_turn(bool keeps_anchors) {
     // A match need not hold its anchor, if a policy chose it or a ticket was substituted.
     while (anchor->is_listed && anchor->failed_in != pass_ && !allowance_.is_spent() &&
            search_for(*anchor)) {
-      const std::uint32_t round = view_.new_mark();
-      for (const Seat& seat : search_.proposal().seats)
-        ViewTicket::of(*seat.ticket).claimed_in = round;
-      commit(search_.proposal(), round, keeps_anchors ? anchor : nullptr);
+      if (view_.scope().is_part && search_.is_far())
+        break;  // Another band may have nearer players.
+      commit_found(keeps_anchors ? anchor : nullptr);
     }
   }
+}
+
+void MatchDriver::commit_found(const TicketTerms* staying) {
+  const std::uint32_t round = view_.new_mark();
+  for (const Seat& seat : search_.proposal().seats) ViewTicket::of(*seat.ticket).claimed_in = round;
+  commit(search_.proposal(), round, staying);
 }
 
 bool MatchDriver::search_for(ViewTicket& anchor) {
@@ -171,6 +232,7 @@ void MatchDriver::propose(Bidder& bidder, MatchSearch& search) {
     return;
   }
   bidder.proposal = search.proposal();
+  bidder.is_far = search.is_far();
   bidder.spread = spread_of(seats);
   bidder.oldest = bidder.anchor->seniority;
   for (const Seat& seat : seats) bidder.oldest = std::min(bidder.oldest, seat.ticket->seniority);
@@ -210,7 +272,7 @@ void MatchDriver::commit_winners() {
 bool MatchDriver::precedes(Index ours, Index theirs) const {
   const auto priority = [this](Index index) {
     const Bidder& bidder = bidders_[index];
-    return std::tie(bidder.spread, bidder.oldest, bidder.anchor->seniority);
+    return std::tie(bidder.is_far, bidder.spread, bidder.oldest, bidder.anchor->seniority);
   };
   return priority(ours) < priority(theirs);
 }

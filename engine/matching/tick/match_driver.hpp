@@ -9,6 +9,7 @@
 #include "buckets/claims.hpp"
 #include "machine/tasks.hpp"
 #include "matching/rules/availability_table.hpp"
+#include "matching/search/neighbour_search.hpp"
 #include "matching/search/policy_search.hpp"
 #include "matching/search/substitution.hpp"
 #include "matching/teams/match_list.hpp"
@@ -40,6 +41,8 @@ class MatchDriver {
   void serve_oldest_first(std::span<const Formation> formations, Duration least_wait);
   /// Makes every match that there is in one complete formation.
   void make_all(const Formation& formation);
+  /// For a patient mode. True if it holds a valid match back.
+  [[nodiscard]] bool make_those_worth_their_prices(Time last_tick);
 
   [[nodiscard]] PluginFault& fault() { return search_.fault(); }
 
@@ -49,7 +52,9 @@ class MatchDriver {
     ViewTicket* anchor = nullptr;
     Proposal proposal{};  // Without seats if there is none.
     bool is_in_doubt = false;
-    // Its priority: the tightest first, then the one with the oldest ticket, then the older anchor.
+    // Its priority: one that is near all its players first, then the tightest, then the one with
+    // the oldest ticket, then the older anchor.
+    bool is_far = false;
     Points spread = 0;
     buckets::Seniority oldest{};
   };
@@ -58,6 +63,9 @@ class MatchDriver {
   void start_pass(std::span<const Formation> formations, MatchSearch::Goal goal);
   void serve_in_turn(bool keeps_anchors);
   [[nodiscard]] bool search_for(ViewTicket& anchor);
+  void commit_found(const TicketTerms* staying);
+  [[nodiscard]] bool make_runs_of_neighbours();
+  void list_due_seeds(Time last_tick, Duration step);
   void note_failure(ViewTicket& anchor, bool is_in_doubt, Group in_conflict = {});
   void commit(Proposal& proposal, std::uint32_t round, const TicketTerms* staying);
 
@@ -78,12 +86,15 @@ class MatchDriver {
   std::span<const Formation> formations_;
   MatchSearch::Goal goal_{};
   std::uint32_t pass_ = 0;
+  std::vector<ViewTicket*> due_seeds_;
   Seeds seeds_;
   AnchorFilter filter_;
   AnchorQueue anchors_;
 
   MatchSearch search_;
   PolicySearch policy_search_{search_.fault()};
+  NeighbourSearch neighbour_search_{search_.fault()};
+  RatingCost rating_cost_;
   Substitution substitution_;
 
   buckets::Claims claims_;

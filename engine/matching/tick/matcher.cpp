@@ -14,6 +14,8 @@ constexpr std::size_t weight_of_a_visit = 16;
 
 /// Those who lose a match in the last of these have to wait for the next tick.
 constexpr std::size_t most_rounds_of_claims = 16;
+/// With the players for so many, a band of a patient mode has nothing to gain by waiting.
+constexpr std::size_t matches_in_a_full_band = 32;
 
 }  // namespace
 
@@ -27,6 +29,7 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   take_faults(faults);
   store_.pools().wake(to_ns(now), pools_);
   awake_.clear();
+  prices_.clear();
   for (buckets::Pool* pool : pools_) {
     const ModeId id = Mode::id_of(*pool);
     const Mode& mode = store_.modes()[static_cast<std::size_t>(id)];
@@ -37,6 +40,8 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
                        now,
                        store_.availability().open_datacenters(id),
                        pool->has_twins ? &store_.variants() : nullptr}});
+    if (mode.is_patient())
+      awake_.back().scope.prices = &prices_.emplace_back(price_setter_.prices_in(*pool, mode, now));
   }
 
   serve_overdue();
@@ -48,6 +53,7 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   if (store_.availability().has_caps()) enforce_caps(outcome_, store_);
   begin(Phase::timeouts);
   end_tick();
+  if (!prices_.empty()) price_setter_.learn(outcome_, awake_, store_, now);
   return outcome_;
 }
 
@@ -66,8 +72,11 @@ void Matcher::match_within_bands() {
   bands_.clear();
   for (const AwakePool& awake : awake_) {
     if (awake.is_done || awake.pool->has_twins) continue;  // Twins are in different bands.
+    const Mode& mode = *awake.scope.mode;
     for (buckets::Band& band : awake.scope.bands) {
-      if (band.has_arrivals() && band.pushes() >= awake.scope.mode->team_count())
+      if (band.has_arrivals() && band.pushes() >= mode.team_count() &&
+          (!mode.is_patient() ||
+           count_tickets({&band, 1}).players >= matches_in_a_full_band * mode.seats()))
         bands_.push_back(awake.scope.only(band));
       band.forget_arrivals();
     }

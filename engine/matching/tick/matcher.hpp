@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <memory>
 #include <vector>
 
@@ -8,6 +9,7 @@
 #include "matching/intake/ticket_store.hpp"
 #include "matching/tick/outcome.hpp"
 #include "matching/tick/pool_worker.hpp"
+#include "matching/tick/price_setter.hpp"
 #include "matching/tick/variant_claims.hpp"
 
 namespace muster::matching {
@@ -19,7 +21,8 @@ namespace muster::matching {
 /// the list, so they depend neither on the cut nor on the scheduler.
 class Matcher {
  public:
-  Matcher(const Tasks& tasks, TicketStore& store) : tasks_{tasks}, store_{store}, claims_{store} {}
+  Matcher(const Tasks& tasks, TicketStore& store, PriceSetter& price_setter)
+      : tasks_{tasks}, store_{store}, price_setter_{price_setter}, claims_{store} {}
 
   /// The outcome is valid until the next call. Its pools are still awake. `faults` are those of the
   /// tick so far.
@@ -42,6 +45,7 @@ class Matcher {
 
   const Tasks& tasks_;
   TicketStore& store_;
+  PriceSetter& price_setter_;
   std::vector<std::unique_ptr<PoolWorker>> workers_;
   std::vector<std::size_t> run_ends_;
   VariantClaims claims_;
@@ -49,6 +53,7 @@ class Matcher {
   // Of the present tick.
   std::vector<buckets::Pool*> pools_;
   std::vector<AwakePool> awake_;  // One for each of those.
+  std::deque<Prices> prices_;     // One for each that is patient.
   std::vector<Scope> bands_;      // Those with arrivals.
   Outcome outcome_;
 };

@@ -29,7 +29,7 @@ struct Outcome {
   std::vector<PoolRemainder> pools;
   std::vector<Fault> faults;  ///< Of plug-ins: the first of each mode.
 
-  /// All the lists of tickets above, matched or expired.
+  /// All the lists of tickets above: those matched, and last `expired`.
   std::vector<std::span<const buckets::Slot>> ended;
 };
 

@@ -56,8 +56,11 @@ void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
   WakeScheduler::wake(*awake.pool, awake.scope);
   awake.is_stopped = allowance.is_spent();
   awake.is_done = allowance.binds;
-  const Duration least_wait = allowance.binds ? Duration{} : mode.rules().priority_after;
-  if (awake.is_stopped || (!awake.pool->has_slept && !has_waited(awake.scope, least_wait))) return;
+  const Duration overdue = mode.is_patient() ? mode.patience() : mode.rules().priority_after;
+  const Duration least_wait = allowance.binds ? Duration{} : overdue;
+  // A pool that has slept may well have no match, and it pays to find that out first.
+  const bool is_in_question = awake.pool->has_slept && !mode.is_patient();
+  if (awake.is_stopped || (!is_in_question && !has_waited(awake.scope, least_wait))) return;
 
   open(awake.scope, awake.pool->memory.get(), std::move(allowance));
   const bool may_match = driver_->may_match();
@@ -86,6 +89,10 @@ void PoolWorker::match_across(AwakePool& awake) {
   open(awake.scope, awake.pool->memory.get(), without_caps(awake.scope));
   if (mode.rules().plugins.policy) {
     driver_->serve_oldest_first(formations.all(), {});
+  } else if (mode.is_patient()) {
+    awake.may_hold_a_match = driver_->may_match();
+    awake.has_held_back = awake.may_hold_a_match &&
+                          driver_->make_those_worth_their_prices(from_ns(awake.pool->ticked_at_ns));
   } else {
     // Asking whether any match is left sets aside those who have none. That pays before the first
     // shape, and before the many uneven ones.
@@ -107,12 +114,14 @@ void PoolWorker::match_across(AwakePool& awake) {
 
 PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
   buckets::Pool& pool = *awake.pool;
+  pool.ticked_at_ns = to_ns(awake.scope.now);
   const std::optional<Time> next_timeout = expire(awake.scope);
   if (!next_timeout) return {.pool = &pool};
 
   Time alarm = *next_timeout;
-  if (awake.is_stopped) {
+  if (awake.is_stopped || awake.may_hold_a_match) {
     pool.memory.reset();
+    if (!awake.is_stopped) alarm = awake.scope.now + Duration{1};
   } else {
     if (!wake_scheduler_) wake_scheduler_ = std::make_unique<WakeScheduler>();
     alarm = std::min(alarm, wake_scheduler_->schedule(pool, awake.scope));

@@ -21,6 +21,7 @@ void Recovery::snapshot(const Journal& journal) const {
   report_rules(rules, journal);
   store.snapshot(journal);
   offers.snapshot(journal);
+  price_setter.snapshot(journal);
   // After the tickets, some of which a closure may have yet to withdraw.
   const auto report = [&](auto id) {
     if (const Availability& state = rules.availability().of(id); state != Availability{})

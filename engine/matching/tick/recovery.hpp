@@ -3,6 +3,7 @@
 #include "matching/intake/ingress.hpp"
 #include "matching/intake/journal.hpp"
 #include "matching/tick/delivery.hpp"
+#include "matching/tick/price_setter.hpp"
 #include "matching/tick/reconfiguration.hpp"
 
 namespace muster::matching {
@@ -21,6 +22,8 @@ struct Recovery {
   void restore(const AvailabilitySet& set) const;
   void restore(const OfferChanged& changed) const { offers.restore(changed); }
   void restore(const OfferForgotten& forgotten) const { offers.restore(forgotten); }
+  void restore(const PoolLearnt& learnt) const { price_setter.restore(learnt); }
+  void restore(const ModeLearnt& learnt) const { price_setter.restore(learnt); }
   void restore(const Progress& progress) const;
 
   ActiveRules& rules;
@@ -30,6 +33,7 @@ struct Recovery {
   Offers& offers;
   Reconfiguration& reconfiguration;
   Delivery& delivery;
+  PriceSetter& price_setter;
   Time& now;
 };
 

@@ -70,6 +70,11 @@ wire::Outcome perform(State& state, const wire::SetProfile& request) {
   Result<Profile> understood = from_wire(*request.profile);
   if (!understood) return outcome_of(understood.error());
   Profile profile = std::move(understood).value();
+  for (auto& [key, standing] : profile.modes) {
+    if (const RatingRules* const rules = state.rating_rules_for(key))
+      standing.season = rules->season;
+    standing.deviation_at = state.now;
+  }
   profile.recent_games = state.profiles.get(request.player).value_or(Profile{}).recent_games;
   state.profiles.set(request.player, profile);
   return {};

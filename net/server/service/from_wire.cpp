@@ -83,11 +83,18 @@ Result<Profile> from_wire(const wire::Profile& profile) {
   for (const wire::Standing& standing : profile.standings) {
     if (!(std::abs(standing.rating) <= limits::rating))
       return Refusal{Code::invalid_rating, "a rating must be from -1000000 to 1000000"};
+    if (!(standing.deviation >= 0 && standing.deviation <= limits::rating &&
+          standing.volatility >= 0 && standing.volatility <= limits::volatility))
+      return Refusal{Code::invalid_rating,
+                     "a deviation must be from 0 to 1000000, and a volatility from 0 to 1"};
     if (standing.mode.size() > limits::name_bytes + 1 + limits::name_bytes)
       return Refusal{Code::invalid_request,
                      "a mode's name and a role's have at most 64 bytes each"};
-    understood.modes[standing.mode] = {standing.rating, standing.games,
-                                       std::clamp(standing.streak, -32'767, 32'767)};
+    understood.modes[standing.mode] = {.rating = standing.rating,
+                                       .games = standing.games,
+                                       .streak = std::clamp(standing.streak, -32'767, 32'767),
+                                       .deviation = standing.deviation,
+                                       .volatility = standing.volatility};
   }
   return understood;
 }

@@ -8,8 +8,14 @@
 namespace muster::net {
 namespace {
 
-wire::Outcome only_without_game_servers() {
-  return invalid("with game servers, the lobby does that");
+bool is_correctable(const wire::RecordGame& game, const Profiles& profiles) {
+  const auto has_it = [&](const wire::RatedPlayer& player) {
+    const std::optional<Profile> profile = profiles.get(player.id);
+    return profile && std::ranges::count(profile->rated_games, game.match, &RatedGame::match) > 0;
+  };
+  return std::ranges::any_of(game.teams, [&](const wire::RatedTeam& team) {
+    return std::ranges::any_of(team.players, has_it);
+  });
 }
 
 /// Owns what the `TicketRequest`s of an offer point to.
@@ -90,7 +96,7 @@ wire::Outcome perform(State& state, const wire::Penalise& request) {
 }
 
 wire::Outcome perform(State& state, const wire::Offer& request) {
-  if (state.game_servers != nullptr) return only_without_game_servers();
+  if (state.game_servers != nullptr) return invalid("with game servers, the lobby does that");
   Offer offer{.match = request.match,
               .revision = request.revision,
               .datacenter = state.matchmaker().find_datacenter(request.datacenter)};
@@ -115,7 +121,9 @@ wire::Outcome perform(State& state, const wire::Offer& request) {
 }
 
 wire::Outcome perform(State& state, const wire::RecordGame& request) {
-  if (state.game_servers != nullptr) return only_without_game_servers();
+  if (state.game_servers != nullptr && !is_correctable(request, state.profiles))
+    return invalid(
+        "with game servers, the lobby records games, and only a recent one can be corrected");
   const std::optional<ModeId> mode = state.matchmaker().find_mode(request.mode);
   if (!mode) return failure(Code::unknown_mode, "the rules have no such mode");
 
@@ -123,7 +131,8 @@ wire::Outcome perform(State& state, const wire::RecordGame& request) {
   GameRecord game{.match = request.match,
                   .mode = request.mode,
                   .ranked = !request.is_casual,
-                  .result = from_wire(request.result)};
+                  .result = from_wire(request.result),
+                  .time = state.now};
   std::size_t seats = 0;
   for (const wire::RatedTeam& team : request.teams) {
     RatedTeam& rated =
@@ -136,7 +145,7 @@ wire::Outcome perform(State& state, const wire::RecordGame& request) {
     seats += std::max<std::size_t>(team.players.size() + team.bots.size(), 1);
   }
   if (seats > limits::seats) return invalid("a game has at most 1024 seats");
-  const auto updates = record(game, rules.ratings, state.profiles);
+  const auto updates = record(game, rating_rules_of(rules), state.profiles);
   if (!updates) return outcome_of(updates.error());
   if (!updates.value().empty())
     state.publisher.on_ratings_changed(

@@ -80,7 +80,11 @@ void Publisher::count_matched(const Match& match, bool is_backfill) {
 void Publisher::on_match_found(const Match& match) {
   ++matches;
   count_matched(match, false);
-  describe(match, state_.matchmaker(), std::get<wire::Match>(match_event_.body));
+  auto& described = std::get<wire::Match>(match_event_.body);
+  describe(match, state_.matchmaker(), described);
+  for (std::size_t team = 0;
+       const double chance : odds(state_.matchmaker().rules(match.mode), match))
+    described.teams[team++].odds = chance;
   append(match_event_);
 }
 

@@ -107,7 +107,12 @@ Answer<wire::Location> answer(State& state, const wire::Locate& request) {
 }
 
 Answer<wire::Profile> answer(State& state, const wire::GetProfile& request) {
-  return to_wire(state.profiles.get(request.player).value_or(Profile{}));
+  Profile profile = state.profiles.get(request.player).value_or(Profile{});
+  for (auto& [key, standing] : profile.modes) {
+    if (const RatingRules* const rules = state.rating_rules_for(key))
+      standing = standing_at(state.now, standing, *rules);
+  }
+  return to_wire(profile);
 }
 
 }  // namespace muster::net

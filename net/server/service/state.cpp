@@ -125,6 +125,12 @@ void State::begin_draining() {
   hub.admit(now);
 }
 
+const RatingRules* State::rating_rules_for(std::string_view key) {
+  std::optional<ModeId> mode = matchmaker().find_mode(key);
+  if (!mode) mode = matchmaker().find_mode(key.substr(0, key.rfind('|')));
+  return mode ? &matchmaker().rules(*mode).ratings : nullptr;
+}
+
 std::optional<wire::Outcome> State::objection_to_tickets() const {
   constexpr std::chrono::seconds retry_after{1};
   if (is_draining) return failure(Code::shutting_down, "the server is shutting down", retry_after);

@@ -62,6 +62,8 @@ struct State {
   }
   /// Refuses tickets from now on, withdraws those that wait, and ends the games of spawned servers.
   void begin_draining();
+  /// Those of the mode that a key of `Profile::modes` names, or null.
+  [[nodiscard]] const RatingRules* rating_rules_for(std::string_view key);
   /// Why no ticket can be taken now.
   [[nodiscard]] std::optional<wire::Outcome> objection_to_tickets() const;
 

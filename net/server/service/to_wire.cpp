@@ -134,7 +134,8 @@ wire::Explanation to_wire(const Explanation& explanation) {
 wire::Profile to_wire(const Profile& profile) {
   wire::Profile described{.recent_opponents = profile.recent_opponents};
   for (const auto& [mode, standing] : profile.modes)
-    described.standings.push_back({mode, standing.rating, standing.games, standing.streak});
+    described.standings.push_back({mode, standing.rating, standing.games, standing.streak,
+                                   standing.deviation, standing.volatility});
   return described;
 }
 

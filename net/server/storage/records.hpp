@@ -26,13 +26,20 @@ static_assert(static_cast<std::uint8_t>(Stored::takeover) ==
 namespace muster::store {
 
 void fields(auto& archive, Standing& standing) {
-  auto& [rating, games, streak] = standing;
+  auto& [rating, games, streak, season, deviation, volatility, deviation_at] = standing;
   archive(rating, games, streak);
+  archive.since(2, season, deviation, volatility, deviation_at);
+}
+
+void fields(auto& archive, RatedGame& game) {
+  auto& [match, key, result_hash, before, change, score] = game;
+  archive(match, key, result_hash, before, change, score);
 }
 
 void fields(auto& archive, Profile& profile) {
-  auto& [modes, recent_opponents, recent_games] = profile;
+  auto& [modes, recent_opponents, recent_games, rated_games] = profile;
   archive(modes, recent_opponents, recent_games);
+  archive.since(2, rated_games);
 }
 
 }  // namespace muster::store

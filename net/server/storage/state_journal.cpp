@@ -166,7 +166,7 @@ ForkedResult StateJournal::begin_snapshot() {
 
 std::size_t StateJournal::guess_snapshot_bytes() {
   const LobbyCounts lobby = state.hub.lobby().counts();
-  return 32 * (state.keys.size() + lobby.cooldowns) + 64 * state.profiles.size() +
+  return 32 * (state.keys.size() + lobby.cooldowns) + 256 * state.profiles.size() +
          96 * (state.matchmaker().counts().players + state.hub.parties().size()) +
          256 * lobby.players + state.events.bytes();
 }

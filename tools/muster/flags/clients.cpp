@@ -3,6 +3,7 @@
 #include "flags/options.hpp"
 #include "input/input_error.hpp"
 #include "load.hpp"
+#include "rate.hpp"
 #include "status.hpp"
 #include "ticket_commands.hpp"
 
@@ -60,6 +61,24 @@ void add_status(CLI::App& app) {
   command.add_flag("--json", arguments.as_json, "As JSON, with all metrics");
 }
 
+void add_rate(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand(
+      "rate", "Replay past results, and show how well each rating method predicts them");
+  RateArguments& arguments = arguments_in(command, rate_games);
+  command
+      .add_option("GAMES", arguments.games, "A CSV file with game, time, player, team and place")
+      ->required();
+  command.add_option("--method", arguments.method,
+                     "elo, royale, glicko2 or openskill (default: all)");
+  command.add_option("--config", arguments.config, "A TOML file, whose mode has the settings");
+  command.add_option("--mode", arguments.mode, "The mode of --config and of --load");
+  command.add_flag("--json", arguments.as_json, "Print the figures as JSON");
+  command.add_option("--output", arguments.output, "Write the last ratings to this CSV file");
+  command.add_flag("--load", arguments.loads, "Store the last ratings in a server's profiles");
+  add_remote(command, arguments.remote);
+  command.get_option("--server")->needs("--load");
+}
+
 void add_load(CLI::App& app) {
   CLI::App& load = *app.add_subcommand("load", "Send many tickets, or act as players");
   auto& arguments = arguments_in<LoadArguments>(load, [](const LoadArguments& given) {
@@ -98,6 +117,7 @@ void add_client_commands(CLI::App& app) {
   add_player(*app.add_subcommand("explain", "Say why a player waits"), explain);
   add_status(app);
   add_load(app);
+  add_rate(app);
 }
 
 }  // namespace muster::cli

@@ -43,7 +43,8 @@ bool has_least_team_size(const ModeRules& mode) {
 
 std::vector<Relaxation> relaxations_of(const ModeRules& mode) {
   std::vector all{mode.window_relaxation, mode.ping_relaxation, mode.min_players_relaxation};
-  std::vector limits{mode.min_team_size, mode.max_team_size_difference, mode.max_team_gap};
+  std::vector limits{mode.min_team_size, mode.max_team_size_difference, mode.max_team_gap,
+                     mode.base_ping_over_best};
   for (const DimensionRule& rule : mode.dimensions) all.push_back(rule.relaxation);
   for (const Faction& faction : mode.factions) limits.push_back(faction.min_team_size);
   for (const Bound& bound : mode.bounds)
@@ -106,6 +107,13 @@ std::vector<std::string> doubts_about(const Rules& rules) {
     doubt(mode.base_ping && rules.datacenters.empty(),
           "with base_ping but no datacenters, a server can make no match");
     doubt(mode.max_ping && !mode.base_ping, "max_ping does nothing without base_ping");
+    doubt(mode.ping_over_best_growth_per_second > 0 &&
+              (!mode.base_ping_over_best || relaxes(mode.base_ping_over_best->relaxation)),
+          "ping_over_best_growth_per_second does nothing unless base_ping_over_best is a plain "
+          "number");
+    doubt(mode.target_wait && mode.strategy != Strategy::patient,
+          R"(target_wait_seconds does nothing without strategy = "patient")");
+    doubt(mode.target_wait > mode.max_wait, "tickets time out before target_wait_seconds");
     doubt(mode.bot_fill_after > mode.max_wait, "tickets time out before bot_fill_seconds");
     const bool may_be_short = mode.min_players || has_least_team_size(mode);
     doubt(may_be_short && mode.short_handed_after > mode.max_wait,

@@ -16,17 +16,19 @@ namespace {
 
 constexpr std::size_t most_lines_to_the_header = 100;
 
-bool is_player(const std::string& name) {
-  return column_name(name) == "player";
+/// The header's size if it has none of the names.
+std::size_t position_of(std::span<const std::string_view> names, const Table& table) {
+  return static_cast<std::size_t>(std::ranges::find_first_of(table.header, names, {}, column_name) -
+                                  table.header.begin());
 }
 
-bool is_rating(const std::string& name) {
-  return std::ranges::count(rating_names, column_name(name)) > 0;
-}
-
-std::size_t required_columns_in(const Table& table) {
-  return (std::ranges::any_of(table.header, is_player) ? 1U : 0U) +
-         (std::ranges::any_of(table.header, is_rating) ? 1U : 0U);
+/// By their first names.
+std::vector<std::string_view> lacking_in(const Table& table, const RequiredColumns& required) {
+  std::vector<std::string_view> lacking;
+  for (const auto& names : required) {
+    if (position_of(names, table) == table.header.size()) lacking.push_back(names.front());
+  }
+  return lacking;
 }
 
 /// Empty if it cannot be split: a title need not be a row.
@@ -43,13 +45,11 @@ std::vector<std::string> fields_of(const Csv& line) {
 }
 
 // Sorting a sheet can move the header down among the rows.
-void check_title(const TextFile& file, const Table& table) {
-  const auto rating = static_cast<std::size_t>(std::ranges::find_if(table.header, is_rating) -
-                                               table.header.begin());
+void check_title(const TextFile& file, const Table& table, std::size_t numbers) {
   std::string_view text = file.text;
   for (std::size_t line = 1; line < table.header_line; ++line) {
     const std::vector fields = fields_of({file.path, take_line(text), line, table.rows.separator});
-    if (fields.size() == table.header.size() && read_number(fields[rating]).is_number()) {
+    if (fields.size() == table.header.size() && read_number(fields[numbers]).is_number()) {
       throw InputError{file.path, line,
                        fmt::format("this looks like a player, but the header is below, on line {}",
                                    table.header_line)};
@@ -57,24 +57,26 @@ void check_title(const TextFile& file, const Table& table) {
   }
 }
 
-[[noreturn]] void fail_for_lack_of_header(const TextFile& file, const std::optional<Table>& best) {
-  if (!best || required_columns_in(*best) == 0) {
+[[noreturn]] void fail_for_lack_of_header(const TextFile& file, const std::optional<Table>& best,
+                                          const RequiredColumns& required) {
+  if (!best || lacking_in(*best, required).size() == required.size()) {
     // A first line that cannot be split at all has a better message.
     std::string_view text = file.text;
     for_each_csv_row({file.path, take_line(text)}, [](std::size_t /*line*/, auto /*fields*/) {});
   }
   if (!best)
     throw InputError{file.path, 1,
-                     R"(the file is empty: it needs a header such as "player,rating")"};
+                     fmt::format(R"(the file is empty: it needs a header such as "{}")",
+                                 fmt::join(lacking_in({}, required), ","))};
   throw InputError{file.path, best->header_line,
                    fmt::format(R"(the header has no "{}" column: it reads {})",
-                               std::ranges::any_of(best->header, is_player) ? "rating" : "player",
+                               lacking_in(*best, required).front(),
                                in_quotes(absl::StrJoin(best->header, ",")))};
 }
 
 }  // namespace
 
-Table find_table(const TextFile& file) {
+Table find_table(const TextFile& file, const RequiredColumns& required) {
   std::optional<Table> best;
   std::string_view text = file.text;
   for (std::size_t line = 1; line <= most_lines_to_the_header && !text.empty(); ++line) {
@@ -83,18 +85,18 @@ Table find_table(const TextFile& file) {
       Table table{fields_of({file.path, candidate, line, separator}),
                   line,
                   {file.path, text, line + 1, separator}};
-      if (required_columns_in(table) == 2) {
-        check_title(file, table);
+      const std::size_t lacking = lacking_in(table, required).size();
+      if (lacking == 0) {
+        check_title(file, table, position_of(required.back(), table));
         const std::string_view above{file.text.data(), candidate.data()};
         table.has_title = above.find_first_not_of(",;\t \r\n") != std::string_view::npos;
         return table;
       }
-      if (!table.header.empty() &&
-          (!best || required_columns_in(table) > required_columns_in(*best)))
+      if (!table.header.empty() && (!best || lacking < lacking_in(*best, required).size()))
         best = std::move(table);
     }
   }
-  fail_for_lack_of_header(file, best);
+  fail_for_lack_of_header(file, best, required);
 }
 
 }  // namespace muster::cli

@@ -355,7 +355,7 @@ TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const 
   table.rows.reserve(rows);
   table.players.reserve(rows);
 
-  const Table found = find_table(file);
+  const Table found = find_table(file, {{"player"}, {rating_names.begin(), rating_names.end()}});
   const Columns columns{found.header, vocabulary, file.path, found.header_line};
   if (found.has_title)
     table.notices.push_back(

@@ -57,6 +57,7 @@ void learn(Vocabulary::Mode& mode, const Bound& bound) {
 void learn_ratings(Vocabulary::Mode& mode, const ModeRules& rules, bool has_other_modes) {
   learn_rare(mode, std::string{attributes::min_rating});
   learn_rare(mode, std::string{attributes::max_rating});
+  if (rules.window_per_deviation > 0) learn_rare(mode, std::string{attributes::deviation});
   if (has_other_modes) learn_rare(mode, attributes::rating({}, rules.name));
   for (const Role& role : rules.roles) {
     learn_rare(mode, attributes::rating(role.name));

@@ -17,6 +17,7 @@ struct Figure {
   std::string_view heading;
   const char* pointer;
   int decimals;
+  bool is_usual = true;  ///< Otherwise it is left out of a mode where no run has more than 0.
 };
 
 constexpr auto compared = std::to_array<Figure>({
@@ -31,6 +32,9 @@ constexpr auto compared = std::to_array<Figure>({
     {"p90", "/spread/p90", 1},
     {"team gap", "/gap/mean", 1},
     {"p90", "/gap/p90", 1},
+    {"role gap", "/role_gap/mean", 1, false},
+    {"ping over best", "/ping_over_best/mean", 1, false},
+    {"party v solos", "/parties_against_solos", 0, false},
 });
 
 using Cells = std::vector<std::string>;
@@ -51,6 +55,10 @@ std::vector<Cells> cells_of(const nlohmann::json& runs, const std::string& mode,
     rows.push_back({printable(run.at("name").get<std::string>())});
   if (runs.size() == 2) rows.push_back({"change"});
   for (const Figure& figure : compared) {
+    const auto has_some = [&](const nlohmann::json& run) {
+      return figure_in(run, mode, figure) > 0;
+    };
+    if (!figure.is_usual && std::none_of(runs.begin(), runs.end(), has_some)) continue;
     rows.front().emplace_back(figure.heading);
     for (std::size_t run = 0; run < runs.size(); ++run) {
       const std::optional<double> value = figure_in(runs[run], mode, figure);

@@ -84,6 +84,7 @@ Json charts_of(const Study& study, const Study::Mode& mode, const Summary::Figur
           {"by_party_size", groups_of(mode.by_party_size)},
           {"by_role", groups_of(mode.by_role, name_of)},
           {"gap_percentiles", every_percentile(figures.team_gaps)},
+          {"ping_percentiles", every_percentile(figures.pings_over_best_ms)},
           {"depth", depth_curve(mode.depths)},
           {"timeouts", mode.timeouts_by_cause}};
 }
@@ -105,7 +106,10 @@ Json findings_of(const std::string& name, const Summary& summary, const Study* s
               {"rejected", figures.rejected},
               {"wait", figures_of(figures.waits_s)},
               {"spread", figures_of(figures.spreads)},
-              {"gap", figures_of(figures.team_gaps)}};
+              {"gap", figures_of(figures.team_gaps)},
+              {"role_gap", figures_of(figures.role_gaps)},
+              {"ping_over_best", figures_of(figures.pings_over_best_ms)},
+              {"parties_against_solos", figures.parties_against_solos}};
     for (const auto& [code, alike] : figures.rejections)
       mode["rejections"].push_back(
           {{"code", code}, {"tickets", alike.tickets}, {"reason", alike.first_reason}});

@@ -19,7 +19,7 @@ function colourOfRun(index) {
   return `hsl(${210 + 170 * index / Math.max(data.runs.length - 1, 1)}, 65%, 52%)`;
 }
 
-const columns = [
+const usualColumns = [
   ["Matched", (mode) => mode.matched, 0],
   ["Timed out", (mode) => mode.timed_out, 0],
   ["At the end", (mode) => mode.timed_out_at_the_end, 0],
@@ -35,7 +35,15 @@ const columns = [
   ["p90", (mode) => mode.gap?.p90, 1],
 ];
 
+// These are left out of a mode where no run has more than 0.
+const rareColumns = [
+  ["Mean role gap", (mode) => mode.role_gap?.mean, 1],
+  ["Mean ping over best, ms", (mode) => mode.ping_over_best?.mean, 1],
+  ["Party against solos", (mode) => mode.parties_against_solos, 0],
+];
+
 function drawTable(name, runs) {
+  const columns = [...usualColumns, ...rareColumns.filter(([, of]) => runs.some((run) => of(run.mode) > 0))];
   const rows = runs.map((run) => [run.name, ...columns.map(([, of, decimals]) => format(of(run.mode), decimals))]);
   if (runs.length === 2) {
     rows.push(["change", ...columns.map(([, of, decimals]) => {
@@ -171,6 +179,11 @@ function draw(name) {
   drawCurves(runs, "Team gap", "That share of the matches, up to 99%, has a gap no larger",
     axis("% of matches", { max: 100 }), axis("rating points"),
     (charts) => charts.gap_percentiles.map((y, x) => ({ x, y })));
+  if (runs.some((run) => run.mode.ping_over_best)) {
+    drawCurves(runs, "Ping over the best", "That share of the tickets, up to 99%, plays no further above its best data centre",
+      axis("% of tickets", { max: 100 }), axis("milliseconds"),
+      (charts) => charts.ping_percentiles.map((y, x) => ({ x, y })));
+  }
   drawCurves(runs, "Queue depth over time", "The tickets that still wait after each tick",
     axis("seconds"), axis("tickets", { ticks: { precision: 0 } }),
     (charts) => charts.depth.map(([x, y]) => ({ x, y })), { stepped: "before", borderWidth: 1.25 });

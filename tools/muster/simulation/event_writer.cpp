@@ -6,6 +6,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "muster/ratings.hpp"
+
 namespace muster::cli {
 
 namespace {
@@ -35,7 +37,12 @@ void EventWriter::match(const Match& match, const ModeRules& rules, bool is_back
   teams(match);
   raw(match.ranked ? R"(,"ranked":true,"id":)" : R"(,"ranked":false,"id":)");
   raw(fmt::format_int{fmt::underlying(match.id)}.c_str());
-  if (is_backfill) raw(R"(,"backfill":true)");
+  if (is_backfill) {
+    raw(R"(,"backfill":true)");
+  } else {
+    fmt::format_to(std::back_inserter(buffer_), R"(,"odds":[{:.3f}])",
+                   fmt::join(odds(rules, match), ","));
+  }
   if (!rules.roles.empty()) roles(match);
   if (match.datacenter) {
     raw(R"(,"datacenter":)");

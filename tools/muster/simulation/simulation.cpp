@@ -210,7 +210,7 @@ void Simulation::count_in_its_mode(const Match& match) {
 
 void Simulation::on_match_found(const Match& match) {
   count_in_its_mode(match);
-  summary_.matched(match);
+  summary_.matched(match, matchmaker_);
   games_.started(match);
   if (study_ != nullptr) study_->seated(match, false);
   for (const Ticket& ticket : match.tickets) check_estimate(ticket);

@@ -8,6 +8,7 @@
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "simulation/distribution.hpp"
+#include "simulation/match_quality.hpp"
 
 namespace muster::cli {
 namespace {
@@ -47,14 +48,18 @@ Summary::Figures& Summary::seated(const Match& match) {
   figures.matched += match.tickets.size();
   for (const Ticket& ticket : match.tickets) {
     figures.waits_s.push_back(net::seconds_of(match.time - ticket.queued_at()));
+    if (match.datacenter)
+      figures.pings_over_best_ms.push_back(ping_over_best(ticket, *match.datacenter));
   }
   return figures;
 }
 
-void Summary::matched(const Match& match) {
+void Summary::matched(const Match& match, const Matchmaker& names) {
   Figures& figures = seated(match);
   figures.spreads.push_back(range_of(match.tickets, &Ticket::rating));
   figures.team_gaps.push_back(range_of(match.teams, &Team::rating));
+  if (const std::optional<double> gap = role_gap(match, names)) figures.role_gaps.push_back(*gap);
+  if (has_party_against_solos(match)) ++figures.parties_against_solos;
   if (std::ranges::any_of(match.teams, [](const Team& team) { return !team.bots.empty(); }))
     ++figures.with_bots;
 }
@@ -112,6 +117,9 @@ std::string Summary::render() const {
     text += '\n';
     if (mode.timed_out_at_the_end > 0)
       text += fmt::format("  {} timed out after the last arrival\n", mode.timed_out_at_the_end);
+    if (mode.parties_against_solos > 0)
+      text +=
+          fmt::format("  {} matches had a party against only solos\n", mode.parties_against_solos);
     for (const auto& [code, alike] : mode.rejections)
       text += fmt::format("  {} rejected, such as for: {}\n", alike.tickets, alike.first_reason);
     if (const auto& [changes, reason] = mode.refused_changes; changes > 0)
@@ -122,6 +130,8 @@ std::string Summary::render() const {
     text += distribution_row("estimate error", mode.estimate_errors_s);
     text += distribution_row("rating spread", mode.spreads);
     text += distribution_row("team gap", mode.team_gaps);
+    text += distribution_row("role gap", mode.role_gaps);
+    text += distribution_row("ping over best", mode.pings_over_best_ms);
     text += distribution_row("tick time (ms)", mode.ticks_ms);
   }
   return text;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "input/vocabulary.hpp"
-#include "muster/events.hpp"
+#include "muster/matchmaker.hpp"
 
 namespace muster::cli {
 
@@ -31,6 +31,7 @@ class Summary {
     std::size_t withdrawn = 0;
     std::size_t backfilled = 0;
     std::size_t with_bots = 0;
+    std::size_t parties_against_solos = 0;  ///< Matches.
     std::size_t ended_before_this_tick = 0;
     std::map<Code, Rejections> rejections{};
     Rejections refused_changes{};
@@ -38,6 +39,8 @@ class Summary {
     std::vector<double> estimate_errors_s{};
     std::vector<double> spreads{};
     std::vector<double> team_gaps{};
+    std::vector<double> role_gaps{};
+    std::vector<double> pings_over_best_ms{};
     std::vector<double> ticks_ms{};
 
     [[nodiscard]] std::size_t ended() const {
@@ -51,7 +54,7 @@ class Summary {
   /// A ticket that counted for its first mode has a match in this one.
   void moved(std::size_t from, std::size_t to);
   void change_refused(std::size_t mode, std::string_view reason);
-  void matched(const Match& match);
+  void matched(const Match& match, const Matchmaker& names);
   void backfilled(const Match& newcomers);
   /// A ticket that was given an estimate has been matched or has timed out.
   void estimated(std::size_t mode, Duration estimate, Duration wait);

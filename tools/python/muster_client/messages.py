@@ -183,6 +183,7 @@ class Team:
     rating: float
     faction: U32
     bots: list[Bot]
+    odds: float = 0
 
 
 class EventBody:

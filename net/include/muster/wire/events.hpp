@@ -23,9 +23,10 @@ struct Team {
   double rating = 0;
   std::uint32_t faction = 0;
   std::vector<Bot> bots{};
+  double odds = 0;
 
   static auto fields(auto& self) {
-    return std::tie(self.tickets, self.rating, self.faction, self.bots);
+    return std::tie(self.tickets, self.rating, self.faction, self.bots, self.odds);
   }
 };
 

@@ -129,9 +129,12 @@ struct Standing {
   double rating = 0;
   std::uint64_t games = 0;
   std::int32_t streak = 0;
+  double deviation = 0;
+  double volatility = 0;
 
   static auto fields(auto& self) {
-    return std::tie(self.mode, self.rating, self.games, self.streak);
+    return std::tie(self.mode, self.rating, self.games, self.streak, self.deviation,
+                    self.volatility);
   }
 };
 

@@ -119,6 +119,8 @@ class Standing:
     rating: float
     games: U64 = 0
     streak: I32 = 0
+    deviation: float = 0
+    volatility: float = 0
 
 
 @dataclass
