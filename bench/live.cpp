@@ -59,6 +59,13 @@ LiveWorkload live_shooter_with_team_gap() {
   return live;
 }
 
+LiveWorkload live_shooter_with_patience() {
+  LiveWorkload live = live_shooter();
+  live.workload.mode.strategy = Strategy::patient;
+  live.workload.mode.target_wait = std::chrono::seconds{120};
+  return live;
+}
+
 LiveWorkload live_royale() {
   LiveWorkload live{with_ping(royale()), 4, 2000};
   live.workload.mode.base_window = 250;
@@ -134,6 +141,7 @@ BENCHMARK_CAPTURE(live, squads, live_squads())->Arg(20)->Arg(busy_rate)->Apply(o
 BENCHMARK_CAPTURE(live, roles, live_roles())->Arg(8)->Arg(busy_rate)->Apply(once);
 BENCHMARK_CAPTURE(live, shooter, live_shooter())->Arg(8)->Arg(busy_rate)->Apply(once);
 BENCHMARK_CAPTURE(live, team_gap, live_shooter_with_team_gap())->Arg(8)->Apply(once);
+BENCHMARK_CAPTURE(live, patient, live_shooter_with_patience())->Arg(8)->Apply(once);
 BENCHMARK_CAPTURE(live, royale, live_royale())->Arg(20)->Arg(busy_rate)->Apply(once);
 BENCHMARK_CAPTURE(large, 100_with_lists, 100, true, 7)->Arg(300)->Apply(once);
 BENCHMARK_CAPTURE(large, 100_with_lists_for_a_minute, 100, true, 60)->Arg(300)->Apply(once);

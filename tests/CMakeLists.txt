@@ -69,14 +69,18 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES Muster::toml rapidche
   engine/matching/rules/bounds_test.cpp
   engine/matching/rules/dimensions_test.cpp
   engine/matching/rules/formations_test.cpp
+  engine/matching/rules/ping_limit_test.cpp
   engine/matching/rules/plugins_test.cpp
+  engine/matching/rules/rating_window_test.cpp
   engine/matching/rules/roles_test.cpp
   engine/matching/rules/same_attributes_test.cpp
   engine/matching/search/crowd_test.cpp
   engine/matching/search/large_modes_test.cpp
   engine/matching/search/rule_model_test.cpp
+  engine/matching/teams/scale_test.cpp
   engine/matching/teams/team_order_test.cpp
   engine/matching/tick/offers_test.cpp
+  engine/matching/tick/patient_test.cpp
   engine/matching/tick/variants_test.cpp
   support/bound_model.cpp
   support/model_ticket.cpp
@@ -94,7 +98,9 @@ muster_add_tests(muster-lobby-tests LABEL lobby SOURCES
   engine/lobby/lobby_test.cpp
   engine/lobby/outages_test.cpp
   engine/parties/parties_test.cpp
+  engine/ratings/profiles_test.cpp
   engine/ratings/ratings_test.cpp
+  engine/ratings/season_test.cpp
   support/game_servers.cpp
   support/studio.cpp)
 
@@ -137,7 +143,7 @@ if(MUSTER_BUILD_TOOLS)
   endfunction()
 
   muster_add_suites(Python3::Interpreter cluster dashboard deploys events flexmatch game_rules
-    game_servers groups losses operations protocol recording simulate simulation storage ticket_changes
+    game_servers groups losses operations protocol quality ratings recording simulate simulation storage ticket_changes
     ticket_file ticket_forms trials)
   if(NOT MUSTER_SANITIZE)
     # The first Python on the path need not be the one that has the system's packages.

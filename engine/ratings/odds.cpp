@@ -62,17 +62,18 @@ RatingRules rating_rules_of(const ModeRules& mode) {
 }
 
 std::vector<double> odds(const RatingRules& rules, std::span<const RatedTeam> teams) {
+  const bool is_openskill = rules.method == RatingMethod::openskill;
   std::vector<Force> forces;
   double of_a_lead = 0;  // The variance, between two average teams.
   for (std::size_t team = 0; team < teams.size(); ++team) {
     const ratings::Side side = ratings::side_of(rules, teams, team);
     const double mean = side.strength - ratings::advantage_of(side.members, rules.size_advantage);
     forces.push_back({side.faction, side.members, mean * side.members});
-    of_a_lead += 2 * side.variance / static_cast<double>(teams.size());
+    of_a_lead += 2 * (is_openskill ? variance_in_play(side, rules) : side.variance) /
+                 static_cast<double>(teams.size());
   }
-  const double scale = rules.method == RatingMethod::openskill
-                           ? std::sqrt(of_a_lead + 2 * rules.beta * rules.beta)
-                           : ratings::elo_scale * ratings::flattening_by(of_a_lead);
+  const double scale =
+      is_openskill ? std::sqrt(of_a_lead) : ratings::elo_scale * ratings::flattening_by(of_a_lead);
   return odds_of(forces, rules.size_advantage, scale);
 }
 

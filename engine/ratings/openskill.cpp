@@ -1,6 +1,6 @@
 // Weng and Lin, "A Bayesian approximation method for online ranking" (2011), algorithm 4: the
-// Plackett-Luce model. A team's skill is here the mean of its players' rather than the sum, so that
-// ratings stay on Elo's scale in teams of any size.
+// Plackett-Luce model. A team's skill is here the mean of its players' rather than the sum, and
+// each player's form varies by beta, so that one set of defaults suits teams of any size.
 
 #include <algorithm>
 #include <cmath>
@@ -46,7 +46,7 @@ std::vector<TeamEvidence> evidence_from_places(std::span<const Side> sides, doub
 
 std::vector<RatingChange> by_openskill(const RatingRules& rules, std::span<const Side> sides) {
   double c_squared = 0;
-  for (const Side& side : sides) c_squared += side.variance + rules.beta * rules.beta;
+  for (const Side& side : sides) c_squared += variance_in_play(side, rules);
   const double c = std::sqrt(c_squared);
   const std::vector<TeamEvidence> evidence = evidence_from_places(sides, c);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 #include <span>
@@ -44,6 +45,11 @@ struct Side {
 /// By how much the doubt about a lead flattens the odds, for Glicko-2: Glickman's 1 / g.
 [[nodiscard]] inline double flattening_by(double variance) {
   return std::sqrt(1 + 3 * variance / std::pow(std::numbers::pi * elo_scale, 2));
+}
+
+/// For OpenSkill: of how well it plays in one game.
+[[nodiscard]] inline double variance_in_play(const Side& side, const RatingRules& rules) {
+  return side.variance + rules.beta * rules.beta / std::max(side.members, 1.0);
 }
 
 // Each takes sides with a player and an opponent. It returns a change for each player, side by

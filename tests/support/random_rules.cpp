@@ -196,6 +196,10 @@ void add_any_limits(ModeRules& rules) {
   if (rules.window_rule == WindowRule::mutual && one_in(4))
     rules.window_by_rating = {{16, 2}, {64, one_of({1.0, 4.0})}};
   if (one_in(2)) rules.ping_relaxation = any_limit(60, 16).relaxation;
+  if (rules.base_ping && one_in(3)) {
+    rules.base_ping_over_best = any_limit(one_of({0, 20}), 20);
+    rules.base_ping_over_best->relaxation.by.reset();
+  }
   rules.party_ping = one_of({PartyValue::most, PartyValue::mean, PartyValue::least});
   if (one_in(4)) {
     rules.dimensions.push_back({.kind = DimensionRule::Kind::distance,

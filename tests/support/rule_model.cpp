@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "support/bound_model.hpp"
@@ -260,6 +261,21 @@ bool RuleModel::has_listed_shape(const Teams& teams, Duration wait) const {
   });
 }
 
+bool RuleModel::is_near_its_best(Party ticket, DatacenterId place, Time now) const {
+  if (!rules_.base_ping_over_best) return true;
+  std::map<DatacenterId, std::vector<double>> pings;
+  for (const ModelPlayer& player : ticket->players) {
+    for (const Ping& ping : player.pings)
+      pings[ping.datacenter].push_back(ping.time.count() / 1000.0);
+  }
+  const Limit& limit = *rules_.base_ping_over_best;
+  const double most = limit_for(limit, 1, WaitRule::own, ticket, {ticket}, now);
+  return std::ranges::all_of(pings, [&](const auto& other) {
+    return other.second.size() < ticket->players.size() ||
+           std::ranges::max(pings.at(place)) - std::ranges::max(other.second) <= most;
+  });
+}
+
 std::vector<DatacenterId> RuleModel::reached_by(const std::vector<Party>& group, Time now) const {
   std::vector<DatacenterId> places;
   const Limit limit =
@@ -271,6 +287,7 @@ std::vector<DatacenterId> RuleModel::reached_by(const std::vector<Party>& group,
     };
     const auto reaches = [&](Party ticket) {
       return std::ranges::all_of(ticket->players, has_ping) &&
+             is_near_its_best(ticket, place, now) &&
              numbers_of(ticket, "ping", {rules_.party_ping}, place).front() <=
                  std::min(limit_for(limit, 1, WaitRule::own, ticket, group, now),
                           rules_.max_ping.value_or(1e9));

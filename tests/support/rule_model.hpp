@@ -41,6 +41,7 @@ class RuleModel {
   [[nodiscard]] std::size_t size_of_team(std::size_t team) const { return sizes_[team]; }
 
  private:
+  [[nodiscard]] bool is_near_its_best(Party ticket, DatacenterId place, Time now) const;
   [[nodiscard]] bool may_meet(const std::vector<Party>& group, Time now) const;
   [[nodiscard]] bool accepts(Party ours, Party theirs, const std::vector<Party>& group,
                              Time now) const;

@@ -89,7 +89,7 @@ class Report(PagesTest):
         self.assertCountEqual(drawn, [
             *(f"{measure} by {kind}" for measure in ("Wait", "Spread", "Timeouts")
               for kind in ("rating", "party size", "role")),
-            "Team gap", "Queue depth over time", "Why tickets timed out",
+            "Team gap", "Ping over the best", "Queue depth over time", "Why tickets timed out",
         ])
         self.assertTrue(all(drawn.values()), drawn)
         self.assert_clean()

@@ -23,7 +23,8 @@ class Events(CommandTest):
         teams = [["ann", "bo"], ["cy", "dee"]]
         self.assertEqual(events, [
             dict(type="rejected", time=0, players=["g", "h", "i"], code=6002, reason=reason),
-            dict(type="match", time=3, mode="2v2", teams=teams, ranked=True, id=1),
+            dict(type="match", time=3, mode="2v2", teams=teams, ranked=True, id=1,
+                 odds=[0.285, 0.715]),
             dict(type="cancelled", time=7, players=["ed", "flo"]),
             dict(type="timeout", time=180, players=["di"], code=6001, pool="1v1, ranked",
                  reason="nobody else in 1v1, ranked", cause="alone",

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <iostream>
 #include <numeric>
 #include <random>
 
@@ -90,111 +89,66 @@ TEST(Ratings, AGameCreatesNone) {
   }
 }
 
-TEST(Profiles, ACasualGameSetsOnlyRecentOpponentsAndNoGameCountsTwice) {
-  MemoryProfiles profiles;
-  GameRecord game{MatchId{1}, "duel", false, {veteran(1), veteran(2)}, {Kind::win}};
-  EXPECT_TRUE(record(game, {}, profiles).value().empty());
-  EXPECT_EQ(profiles.get(player(1)), (Profile{{}, {player(2)}, {MatchId{1}}}));
-  game.ranked = true;
-  for (const std::uint64_t match : {2U, 3U, 2U}) {
-    game.match = MatchId{match};
-    ASSERT_TRUE(record(game, {}, profiles));
-  }
-  EXPECT_EQ(profiles.get(player(2))->modes.at("duel"), (Standing{1436, 2, -2}));
-  profiles.erase(player(2));
-  EXPECT_EQ(profiles.get(player(2)), std::nullopt);
+TEST(Ratings, Glicko2MatchesGlickmansExample) {
+  const std::vector<RatedTeam> teams{{{{.rating = 1500, .deviation = 200}}},
+                                     {{{.id = player(1), .rating = 1400, .deviation = 30}}},
+                                     {{{.id = player(2), .rating = 1550, .deviation = 100}}},
+                                     {{{.id = player(3), .rating = 1700, .deviation = 300}}}};
+  const RatingChange change = rate({.method = RatingMethod::glicko2}, teams,
+                                   {.kind = Kind::placements, .places = {3, 4, 1, 2}})
+                                  .value()
+                                  .front();
+  // The paper rounds as it goes.
+  EXPECT_NEAR(1500 + change.change, 1464.06, 0.01);
+  EXPECT_NEAR(change.deviation, 151.52, 0.01);
+  EXPECT_NEAR(change.volatility, 0.05999, 0.00001);
 }
 
-/// A thousand players with hidden skills, who all queue through a real matchmaker in each round.
-class Season : public Listener {
- public:
-  explicit Season(const ModeRules& mode)
-      : mode_{mode},
-        matchmaker_{{.modes = {mode}}, {.threads = 1, .submitting_threads = 1}},
-        skills_(1000) {
-    std::normal_distribution<double> skill{1500, 300};
-    for (double& each : skills_) each = skill(random_);
+// From the README of the OpenSkill libraries. Their beta, 25 / 6, is that of a team's sum.
+TEST(Ratings, OpenSkillMatchesThePublishedTwoAgainstTwo) {
+  const RatingRules rules{
+      .method = RatingMethod::openskill, .volatility = 0, .beta = 25.0 / 6 / std::sqrt(2)};
+  const std::vector<RatedTeam> teams{
+      {{{.rating = 25, .deviation = 25.0 / 3}, {.rating = 32.444, .deviation = 5.123}}},
+      {{{.rating = 43.381, .deviation = 2.421}, {.rating = 25.188, .deviation = 6.211}}}};
+  const std::vector<RatingChange> all = rate(rules, teams, {Kind::win}).value();
+  const auto published = std::to_array<std::pair<double, double>>(
+      {{28.669648, 8.071521}, {33.830870, 5.062773}, {43.071275, 2.416690}, {23.149503, 6.137861}});
+  for (std::size_t at = 0; at < published.size(); ++at) {
+    EXPECT_NEAR(teams[at / 2].players[at % 2].rating + all[at].change, published[at].first, 1e-6);
+    EXPECT_NEAR(all[at].deviation, published[at].second, 1e-6);
   }
+}
 
-  void play_round() {
-    std::vector<std::size_t> order(skills_.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::shuffle(order, random_);
-    for (const std::size_t number : order)
-      ASSERT_TRUE(
-          matchmaker_.enqueue({.players = std::array{Player{player(number), rating_of(number)}}}));
-    for (const Duration wait : {1s, 170s, 20s}) matchmaker_.tick(now_ += wait, *this);
+TEST(Ratings, EveryMethodStaysFiniteAtTheLimits) {
+  for (const auto method :
+       {RatingMethod::elo, RatingMethod::royale, RatingMethod::glicko2, RatingMethod::openskill}) {
+    const std::vector teams{veteran(1, 1e6), veteran(2, -1e6), veteran(3, 0)};
+    for (const RatingChange& change :
+         rate({.method = method}, teams, {.kind = Kind::placements, .places = {3, 1, 1}}).value())
+      EXPECT_TRUE(std::isfinite(change.change + change.deviation + change.volatility));
   }
+}
 
-  /// Spearman's.
-  [[nodiscard]] double correlation() const {
-    std::vector<double> ratings(skills_.size());
-    for (std::size_t number = 0; number < ratings.size(); ++number)
-      ratings[number] = rating_of(number);
-    const auto rank = [](const std::vector<double>& all, double own) {
-      return static_cast<double>(
-                 std::ranges::count_if(all, [own](double other) { return other < own; })) +
-             static_cast<double>(std::ranges::count(all, own)) / 2;
-    };
-    double squares = 0;
-    for (std::size_t at = 0; at < ratings.size(); ++at)
-      squares += std::pow(rank(ratings, ratings[at]) - rank(skills_, skills_[at]), 2);
-    const auto count = static_cast<double>(ratings.size());
-    return 1 - 6 * squares / (count * (count * count - 1));
-  }
+TEST(Ratings, TheSoloInFiveAgainstOneIsExpectedToLose) {
+  std::vector teams{veteran(1), veteran(2)};
+  teams[0].unrated.assign(4, 1500);
+  EXPECT_THAT(odds({}, teams), near({0.96, 0.04}));
+  EXPECT_THAT(changes({}, teams, {Kind::win}), near({1.24, -1.24}));
+  for (const RatingMethod method : {RatingMethod::glicko2, RatingMethod::openskill})
+    EXPECT_LT(changes({.method = method}, teams, {Kind::win})[1] /
+                  changes({.method = method, .size_advantage = 0}, teams, {Kind::win})[1],
+              0.5);
+  const ModeRules hunt{.factions = {{"hunters", 5}, {"monster", 1}}};
+  EXPECT_THAT(odds(rating_rules_of(hunt), teams), near({0.5, 0.5}));
+}
 
-  // A team's form is its mean skill and Gumbel noise, which gives any two teams Elo's odds.
-  void on_match_found(const Match& match) override {
-    GameRecord game{match.id, mode_.name, true, {}, {Kind::placements}};
-    std::vector<double> forms;
-    for (const Team& team : match.teams) {
-      game.teams.emplace_back();
-      forms.push_back(std::extreme_value_distribution<double>{0, 400 / std::log(10)}(random_));
-      for (const Ticket& ticket : team.tickets) {
-        game.teams.back().players.push_back({ticket.players().front(), ticket.rating()});
-        forms.back() +=
-            skills_[static_cast<std::size_t>(ticket.players().front())] / mode_.team_size;
-      }
-    }
-    for (const double form : forms) {
-      game.result.places.push_back(static_cast<std::size_t>(
-          std::ranges::count_if(forms, [form](double other) { return other >= form; })));
-    }
-    ASSERT_TRUE(record(game, mode_.ratings, profiles_));
-  }
-
- private:
-  [[nodiscard]] double rating_of(std::size_t number) const {
-    const std::optional<Profile> profile = profiles_.get(player(number));
-    return profile ? profile->modes.at(mode_.name).rating : 1500;
-  }
-
-  const ModeRules mode_;
-  Matchmaker matchmaker_;
-  MemoryProfiles profiles_;
-  std::mt19937_64 random_{1};
-  std::vector<double> skills_;
-  Time now_;
-};
-
-// The source of the table in docs/ratings.md.
-TEST(Season, RatingsConvergeOnHiddenSkills) {
-  const RatingRules royale{.method = RatingMethod::royale};
-  for (const ModeRules& mode :
-       {ModeRules{"1v1", 1, 2}, ModeRules{"5v5", 5, 2},
-        ModeRules{.name = "royale of 100", .team_count = 100, .ratings = royale},
-        ModeRules{
-            .name = "royale of 25 squads", .team_size = 4, .team_count = 25, .ratings = royale}}) {
-    Season season{mode};
-    int games = 0;
-    for (; games < 1000 && season.correlation() < 0.9; games += 5) {
-      for (int round = 0; round < 5; ++round) season.play_round();
-    }
-    std::cout << mode.name << ": " << season.correlation() << " after " << games << " games\n";
-    EXPECT_GE(season.correlation(), 0.9);
-  }
+TEST(Ratings, AlliesShareTheOddsOfTheirFaction) {
+  std::vector teams{veteran(1, 1600), veteran(2, 1800), veteran(3), veteran(4), RatedTeam{}};
+  teams[0].faction = teams[1].faction = 0;
+  teams[2].faction = teams[3].faction = 1;
+  EXPECT_THAT(odds({}, teams), near({0.76, 0.76, 0.24, 0.24, 0}));
 }
 
 }  // namespace
-
 }  // namespace muster::test

@@ -37,7 +37,8 @@ class RuleTrial {
         submit(any_ticket());
       tick(is_quiet);
     }
-    if (!waiting_.empty() && rules_.plugins.dimensions.empty()) check_forecast(waiting_.back());
+    if (!waiting_.empty() && rules_.plugins.dimensions.empty() && is_eager())
+      check_forecast(waiting_.back());
   }
 
   /// The tickets of a match arrive one by one, between crowds who suit nobody, at least for now.
@@ -58,6 +59,8 @@ class RuleTrial {
   }
 
  private:
+  [[nodiscard]] bool is_eager() const { return rules_.strategy == Strategy::eager; }
+
   void tick(bool is_quiet) {
     const bool was_due = !is_quiet || host_.matchmaker.next_due() <= now_;
     host_.transcript.clear();
@@ -174,10 +177,14 @@ class RuleTrial {
       remove(rejection.ticket);
     }
     std::ranges::stable_sort(waiting_, {}, &FullTicket::queued_at);
-    if (waiting_.size() <= most_modelled) check_oldest_overdue();
-    check_none_passed_over();
+    if (is_eager() && waiting_.size() <= most_modelled) check_oldest_overdue();
+    if (is_eager()) check_none_passed_over();
     for (const Recorder::Game& game : std::exchange(host_.games, {})) check_game(game);
-    RC_ASSERT(model_.most_seats(sample_of(waiting_), now_) == 0U);
+    if (is_eager()) RC_ASSERT(model_.most_seats(sample_of(waiting_), now_) == 0U);
+    for (const Party ticket : is_eager() ? std::vector<Party>{} : waiting_) {
+      if (now_ - ticket->queued_at >= std::min(20 * *rules_.target_wait, rules_.max_wait))
+        RC_ASSERT(model_.most_seats(waiting_, now_, ticket) == 0U);
+    }
 
     const auto timed_out = std::erase_if(
         waiting_, [this](Party ticket) { return now_ - ticket->queued_at >= rules_.max_wait; });
@@ -328,6 +335,15 @@ RC_GTEST_PROP(RuleMix, DoesSoWithStepsTeamSizesBoundsAndDemandsToo, ()) {
   const bool has_bounds = !one_in(4);
   if (has_bounds) add_any_bounds(rules);
   RuleTrial{rules, one_in(2)}.run_small(has_bounds ? 10 : most_modelled);
+}
+
+RC_GTEST_PROP(RuleMix, APatientModeKeepsThemAllAndHoldsNoTicketPastItsLimit, ()) {
+  ModeRules rules = any_mix_of_rules();
+  if (one_in(2)) add_any_limits(rules);
+  if (one_in(3)) add_any_bounds(rules);
+  rules.strategy = Strategy::patient;
+  rules.target_wait = one_of<Duration>({300ms, 2s, 30s});
+  RuleTrial{rules, one_in(2)}.run_small(10);
 }
 
 RC_GTEST_PROP(RuleMix, MissesNoPlantedMatchInACrowdedRunningQueue, ()) {
