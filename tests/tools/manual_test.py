@@ -139,6 +139,8 @@ class Code(ServerTest):
         self.write("wider.toml", "[modes.duel]\nbase_window = 200")
         self.write("tickets.csv", blocks("csv", "ticket-files.md")[0].code)
         self.write("rule-set.json", (ROOT / "tests/tools/flexmatch/arena.json").read_text())
+        self.write("games.csv", blocks("csv", "ratings.md")[0].code)
+        self.write("squads.toml", blocks("toml", "quality.md")[0].code)
         self.write("keys.txt", "game-server a-key-for-the-tests")
 
     def run_line(self, words):

@@ -13,40 +13,62 @@ Latency latency_of(double ms) {
   return Latency{static_cast<Latency::rep>(round_to_points(1000 * std::min(ms, longest_ms)))};
 }
 
-}  // namespace
-
-TicketPings::TicketPings(const TicketRecord& ticket) {
-  DatacenterSet by_any = 0;
-  listed_ = ticket.has_details ? all_datacenters : 0;
+/// Calls `visit(datacenter, ping)` for each that all its players list, with the worst of theirs.
+template <class Visit>
+void for_each_party_ping(const TicketRecord& ticket, const Visit& visit) {
   std::span<const Ping> rest = ticket.pings();
+  if (ticket.party_size == 1) {
+    for (const Ping& ping : rest) visit(ping.datacenter, ping.time);
+    return;
+  }
+  std::array<Latency, limits::datacenters> worst;  // Only those in `by_any` are set.
+  DatacenterSet by_any = 0;
+  DatacenterSet by_all = ticket.has_details ? all_datacenters : 0;
   for (const PlayerDetails& player : ticket.details()) {
     DatacenterSet own = 0;
     for (const auto [datacenter, time] : rest.first(player.ping_count)) {
-      Latency& worst = worst_[static_cast<std::size_t>(datacenter)];
-      worst = (by_any & set_of(datacenter)) != 0 ? std::max(worst, time) : time;
+      Latency& known = worst[static_cast<std::size_t>(datacenter)];
+      known = (by_any & set_of(datacenter)) != 0 ? std::max(known, time) : time;
       own |= set_of(datacenter);
     }
     rest = rest.subspan(player.ping_count);
     by_any |= own;
-    listed_ &= own;
+    by_all &= own;
   }
-  for (DatacenterSet left = listed_; left != 0; left &= left - 1)
-    best_ = std::min(best_, worst_[static_cast<std::size_t>(std::countr_zero(left))]);
+  for (; by_all != 0; by_all &= by_all - 1)
+    visit(first_of(by_all), worst[static_cast<std::size_t>(first_of(by_all))]);
 }
 
-DatacenterSet TicketPings::within(Latency most_over_best) const {
-  DatacenterSet near = 0;
-  for (DatacenterSet left = listed_; left != 0; left &= left - 1) {
-    const auto datacenter = first_of(left);
-    near |= over_best(datacenter) <= most_over_best ? set_of(datacenter) : 0;
-  }
-  return near;
+Latency best_ping_of(const TicketRecord& ticket) {
+  Latency best = Latency::max();
+  for_each_party_ping(ticket, [&](DatacenterId, Latency ping) { best = std::min(best, ping); });
+  return best;
+}
+
+}  // namespace
+
+Latency ping_over_best(const TicketRecord& ticket, DatacenterId datacenter) {
+  Latency best = Latency::max();
+  Latency there = Latency::max();
+  for_each_party_ping(ticket, [&](DatacenterId each, Latency ping) {
+    best = std::min(best, ping);
+    there = each == datacenter ? ping : there;
+  });
+  return there - best;
 }
 
 DatacenterId best_datacenter(std::span<const TicketRecord* const> tickets, DatacenterSet choices) {
   assert(choices != 0);
   auto best = first_of(choices);
   if (std::has_single_bit(choices)) return best;
+  if (tickets.size() == 1 && tickets.front()->party_size == 1) {
+    // Most searches ask this of their anchor.
+    std::pair least{Latency::max(), best};
+    for (const auto [datacenter, time] : tickets.front()->pings()) {
+      if ((choices & set_of(datacenter)) != 0) least = std::min(least, {time, datacenter});
+    }
+    return least.second;
+  }
 
   struct Cost {
     std::int64_t worst;
@@ -106,19 +128,22 @@ Latency PingLimit::after(Duration wait) const {
   return latency_of(std::min(limit_.for_ticket(wait), max_ms_));
 }
 
-Latency PingLimit::over_best_after(Duration wait) const {
-  return latency_of(over_best_->after(wait));
+Latency PingLimit::near_best(const TicketRecord& ticket, Duration wait) const {
+  const Latency best = best_ping_of(ticket);
+  return best + std::min(latency_of(over_best_->after(wait)), Latency::max() - best);
 }
 
 Latency PingLimit::of(const TicketRecord& ticket, Duration wait) const {
-  const Latency limit = after(wait);
-  const Latency best = TicketPings{ticket}.best();
-  return over_best_ && best < limit ? best + std::min(over_best_after(wait), limit - best) : limit;
+  return over_best_ ? std::min(after(wait), near_best(ticket, wait)) : after(wait);
 }
 
 DatacenterSet PingLimit::reach_of(const TicketRecord& ticket, Duration wait) const {
-  const DatacenterSet reached = within(ticket, after(wait));
-  return over_best_ ? reached & TicketPings{ticket}.within(over_best_after(wait)) : reached;
+  DatacenterSet reached = within(ticket, after(wait));
+  if (!over_best_) return reached;
+  for_each_party_ping(ticket, [&, most = near_best(ticket, wait)](DatacenterId each, Latency ping) {
+    if (ping > most) reached &= ~set_of(each);
+  });
+  return reached;
 }
 
 DatacenterSet PingLimit::within(const TicketRecord& ticket, Latency limit) const {

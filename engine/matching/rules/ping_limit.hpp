@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <bit>
 #include <span>
 #include <string>
@@ -20,24 +19,9 @@ namespace muster::matching {
 [[nodiscard]] std::optional<double> ping_of(const TicketRecord& ticket, std::size_t player,
                                             DatacenterId datacenter, PartyValue party);
 
-/// A ticket's ping to each data centre that all its players list: that of its worst player.
-class TicketPings {
- public:
-  explicit TicketPings(const TicketRecord& ticket);
-
-  [[nodiscard]] Latency best() const { return best_; }
-  /// It is 0 for a data centre that some player does not list.
-  [[nodiscard]] Latency over_best(DatacenterId datacenter) const {
-    const bool is_listed = (listed_ & set_of(datacenter)) != 0;
-    return is_listed ? worst_[static_cast<std::size_t>(datacenter)] - best_ : Latency{};
-  }
-  [[nodiscard]] DatacenterSet within(Latency most_over_best) const;
-
- private:
-  std::array<Latency, limits::datacenters> worst_;  // Only those that are listed are set.
-  DatacenterSet listed_ = 0;
-  Latency best_ = Latency::max();
-};
+/// How much worse the ticket's ping is there than to its best data centre. Here a party's ping is
+/// that of its worst player, and all must have one.
+[[nodiscard]] Latency ping_over_best(const TicketRecord& ticket, DatacenterId datacenter);
 
 /// So little over a ticket's best ping, no data centre is worth preferring to another.
 inline constexpr Latency negligible_ping = std::chrono::milliseconds{5};
@@ -83,7 +67,7 @@ class PingLimit {
 
  private:
   [[nodiscard]] Latency after(Duration wait) const;
-  [[nodiscard]] Latency over_best_after(Duration wait) const;
+  [[nodiscard]] Latency near_best(const TicketRecord& ticket, Duration wait) const;
   [[nodiscard]] DatacenterSet within(const TicketRecord& ticket, Latency limit) const;
 
   RelaxingLimit limit_;

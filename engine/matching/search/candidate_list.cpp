@@ -246,8 +246,9 @@ bool CandidateList::is_wanted(const ViewTicket& ticket) {
       std::ranges::count(query_.required, ticket.slot, &TicketTerms::slot) > 0 ||
       std::ranges::binary_search(query_.excluded, ticket.slot) || !passes_lists(ticket))
     return false;
-  if (query_.most_over_best && (TicketPings{*ticket.record}.within(*query_.most_over_best) &
-                                query_.constraints->datacenters()) == 0)
+  if (query_.most_over_best &&
+      ping_over_best(*ticket.record, first_of(query_.constraints->datacenters())) >
+          *query_.most_over_best)
     return false;
   return !has_enough_equals(ticket) &&
          (query_.bounds == nullptr || query_.bounds->may_meet(query_.required, &ticket));

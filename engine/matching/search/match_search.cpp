@@ -10,7 +10,7 @@ namespace muster::matching {
 namespace {
 
 constexpr int most_tightenings = 8;
-constexpr int most_halvings_of_ping = 3;
+constexpr int most_halvings_of_ping = 2;
 
 Duration total_wait_of(const Proposal& proposal) {
   Duration total{};
@@ -39,6 +39,7 @@ bool MatchSearch::find(PoolView& view, const TicketTerms& anchor,
   start(view, open, goal);
   if (anchor.kind.is_barred) return false;
   required_.assign(1, &anchor);
+  if (view.scope().is_part && prefers_near() && !stay_near(anchor)) return false;
   const auto partial = std::ranges::find_if_not(formations, &Formation::is_complete);
   const auto is_worth_a_search = [&, &known = ViewTicket::of(anchor)](RuledOut sort) {
     effort_.is_in_doubt = effort_.is_in_doubt || (known.gave_up & sort) != 0;
@@ -134,6 +135,7 @@ bool MatchSearch::find_complete(std::span<const Formation> formations) {
 // Where most wait for a scarce role, the biggest parties would always take the seats beside it, and
 // solos would time out. So among shapes that are as near to mirrored, the longest waits decide.
 void MatchSearch::prefer_longest_waits(std::span<const Formation> later) {
+  keep_datacenter();
   for (const Formation& formation : later) {
     if (formation.tier != proposal_.formation->tier) return;
     std::swap(proposal_, rival_);
@@ -205,14 +207,26 @@ void MatchSearch::keep_datacenter() {
   open_ = set_of(best_datacenter({&required_.front()->record, 1}, open_));
 }
 
+// In a crowd with roles, a second search would double the cost of a match, and seldom succeed.
+bool MatchSearch::prefers_near() const {
+  const Mode& mode = view_->mode();
+  return mode.ping() && !mode.bounds().reads_ping() && !mode.is_large() &&
+         (goal_ == Goal::tightest || (goal_ == Goal::best && mode.roles().empty()));
+}
+
+// A part of a pool makes only matches that are near for all, as the rest of it may have better.
+bool MatchSearch::stay_near(const TicketTerms& anchor) {
+  open_ &= anchor.datacenters;
+  if (open_ == 0) return false;
+  open_ = set_of(best_datacenter({&anchor.record, 1}, open_));
+  most_over_best_ = negligible_ping;
+  return true;
+}
+
 // Pings go before ratings, as the windows have said how far apart those may be.
 void MatchSearch::refine() {
   if (goal_ == Goal::any) return;
-  const Mode& mode = view_->mode();
-  // In a crowd with roles, a second search would double the cost of a match, and seldom succeed.
-  if (mode.ping() && !mode.bounds().reads_ping() && !mode.is_large() &&
-      (goal_ == Goal::tightest || mode.roles().empty()))
-    draw_nearer();
+  if (prefers_near() && !most_over_best_) draw_nearer();
   if (goal_ == Goal::tightest) tighten();
   improve(1);
 }
@@ -245,7 +259,7 @@ void MatchSearch::try_other_shapes(std::span<const Formation> shapes) {
 void MatchSearch::draw_nearer() {
   keep_datacenter();
   const auto over_best = [datacenter = first_of(open_)](const Seat& seat) {
-    return TicketPings{*seat.ticket->record}.over_best(datacenter);
+    return ping_over_best(*seat.ticket->record, datacenter);
   };
   Latency worst{};
   for (int round = 0; round <= most_halvings_of_ping; ++round) {
@@ -296,7 +310,8 @@ bool MatchSearch::solve(const Formation& formation, double max_spread) {
   return MatchCheck::may_meet(view_->mode(), formation, required_, open_, cases_.constraints(),
                               max_spread) &&
          cases_.solve({&formation, required_, goal_ != Goal::any,
-                       max_spread < infinity || most_over_best_, most_over_best_},
+                       max_spread < infinity || (most_over_best_ && !view_->scope().is_part),
+                       most_over_best_},
                       proposal_);
 }
 

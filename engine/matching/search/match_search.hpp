@@ -55,6 +55,8 @@ class MatchSearch {
   [[nodiscard]] bool find_with_older(const Formation& formation);
   void collect_older(const Formation& formation);
   void keep_datacenter();
+  [[nodiscard]] bool prefers_near() const;
+  [[nodiscard]] bool stay_near(const TicketTerms& anchor);
   void refine();
   [[nodiscard]] bool evens_teams() const;
   void try_other_shapes(std::span<const Formation> shapes);

@@ -56,7 +56,7 @@ void NeighbourSearch::list_at(DatacenterId datacenter) {
   near_.clear();
   for (const auto [ticket, price] : by_rating_) {
     if ((ticket->datacenters & set_of(datacenter)) == 0) continue;
-    const Latency over_best = TicketPings{*ticket->record}.over_best(datacenter);
+    const Latency over_best = ping_over_best(*ticket->record, datacenter);
     members_.push_back(
         {ticket, price - view_->scope().prices->cost_of(over_best, ticket->kind, view_->mode())});
     if (over_best <= negligible_ping) near_.push_back(members_.back());

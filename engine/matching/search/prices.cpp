@@ -56,8 +56,7 @@ bool Prices::cover(const Mode& mode, const Proposal& proposal, DatacenterSet ope
   const DatacenterId datacenter =
       best_datacenter({&proposal.seats.front().ticket->record, 1}, open);
   for (const Seat& seat : proposal.seats) {
-    surplus -=
-        cost_of(TicketPings{*seat.ticket->record}.over_best(datacenter), seat.ticket->kind, mode);
+    surplus -= cost_of(ping_over_best(*seat.ticket->record, datacenter), seat.ticket->kind, mode);
   }
   return surplus >= 0;
 }

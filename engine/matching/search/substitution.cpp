@@ -18,7 +18,7 @@ Latency total_over_best(const PoolView& view, const Proposal& proposal) {
   for (; left != 0; left &= left - 1) {
     Latency total{};
     for (const Seat& seat : proposal.seats)
-      total += std::min<Latency>(TicketPings{*seat.ticket->record}.over_best(first_of(left)),
+      total += std::min<Latency>(ping_over_best(*seat.ticket->record, first_of(left)),
                                  std::chrono::seconds{1});
     least = std::min(least, total);
   }

@@ -132,8 +132,6 @@ void MatchDriver::serve_in_turn(bool keeps_anchors) {
     // A match need not hold its anchor, if a policy chose it or a ticket was substituted.
     while (anchor->is_listed && anchor->failed_in != pass_ && !allowance_.is_spent() &&
            search_for(*anchor)) {
-      if (view_.scope().is_part && search_.is_far())
-        break;  // Another band may have nearer players.
       commit_found(keeps_anchors ? anchor : nullptr);
     }
   }

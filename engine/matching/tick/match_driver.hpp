@@ -33,6 +33,7 @@ class MatchDriver {
   void close() { view_.finish(); }
 
   [[nodiscard]] PoolView& view() { return view_; }
+  [[nodiscard]] Seeds& seeds() { return seeds_; }
   /// False if no search would find a match in any formation.
   [[nodiscard]] bool may_match();
 

@@ -64,6 +64,7 @@ void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
 
   open(awake.scope, awake.pool->memory.get(), std::move(allowance));
   const bool may_match = driver_->may_match();
+  awake.may_sleep = WakeScheduler::may_sleep(*awake.pool, mode, driver_->seeds());
   if (may_match) driver_->serve_oldest_first(mode.formations().all(), least_wait);
   awake.is_done = awake.is_done || !may_match || !driver_->may_match();
   awake.scope.doubts = driver_->view().doubts();
@@ -119,7 +120,7 @@ PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
   if (!next_timeout) return {.pool = &pool};
 
   Time alarm = *next_timeout;
-  if (awake.is_stopped || awake.may_hold_a_match) {
+  if (awake.is_stopped || awake.may_hold_a_match || (!awake.may_sleep && awake.scope.doubts == 0)) {
     pool.memory.reset();
     if (!awake.is_stopped) alarm = awake.scope.now + Duration{1};
   } else {

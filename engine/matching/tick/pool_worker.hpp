@@ -18,6 +18,7 @@ struct AwakePool {
   Scope scope{};
   bool is_stopped = false;  ///< It is allowed no match.
   bool is_done = false;     ///< No later phase could make one.
+  bool may_sleep = true;
   // In a patient mode.
   bool may_hold_a_match = false;
   bool has_held_back = false;  ///< It has found one, and did not make it.

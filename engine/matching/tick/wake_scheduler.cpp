@@ -40,6 +40,12 @@ void WakeScheduler::wake(buckets::Pool& pool, const Scope& scope) {
   }
 }
 
+bool WakeScheduler::may_sleep(const buckets::Pool& pool, const Mode& mode, Seeds& seeds) {
+  return pool.memory || mode.has_bounds() || mode.has_plugins() ||
+         seeds.scarce_side() <= 2 * mode.team_count() ||
+         seeds.arrivals() * ratio_to_begin <= seeds.scarce_side();
+}
+
 Time WakeScheduler::schedule(buckets::Pool& pool, const Scope& scope) {
   const Mode& mode = *scope.mode;
   const bool backs_off = scope.doubts >= (mode.has_bounds() ? 1 : least_doubts_to_back_off);

@@ -20,6 +20,10 @@ class WakeScheduler {
   /// At the start of the pool's tick: forgets what no longer holds, and lists what is due.
   static void wake(buckets::Pool& pool, const Scope& scope);
 
+  /// False if, by the seeds that it began its tick with, the pool will remember nothing. That
+  /// spares a busy pool a look at all its queues.
+  [[nodiscard]] static bool may_sleep(const buckets::Pool& pool, const Mode& mode, Seeds& seeds);
+
   /// A time before which the pool, if it does not change, has no match.
   [[nodiscard]] Time schedule(buckets::Pool& pool, const Scope& scope);
 
