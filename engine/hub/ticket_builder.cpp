@@ -104,15 +104,19 @@ void TicketBuilder::list_ratings(const Entrant& entrant, const Wish& wish, const
   };
   const Standing usual = standing_in(profile, mode, now_);
   if (!is_first) add(attributes::rating({}, mode.name), usual.rating);
-  if (mode.window_per_deviation > 0 && usual.deviation > 0)
-    add(std::string{attributes::deviation}, usual.deviation);
+  std::optional<double> in_roles;  // The largest deviation among those that they accept.
   for (const Role& role : mode.roles) {
     if (!mode.ratings.by_role || is_given(attributes::rating(role.name))) continue;
     const auto known = profile.modes.find(standing_key(mode.name, role.name));
-    add(attributes::rating(role.name, mode.name),
-        known == profile.modes.end() ? usual.rating
-                                     : standing_at(now_, known->second, mode.ratings).rating);
+    const Standing own =
+        known == profile.modes.end() ? usual : standing_at(now_, known->second, mode.ratings);
+    add(attributes::rating(role.name, mode.name), own.rating);
+    if (entrant.roles.empty() ||
+        std::ranges::count(entrant.roles, matchmaker_.find_role(role.name)) > 0)
+      in_roles = std::max(in_roles.value_or(0), own.deviation);
   }
+  if (mode.window_per_deviation > 0 && usual.deviation > 0)
+    add(std::string{attributes::deviation}, in_roles.value_or(usual.deviation));
 }
 
 Result<TicketId> TicketBuilder::hand_in(Time now, const Party& party) {

@@ -183,6 +183,7 @@ void Engine::withdraw(Slot slot, Code cause, Reporter& reporter) {
 }
 
 void Engine::match(Reporter& reporter) {
+  active_rules_.availability().begin_tick(now_);
   std::vector<Outcome::Fault> faults;
   begin(Phase::backfill);
   const std::span<const Offers::Filled> backfills = offers_.fill(now_, faults);

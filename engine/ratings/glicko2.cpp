@@ -1,6 +1,6 @@
 // Glickman, "Example of the Glicko-2 system". Each game is a rating period, with an encounter for
 // each opposing team. A player in a team of n moves its strength by 1 / n, and the doubt about
-// their team-mates counts as doubt about the opponent. With n = 1, that is the paper.
+// their team-mates counts as doubt about the opponent. With n = 1 and few teams, that is the paper.
 
 #include <algorithm>
 #include <cmath>
@@ -14,6 +14,9 @@ namespace {
 /// How fast a volatility may change.
 constexpr double tau = 0.5;
 constexpr int halvings = 32;
+/// The results against many teams all follow from one place, so they say no more than about so many
+/// games would. Counted in full, they drive volatilities and ratings out of all bounds.
+constexpr double most_independent_results = 6;
 
 /// What a game says of one player, on the paper's scale.
 struct Evidence {
@@ -25,14 +28,17 @@ Evidence evidence_for(const Side& side, double own_variance, std::span<const Sid
   const double of_team_mates =
       std::max(side.variance - own_variance / (side.members * side.members), 0.0);
   Evidence evidence;
+  double results = 0;
   for (const Side& other : sides) {
     if (other.faction == side.faction) continue;
     const double g = 1 / flattening_by(other.variance + of_team_mates);
     const double expected = expected_score(g * side.strength, g * other.strength);
     evidence.precision += std::pow(g / side.members, 2) * expected * (1 - expected);
     evidence.surprise += g / side.members * (score_of(side, other) - expected);
+    ++results;
   }
-  return evidence;
+  const double weight = std::min(most_independent_results / results, 1.0);
+  return {weight * evidence.precision, weight * evidence.surprise};
 }
 
 // The paper's step 5, by bisection. Its f is multiplied out by 1 / v, which can be 0 in a hopeless

@@ -20,17 +20,22 @@ struct TeamEvidence {
 };
 
 // For each place, the winner is drawn from all who did no better, with odds of exp(strength / c).
+// Its allies are no rivals.
 std::vector<TeamEvidence> evidence_from_places(std::span<const Side> sides, double c) {
   std::vector<TeamEvidence> evidence(sides.size());
   std::vector<double> weights(sides.size());
   for (std::size_t drawn = 0; drawn < sides.size(); ++drawn) {
     const std::size_t place = sides[drawn].place;
+    const auto is_in_draw = [&](const Side& side) {
+      return &side == &sides[drawn] ||
+             (side.place >= place && side.faction != sides[drawn].faction);
+    };
     double strongest = sides[drawn].strength;
     for (const Side& side : sides)
-      strongest = std::max(strongest, side.place >= place ? side.strength : strongest);
+      strongest = std::max(strongest, is_in_draw(side) ? side.strength : strongest);
     double total = 0;
     for (std::size_t at = 0; const Side& side : sides)
-      total += weights[at++] = side.place >= place ? std::exp((side.strength - strongest) / c) : 0;
+      total += weights[at++] = is_in_draw(side) ? std::exp((side.strength - strongest) / c) : 0;
 
     const auto tied = static_cast<double>(std::ranges::count(sides, place, &Side::place));
     for (std::size_t at = 0; at < sides.size(); ++at) {

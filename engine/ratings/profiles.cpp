@@ -83,7 +83,12 @@ class Entry {
   std::optional<RatingUpdate> apply(const RatingChange* change, std::uint64_t hash);
 
  private:
-  [[nodiscard]] std::string own_key() const { return standing_key(game_.mode, player_.role); }
+  /// A correction that names no role is for the one that was rated.
+  [[nodiscard]] std::string own_key() const {
+    const auto first = std::ranges::find(profile_.rated_games, game_.match, &RatedGame::match);
+    const bool is_implied = player_.role.empty() && first != profile_.rated_games.end();
+    return is_implied ? first->key : standing_key(game_.mode, player_.role);
+  }
   [[nodiscard]] std::vector<RatedGame>::iterator find(const std::string& key) {
     return std::ranges::find_if(profile_.rated_games, [&](const RatedGame& rated) {
       return rated.match == game_.match && rated.key == key;

@@ -33,8 +33,8 @@ enum class Kind : std::uint8_t {
 };
 
 void fields(auto& archive, matching::Pace& pace) {
-  auto& [since, updated_at, recent_players] = pace;
-  archive(since, updated_at, recent_players);
+  auto& [since, updated_at, recent_players, latest_players] = pace;
+  archive(since, updated_at, recent_players, latest_players);
 }
 
 void fields(auto& archive, matching::ModeLearnt& learnt) {

@@ -52,3 +52,12 @@ class Figures(CommandTest):
     def test_check_warns_of_a_target_without_patience(self):
         result = self.muster("check", self.write("r.toml", "[modes.a]\ntarget_wait_seconds = 5"))
         self.assertIn("target_wait_seconds does nothing", result.stderr)
+        tickets = self.write("t.csv", "player,rating,time\na,1500,0\n")
+        result = self.muster("compare", tickets, "--sweep", "target_wait_seconds=5,20")
+        self.assertIn("target_wait_seconds does nothing", result.stderr)
+
+    def test_check_warns_of_keys_that_work_against_patience(self):
+        rules = '[modes.a]\nstrategy = "patient"\ntarget_wait_seconds = 15\n'
+        for key, words in [("bot_fill_seconds = 10", "take any match before"),
+                           ("priority_after_seconds = 9", "priority_after_seconds does nothing")]:
+            self.assertIn(words, self.muster("check", self.write("r.toml", rules + key)).stderr)

@@ -74,6 +74,12 @@ class Rate(CommandTest):
         self.assertEqual(self.rate(saved.replace("\n", "\r\n").encode("utf-16")).stdout,
                          self.rate(duels(40)).stdout)
 
+    def test_a_date_as_a_number_is_noted_and_names_stay_text(self):
+        rows = "1,45778,=1+1,red,1\n1,45778,b,Red,1\n1,45778,c,blue,2\n1,45778,d,blue,2\n"
+        result = self.rate(HEADER + rows, "--output", "-")
+        self.assertIn('"45778" is read as seconds', result.stderr)
+        self.assertIn('"\'=1+1",1532,0,1\n"b",1532,0,1\n', result.stdout)
+
     def test_a_fault_is_named_with_its_line(self):
         for rows, cause in {
             "1,5,a,a,1\n2,4,b,b,1": "3: this game is earlier",
@@ -106,7 +112,7 @@ class Served(StorageTest):
         self.assertIn("Loaded the glicko2 ratings of 30 players", result.stdout)
         best = self.standing(30)
         self.assertGreater(best.rating, self.standing(1).rating + 500)
-        self.assertIn(f'"30",{best.rating:.2f},{best.deviation:.2f},{best.games}\n',
+        self.assertIn(f'"30",{best.rating:.7g},{best.deviation:.7g},{best.games}\n',
                       (self.folder / "ratings.csv").read_text())
         self.assertEqual(self.standing(30, "patient").rating, 1234)
 
@@ -120,6 +126,22 @@ class Served(StorageTest):
                          {1900: 0.909, 1500: 0.091})
         client.call(result_of(match))
         self.assertLess(self.standing(2).deviation, 330)
+
+    def test_a_role_has_its_own_deviation_and_setting_one_mode_leaves_another_correctable(self):
+        self.start(RULES + """[modes.duo]
+            team_size = 2
+            roles = { tank = 1, damage = 1 }
+            window_per_deviation = 1
+            window_growth_per_second = 0
+            ratings = { method = "glicko2", by_role = true }""")
+        client = self.connect()
+        client.call(two_players(7, g.Result(g.ResultKind.WIN, 0)))
+        tank = g.Standing("duo|tank", 1700, 90, deviation=60)
+        client.call(g.SetProfile(1, g.Profile([self.standing(1), tank])))
+        client.enqueue(Ticket(Wish("duo"), [Player(1, roles=["tank"])]))
+        self.assertAlmostEqual(client.call(g.Explain(1)).window, 160, delta=0.1)
+        client.call(two_players(7, g.Result()))
+        self.assertEqual(self.standing(1).games, 0)
 
     def test_a_new_season_resets_a_whole_mode(self):
         self.start(RULES)

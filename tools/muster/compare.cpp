@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "input/sweep.hpp"
@@ -50,6 +52,10 @@ nlohmann::json run_variant(Variant variant, const CompareArguments& arguments, T
   const std::span all_rules{&variant.rules, 1};
   const Traffic traffic = source.read(Vocabulary{all_rules}, !arguments.configs.empty(), progress);
   traffic.vocabulary.name_datacenters_in(variant.rules);
+  for (const std::string& doubt : doubts_about(variant.rules)) {
+    progress.wipe();
+    fmt::print(stderr, "muster: {}: {}\n", printable(variant.name), doubt);
+  }
   Director director{{}, all_rules, traffic};
   std::optional<Study> study;
   Study* const wanted = arguments.report ? &study.emplace(traffic) : nullptr;

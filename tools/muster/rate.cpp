@@ -12,6 +12,7 @@
 #include "input/rules_file.hpp"
 #include "output_file.hpp"
 #include "rating/replay.hpp"
+#include "server/observe/recording/ticket_writer.hpp"
 
 namespace muster::cli {
 namespace {
@@ -78,14 +79,15 @@ void write_standings(const std::string& path, const PastGames& past, const Repla
   OutputFile file{path, "the ratings"};
   file.write("player,rating,deviation,games\n");
   for (std::size_t player = 0; const Standing& standing : outcome.standings) {
-    file.write(fmt::format("\"{}\",{:.2f},{:.2f},{}\n",
-                           absl::StrReplaceAll(past.player_names[player++], {{"\"", "\"\""}}),
+    const std::string name = net::guarded_against_formulas(past.player_names[player++]);
+    file.write(fmt::format("\"{}\",{:.7g},{:.7g},{}\n", absl::StrReplaceAll(name, {{"\"", "\"\""}}),
                            standing.rating, standing.deviation, standing.games));
   }
   file.close();
 }
 
-// Each profile is read first, so that the player's other modes stay.
+// Each profile is read first, so that the player's other modes stay. Ratings for the mode's roles
+// go, as they would hide the new one.
 void load_standings(const Remote& remote, const std::string& mode, const PastGames& past,
                     const Replay& outcome) {
   Client client = connect(remote);
@@ -105,7 +107,9 @@ void load_standings(const Remote& remote, const std::string& mode, const PastGam
     for (std::size_t player = first; player < end; ++player) {
       wire::Profile profile = value_of(client.wait(reads[player - first]));
       const Standing& own = outcome.standings[player];
-      std::erase_if(profile.standings, [&](const wire::Standing& old) { return old.mode == mode; });
+      std::erase_if(profile.standings, [&](const wire::Standing& old) {
+        return old.mode == mode || old.mode.starts_with(mode + '|');
+      });
       profile.standings.push_back(
           {mode, own.rating, own.games, own.streak, own.deviation, own.volatility});
       writes.push_back(client.send(wire::SetProfile{.player = id_of(player), .profile = profile}));
@@ -119,6 +123,8 @@ void load_standings(const Remote& remote, const std::string& mode, const PastGam
 void rate_games(const RateArguments& arguments) {
   if (arguments.loads && (!arguments.mode || (!arguments.method && !arguments.config)))
     throw InputError{"--load needs --mode, and --method or --config"};
+  if (arguments.mode && !arguments.loads && !arguments.config)
+    throw InputError{"--mode needs --config or --load"};
   if (arguments.output)
     refuse_to_overwrite("--output", *arguments.output,
                         std::array{arguments.games, arguments.config.value_or("")});

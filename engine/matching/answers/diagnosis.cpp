@@ -183,7 +183,9 @@ bool Diagnosis::explain_delay(const TicketRecord& record, bool has_timed_out, Ex
   } else if (view_.mode().is_patient() && why.wait < view_.mode().patience()) {
     why.cause = Cause::patience;
     why.matches_in = view_.mode().patience() - why.wait;
-    why.summary = "waits for a better match, for at most " + in_seconds(*why.matches_in) + " more";
+    why.summary = "waits for a better match, for at most " + in_seconds(*why.matches_in) +
+                  " more; the mode aims at a wait of " +
+                  in_seconds(view_.mode().rules().target_wait.value());
   } else {
     why.matches_in = Duration{};
     why.summary = "matches in the next tick";
@@ -251,7 +253,7 @@ void Diagnosis::explain_forecast(Explanation& why) {
   }
   const std::string when = in_seconds(*why.matches_in) + " " + relaxation;
   why.summary = "matches in " + when;
-  if (!mode.is_patient() || why.wait + *why.matches_in >= mode.patience()) return;
+  if (!mode.is_patient() || longest_wait + *why.matches_in >= mode.patience()) return;
   why.summary = "has a match in " + when + ", and may then wait for a better one";
   why.matches_in = mode.patience() - why.wait;
 }

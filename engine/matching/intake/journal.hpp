@@ -59,6 +59,7 @@ struct Pace {
   Time since{};
   Time updated_at{};
   double recent_players = 0;
+  double latest_players = 0;
 };
 
 struct PoolLearnt {

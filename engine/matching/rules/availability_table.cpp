@@ -72,7 +72,13 @@ Allowance AvailabilityTable::allowance(ModeId id, const Mode& mode, std::size_t 
       if (cap > 0) least_cap = std::min(least_cap, cap);
     }
   }
-  allowance.binds = allowance.is_spent() || players / mode.seats() > least_cap;
+  // A patient pool holds a target wait's players by choice, so it has all those ticks to seat them.
+  const Duration::rep ticks =
+      mode.is_patient() ? mode.rules().target_wait.value() / std::max(tick_length_, Duration{1})
+                        : 1;
+  const std::size_t matches_per_tick =
+      players / mode.seats() / static_cast<std::size_t>(std::max<Duration::rep>(ticks, 1));
+  allowance.binds = allowance.is_spent() || matches_per_tick > least_cap;
   return allowance;
 }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "matching/rules/mode.hpp"
@@ -43,6 +44,8 @@ class AvailabilityTable {
   void set_refiling(ModeId mode, bool is_refiling) {
     modes_[index(mode)].is_refiling = is_refiling;
   }
+
+  void begin_tick(Time now) { tick_length_ = now - std::exchange(ticked_at_, now).value_or(now); }
 
   [[nodiscard]] bool is_in_rules(ModeId mode) const {
     return index(mode) < limits::modes && modes_[index(mode)].is_in_rules;
@@ -99,6 +102,8 @@ class AvailabilityTable {
   DatacenterSet in_rules_ = 0;
   DatacenterSet open_ = 0;
   DatacenterSet closed_ = 0;
+  std::optional<Time> ticked_at_;
+  Duration tick_length_{};
   bool has_caps_ = false;
   bool has_datacenter_caps_ = false;
 };

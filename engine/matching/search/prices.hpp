@@ -21,12 +21,14 @@ class Prices {
     // For a player with a common rating.
     double at_first = 0;
     double per_second = 0;
+    bool is_lowest = false;  ///< Waiting for less would gain nothing that a player could notice.
   };
 
   Prices() = default;
   /// `ratings` are a sorted sample of the pool's, or empty. They must outlive it.
   Prices(const Level& level, std::span<const Rating> ratings) : level_{level}, ratings_{ratings} {}
 
+  [[nodiscard]] const Level& level() const { return level_; }
   [[nodiscard]] double of(const TicketTerms& ticket) const;
   /// One ticket's part in the cost of a match.
   [[nodiscard]] double cost_of(Latency over_best, Kind kind, const Mode& mode) const;

@@ -72,10 +72,14 @@ bool MatchDriver::make_those_worth_their_prices(Time last_tick) {
   const Duration longest_hold =
       view_.supply().has_backlog() ? target / holds_per_target_in_a_backlog : Duration::max();
   list_due_seeds(last_tick, std::min(target / searches_per_target, longest_hold));
-  for (ViewTicket* seed : due_seeds_) {
+  // A large match is dear to find, and any of its many tickets would lead to it.
+  const std::size_t skipped_in_vain = view_.mode().is_large() ? view_.mode().seats() / 2 : 0;
+  for (std::size_t next = 0; next < due_seeds_.size();) {
+    ViewTicket* const seed = due_seeds_[next++];
     if (!seed->is_listed || seed->failed_in == pass_) continue;
     if (!search_.find(view_, *seed, formations_, allowance_.datacenters, goal_)) {
       note_failure(*seed, search_.is_in_doubt(), search_.in_conflict());
+      next += skipped_in_vain;
       continue;
     }
     const Proposal& proposal = search_.proposal();
@@ -87,6 +91,7 @@ bool MatchDriver::make_those_worth_their_prices(Time last_tick) {
     // They would propose nearly the same, but may still be picked for a better match.
     for (const Seat& seat : proposal.seats) ViewTicket::of(*seat.ticket).failed_in = pass_;
     has_held_back = true;
+    next += skipped_in_vain;
   }
   return has_held_back;
 }

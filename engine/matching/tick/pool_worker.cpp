@@ -91,9 +91,12 @@ void PoolWorker::match_across(AwakePool& awake) {
   if (mode.rules().plugins.policy) {
     driver_->serve_oldest_first(formations.all(), {});
   } else if (mode.is_patient()) {
-    awake.may_hold_a_match = driver_->may_match();
-    awake.has_held_back = awake.may_hold_a_match &&
-                          driver_->make_those_worth_their_prices(from_ns(awake.pool->ticked_at_ns));
+    // In a large mode, asking whether there is any match costs more than the few searches.
+    const bool may_match = mode.is_large() || driver_->may_match();
+    awake.has_held_back =
+        may_match && driver_->make_those_worth_their_prices(from_ns(awake.pool->ticked_at_ns));
+    awake.may_hold_a_match =
+        mode.is_large() ? awake.has_held_back || driver_->may_match() : may_match;
   } else {
     // Asking whether any match is left sets aside those who have none. That pays before the first
     // shape, and before the many uneven ones.

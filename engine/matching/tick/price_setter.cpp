@@ -41,16 +41,35 @@ double target_of(const Mode& mode) {
   return seconds_in(mode.rules().target_wait.value());
 }
 
-/// The weight that the rate gives to what was so long ago.
-double weight_after(Duration time, const Mode& mode) {
-  return std::exp(-seconds_in(time) / (targets_remembered * target_of(mode)));
+/// The weight of what was so long ago, in a memory of so many target waits.
+double weight_after(Duration time, double targets, const Mode& mode) {
+  return std::exp(-seconds_in(time) / (targets * target_of(mode)));
 }
 
-double players_per_second(const Pace& pace, const Mode& mode, Time now) {
-  const Duration known_time = now - pace.since + mode.rules().target_wait.value();
-  const double weighted_seconds =
-      targets_remembered * target_of(mode) * (1 - weight_after(known_time, mode));
-  return pace.recent_players * weight_after(now - pace.updated_at, mode) / weighted_seconds;
+double players_per_target(const Pace& pace, const Mode& mode) {
+  const Duration known_time = pace.updated_at - pace.since + mode.rules().target_wait.value();
+  return pace.recent_players / targets_remembered /
+         (1 - weight_after(known_time, targets_remembered, mode));
+}
+
+Pace pace_at(Time now, Pace pace, const Mode& mode) {
+  const Duration passed = now - std::exchange(pace.updated_at, now);
+  pace.latest_players *= weight_after(passed, 1, mode);
+  pace.recent_players *= weight_after(passed, targets_remembered, mode);
+  // After a sudden fall, it starts afresh from the last target wait. Players come a match at a
+  // time, so chance can hold back a few of those.
+  const double most_of_late = pace.latest_players + 4 * static_cast<double>(mode.seats());
+  if (players_per_target(pace, mode) <= 2 * most_of_late) return pace;
+  return {now, now, most_of_late, pace.latest_players};
+}
+
+// Most of the players may be newcomers with one rating, so it is read off the wider ranges.
+double unit_of(std::span<const Rating> sorted, double window) {
+  const auto range_without = [&](std::size_t each_end) {
+    return static_cast<double>(Points{sorted[sorted.size() - 1 - each_end]} - sorted[each_end]);
+  };
+  return std::max(
+      {range_without(sorted.size() / 10) / 1.9, std::min(range_without(0) / 5, window), 1.0});
 }
 
 // A player's price is this times the distance in rating between those who arrive in one target
@@ -64,9 +83,9 @@ double first_factor_of(const Mode& mode) {
 Prices PriceSetter::prices_in(const buckets::Pool& pool, const Mode& mode, Time now) const {
   const double target = target_of(mode);
   const auto seats = static_cast<double>(mode.seats());
+  const auto window = static_cast<double>(std::max<Points>(mode.window().after({}), 1));
   const auto known = histories_.find(pool.key);
   if (known == histories_.end() || known->second.sorted.size() < least_ratings) {
-    const auto window = static_cast<double>(std::max<Points>(mode.window().after({}), 1));
     return {{.unit = window,
              .at_first = least_price * window / seats,
              .per_second = window / seats / target},
@@ -74,15 +93,16 @@ Prices PriceSetter::prices_in(const buckets::Pool& pool, const Mode& mode, Time 
   }
 
   const auto& [pace, ratings, sorted] = known->second;
-  // Half of the players may be newcomers with one rating, so it is read off the wider range.
-  const Points most_of_them = Points{sorted[sorted.size() * 9 / 10]} - sorted[sorted.size() / 10];
-  const double unit = std::max(static_cast<double>(most_of_them) / 1.9, 1.0);
-  const double distance = 2 / (players_per_second(pace, mode, now) * target);
+  const double unit = unit_of(sorted, window);
+  const double distance = 2 / players_per_target(pace_at(now, pace, mode), mode);
   const auto learnt = modes_.find(Mode::id_of(pool));
   const double correction = learnt != modes_.end() ? std::exp(learnt->second.log_correction) : 1;
-  const double price = unit * std::clamp(first_factor_of(mode) * correction * distance,
-                                         least_price / seats, most_price / seats);
-  return {{.unit = unit, .at_first = price, .per_second = rise_per_target * price / target},
+  const double wanted = first_factor_of(mode) * correction * distance;
+  const double price = unit * std::clamp(wanted, least_price / seats, most_price / seats);
+  return {{.unit = unit,
+           .at_first = price,
+           .per_second = rise_per_target * price / target,
+           .is_lowest = wanted <= least_price / seats},
           sorted};
 }
 
@@ -90,6 +110,12 @@ void PriceSetter::learn(const Outcome& outcome, std::span<const AwakePool> pools
                         const TicketStore& store, Time now) {
   std::map<buckets::PoolId, Endings> by_pool;
   std::map<ModeId, Waited> by_mode;
+  std::map<buckets::PoolId, Time> known_since;
+  for (const AwakePool& awake : pools) {
+    const auto known = histories_.find(awake.pool->key);
+    known_since[awake.pool->id] =
+        known == histories_.end() ? Time::min() : known->second.pace.since;
+  }
   for (const std::span<const Slot>& slots : outcome.ended) {
     for (const Slot slot : slots) {
       const TicketRecord& ticket = store[slot];
@@ -98,6 +124,8 @@ void PriceSetter::learn(const Outcome& outcome, std::span<const AwakePool> pools
       endings.ratings.push_back(ticket.rating);
       endings.players += ticket.party_size;
       if (&slots == &outcome.ended.back()) continue;  // It has timed out.
+      // The wait of one that came before a sudden fall says nothing of the present prices.
+      if (ticket.queued_at < known_since[ticket.pool]) continue;
       Waited& waited = by_mode[ticket.mode];
       ++waited.tickets;
       waited.total_s += seconds_in(now - ticket.queued_at);
@@ -105,7 +133,10 @@ void PriceSetter::learn(const Outcome& outcome, std::span<const AwakePool> pools
   }
   for (const AwakePool& awake : pools) {
     if (awake.has_held_back) by_mode[Mode::id_of(*awake.pool)].has_held_back = true;
-    if (by_pool.contains(awake.pool->id)) learn(awake, by_pool[awake.pool->id], store.journal());
+    if (!by_pool.contains(awake.pool->id)) continue;
+    if (!awake.scope.prices->level().is_lowest)
+      by_mode[Mode::id_of(*awake.pool)].could_wait_longer = true;
+    learn(awake, by_pool[awake.pool->id], store.journal());
   }
   for (const auto& [id, waited] : by_mode)
     learn(id, store.modes()[static_cast<std::size_t>(id)], waited, now, store.journal());
@@ -115,11 +146,12 @@ void PriceSetter::learn(const AwakePool& awake, const Endings& endings, const Jo
   const Mode& mode = *awake.scope.mode;
   const Time now = awake.scope.now;
   const auto known = histories_.find(awake.pool->key);
-  Pace pace = known != histories_.end() ? known->second.pace : Pace{now, now};
-  const double before =
-      pace.recent_players * weight_after(now - std::exchange(pace.updated_at, now), mode);
-  const double most = most_growth * before + most_first_matches * static_cast<double>(mode.seats());
-  pace.recent_players = before + std::min(static_cast<double>(endings.players), most);
+  Pace pace = known != histories_.end() ? pace_at(now, known->second.pace, mode) : Pace{now, now};
+  const double most =
+      most_growth * pace.recent_players + most_first_matches * static_cast<double>(mode.seats());
+  const double players = std::min(static_cast<double>(endings.players), most);
+  pace.recent_players += players;
+  pace.latest_players += players;
 
   std::vector<Rating> sample(std::min(endings.ratings.size(), most_ratings_of_a_tick));
   for (std::size_t at = 0; at < sample.size(); ++at)
@@ -145,9 +177,10 @@ void PriceSetter::learn(ModeId id, const Mode& mode, const Waited& waited, Time 
     const double of_a_ticket = gain_of_a_ticket + 1 / (static_cast<double>(learnt.tickets) + 20);
     const double step = error * std::min(tickets * of_a_ticket, most_gain_per_target * targets);
     const double most = std::log(most_correction);
-    if (error < 0 || learnt.tickets_since_holding <= most_tickets_without_holding)
+    if (error < 0 ? waited.could_wait_longer
+                  : learnt.tickets_since_holding <= most_tickets_without_holding)
       learnt.log_correction =
-          std::clamp(learnt.log_correction + std::min(step, most_step), -most, most);
+          std::clamp(learnt.log_correction + std::clamp(step, -most_step, most_step), -most, most);
     learnt.tickets += waited.tickets;
   }
   restore(learnt);

@@ -48,6 +48,7 @@ class PriceSetter {
     std::size_t tickets = 0;
     double total_s = 0;
     bool has_held_back = false;
+    bool could_wait_longer = false;
   };
 
   void learn(const AwakePool& awake, const Endings& endings, const Journal& journal);

@@ -75,7 +75,17 @@ wire::Outcome perform(State& state, const wire::SetProfile& request) {
       standing.season = rules->season;
     standing.deviation_at = state.now;
   }
-  profile.recent_games = state.profiles.get(request.player).value_or(Profile{}).recent_games;
+  const Profile old = state.profiles.get(request.player).value_or(Profile{});
+  profile.recent_games = old.recent_games;
+  // Games can still be corrected in a standing that stays as it was.
+  std::ranges::copy_if(old.rated_games, std::back_inserter(profile.rated_games),
+                       [&](const RatedGame& game) {
+                         const auto kept = profile.modes.find(game.key);
+                         const auto before = old.modes.find(game.key);
+                         return kept != profile.modes.end() && before != old.modes.end() &&
+                                kept->second.rating == before->second.rating &&
+                                kept->second.games == before->second.games;
+                       });
   state.profiles.set(request.player, profile);
   return {};
 }

@@ -83,8 +83,9 @@ Result<Profile> from_wire(const wire::Profile& profile) {
   for (const wire::Standing& standing : profile.standings) {
     if (!(std::abs(standing.rating) <= limits::rating))
       return Refusal{Code::invalid_rating, "a rating must be from -1000000 to 1000000"};
-    if (!(standing.deviation >= 0 && standing.deviation <= limits::rating &&
-          standing.volatility >= 0 && standing.volatility <= limits::volatility))
+    const bool is_in_range = standing.deviation >= 0 && standing.deviation <= limits::rating &&
+                             standing.volatility >= 0 && standing.volatility <= limits::volatility;
+    if (!is_in_range)
       return Refusal{Code::invalid_rating,
                      "a deviation must be from 0 to 1000000, and a volatility from 0 to 1"};
     if (standing.mode.size() > limits::name_bytes + 1 + limits::name_bytes)

@@ -79,6 +79,7 @@ TEST_F(Profiles, ACorrectionReachesARoleAndNobodyWhoHasPlayedEightGamesSince) {
     updates_by(other);
   }
   game.result = second_wins;
+  game.teams[0].players[0].role.clear();
   EXPECT_EQ(updates_by(game), 1);
   EXPECT_EQ(standing(1, "duel|tank"), (Standing{1468, 1, -1}));
   EXPECT_EQ(standing(1), (Standing{1500, 1, -1}));

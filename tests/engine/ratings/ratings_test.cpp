@@ -143,6 +143,16 @@ TEST(Ratings, TheSoloInFiveAgainstOneIsExpectedToLose) {
   EXPECT_THAT(odds(rating_rules_of(hunt), teams), near({0.5, 0.5}));
 }
 
+TEST(Ratings, NoTeamOfAWinningFactionLoses) {
+  std::vector teams{veteran(1, 2600), veteran(2), veteran(3), veteran(4, 600)};
+  teams[0].faction = teams[1].faction = 0;
+  teams[2].faction = teams[3].faction = 1;
+  using testing::Gt, testing::Lt;
+  for (const auto method : {RatingMethod::elo, RatingMethod::glicko2, RatingMethod::openskill})
+    EXPECT_THAT(changes({.method = method}, teams, {Kind::win}),
+                testing::ElementsAre(Gt(0), Gt(0), Lt(0), Lt(0)));
+}
+
 TEST(Ratings, AlliesShareTheOddsOfTheirFaction) {
   std::vector teams{veteran(1, 1600), veteran(2, 1800), veteran(3), veteran(4), RatedTeam{}};
   teams[0].faction = teams[1].faction = 0;

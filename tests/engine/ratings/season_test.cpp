@@ -34,6 +34,13 @@ class Season : public Listener {
     for (const Duration wait : {1s, 170s, 20s}) matchmaker_.tick(now_ += wait, *this);
   }
 
+  [[nodiscard]] double widest_error() const {
+    double widest = 0;
+    for (std::size_t number = 0; number < skills_.size(); ++number)
+      widest = std::max(widest, std::abs(rating_of(number) - skills_[number]));
+    return widest;
+  }
+
   /// Spearman's.
   [[nodiscard]] double correlation() const {
     std::vector<double> ratings(skills_.size());
@@ -96,6 +103,16 @@ double games_to_converge(ModeRules mode, RatingMethod method, std::uint64_t runs
     }
   }
   return games / static_cast<double>(runs);
+}
+
+TEST(Season, Glicko2StaysNearTheSkillsInGamesOfManyTeams) {
+  Season season{{.name = "50 solos",
+                 .team_count = 50,
+                 .base_window = 5000,
+                 .ratings = {RatingMethod::glicko2}},
+                1};
+  for (int round = 0; round < 20; ++round) season.play_round();
+  EXPECT_LT(season.widest_error(), 800);
 }
 
 // The source of the table in docs/ratings.md. It is too slow for a sanitizer, but for its duels.

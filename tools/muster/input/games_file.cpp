@@ -4,6 +4,7 @@
 #include <array>
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "input/columns.hpp"
@@ -19,6 +20,9 @@ namespace muster::cli {
 namespace {
 
 constexpr std::size_t most_games_mebibytes = 1024;
+// Seconds count from the start, or from 1970. A first time between these may be meant as a date.
+constexpr std::chrono::seconds latest_from_zero{10'000};
+constexpr std::chrono::seconds earliest_since_1970{100'000'000};
 constexpr auto games_columns =
     std::to_array<std::string_view>({"game", "time", "player", "team", "place"});
 
@@ -90,7 +94,7 @@ void GamesReader::add_row(std::span<const std::string> fields) {
     fail("the row has more fields than the header");
   std::array<std::string, games_columns.size()> row;
   for (std::size_t at = 0; at < row.size(); ++at) {
-    if (columns_[at] < fields.size()) row[at] = composed(fields[columns_[at]]);
+    if (columns_[at] < fields.size()) row[at] = attribute_value(fields[columns_[at]]);
     if (row[at].empty()) fail(fmt::format(R"(the row has no "{}")", games_columns[at]));
   }
   const auto& [game_name, time_text, player_name, team_name, place_text] = row;
@@ -112,7 +116,8 @@ void GamesReader::add_row(std::span<const std::string> fields) {
     fail(fmt::format("the game {} has another time above", in_quotes(game_name)));
   if (++seats_[number] > limits::seats) fail("a game has at most 1024 players");
 
-  const auto [team, is_new] = teams_.try_emplace({number, team_name}, game.teams.size());
+  const auto [team, is_new] =
+      teams_.try_emplace({number, absl::AsciiStrToLower(team_name)}, game.teams.size());
   if (is_new) game.teams.push_back({.place = place});
   if (game.teams[team->second].place != place)
     fail(fmt::format("the team {} has another place above", in_quotes(team_name)));
@@ -129,11 +134,20 @@ Duration GamesReader::time_of(const std::string& text) {
   } else if (const auto [day_first, month_first] = timestamps_.read(text);
              day_first == month_first) {
     moment = day_first;
+  } else {
+    fail(fmt::format("the time {} does not have its year first: write dates as 2025-05-01",
+                     in_quotes(text)));
   }
   if (!moment)
     fail(fmt::format("the time {} is not in seconds, or like 2025-05-01 or 2025-05-01 18:30:00",
                      in_quotes(text)));
-  if (!first_) first_ = moment;
+  if (!first_) {
+    first_ = moment;
+    if (moment->kind == Moment::Kind::seconds && moment->offset > latest_from_zero &&
+        moment->offset < earliest_since_1970)
+      past_.notices.push_back(fmt::format(
+          "the time {} is read as seconds: write dates as 2025-05-01", in_quotes(text)));
+  }
   if (moment->kind != first_->kind)
     fail(fmt::format("this time is {}, and the first is {}", describe(moment->kind),
                      describe(first_->kind)));

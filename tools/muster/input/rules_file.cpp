@@ -79,6 +79,21 @@ std::string lopsided_start(const ModeRules& mode) {
       smallest);
 }
 
+std::string_view doubt_about_patience(const ModeRules& mode) {
+  if (!mode.target_wait) return {};
+  if (mode.strategy != Strategy::patient)
+    return R"(target_wait_seconds does nothing without strategy = "patient")";
+  if (mode.target_wait > mode.max_wait) return "tickets time out before target_wait_seconds";
+  const bool may_be_short = mode.min_players || has_least_team_size(mode);
+  if ((mode.bot_fill_after && mode.bot_fill_after < mode.target_wait) ||
+      (may_be_short && mode.short_handed_after < mode.target_wait))
+    return "tickets take any match before target_wait_seconds, as bots or a short-handed start are "
+           "due by then";
+  if (mode.priority_after != ModeRules{}.priority_after)
+    return R"(priority_after_seconds does nothing with strategy = "patient")";
+  return {};
+}
+
 }  // namespace
 
 RulesFile load_rules_file(const std::optional<std::string>& path,
@@ -111,9 +126,7 @@ std::vector<std::string> doubts_about(const Rules& rules) {
               (!mode.base_ping_over_best || relaxes(mode.base_ping_over_best->relaxation)),
           "ping_over_best_growth_per_second does nothing unless base_ping_over_best is a plain "
           "number");
-    doubt(mode.target_wait && mode.strategy != Strategy::patient,
-          R"(target_wait_seconds does nothing without strategy = "patient")");
-    doubt(mode.target_wait > mode.max_wait, "tickets time out before target_wait_seconds");
+    doubt(!doubt_about_patience(mode).empty(), doubt_about_patience(mode));
     doubt(mode.bot_fill_after > mode.max_wait, "tickets time out before bot_fill_seconds");
     const bool may_be_short = mode.min_players || has_least_team_size(mode);
     doubt(may_be_short && mode.short_handed_after > mode.max_wait,

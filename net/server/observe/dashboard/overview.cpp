@@ -70,7 +70,7 @@ void add_modes(const Matchmaker& matchmaker, const RecentActivity& activity, Jso
   }
 }
 
-Json describe(const RecentActivity::AttributeReading& reading, Time now) {
+Json describe(const RecentActivity::Reading& reading, Time now) {
   return with_waits({{"age", rounded(seconds_of(now - reading.time))},
                      {"tickets", reading.tickets},
                      {"matches_per_second", rounded(reading.matches_per_second)},
@@ -109,7 +109,7 @@ std::string overview_of(State& state, const RecentActivity& activity, Time now) 
   } else {
     add_modes(matchmaker, activity, overview);
   }
-  for (const RecentActivity::AttributeReading& reading : activity.readings())
+  for (const RecentActivity::Reading& reading : activity.readings())
     overview["readings"].push_back(describe(reading, now));
   return pages::to_text(overview);
 }

@@ -22,7 +22,7 @@ class RecentActivity final : public TrafficObserver {
   };
 
   /// About a second, which ended at `time` on this machine's steady clock.
-  struct AttributeReading {
+  struct Reading {
     Time time;
     std::size_t tickets = 0;
     double matches_per_second = 0;
@@ -39,7 +39,7 @@ class RecentActivity final : public TrafficObserver {
   void measure(Time now, Hub& hub);
 
   /// Oldest first.
-  [[nodiscard]] const std::deque<AttributeReading>& readings() const { return readings_; }
+  [[nodiscard]] const std::deque<Reading>& readings() const { return readings_; }
   [[nodiscard]] std::optional<Duration> last_tick() const { return last_tick_; }
   /// Over the last minute, in one mode or in all.
   [[nodiscard]] Percentiles waits(std::optional<std::string_view> mode) const;
@@ -47,7 +47,7 @@ class RecentActivity final : public TrafficObserver {
  private:
   using WaitsByMode = std::map<std::string, WaitHistogram, std::less<>>;
 
-  std::deque<AttributeReading> readings_;
+  std::deque<Reading> readings_;
   std::deque<WaitsByMode> waits_{1};  // By second. The last is still open.
   Time second_began_;
   std::size_t matches_ = 0;

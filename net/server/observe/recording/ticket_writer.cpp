@@ -34,10 +34,8 @@ void append_field(std::string_view text, std::string& row) {
   row += '"';
 }
 
-/// A player may have chosen it, and a spreadsheet must not take it for a formula.
 void append_value(std::string_view value, std::string& row) {
-  const bool is_formula = value.find_first_of("=+-@") == 0 && !parse_number<double>(value);
-  append_field(std::string(is_formula ? 1 : 0, '\'').append(value), row);
+  append_field(guarded_against_formulas(value), row);
 }
 
 void append_ids(std::span<const PlayerId> players, std::string& row) {
@@ -75,6 +73,11 @@ std::size_t owner_of(const std::string& name, std::size_t player, const ModeRule
 }
 
 }  // namespace
+
+std::string guarded_against_formulas(std::string_view value) {
+  const bool is_formula = value.find_first_of("=+-@") == 0 && !parse_number<double>(value);
+  return std::string(is_formula ? 1 : 0, '\'').append(value);
+}
 
 TicketWriter::TicketWriter(TicketColumns columns) : columns_{std::move(columns)} {
   std::set<std::string> taken = absl::StrSplit(std::string{fixed_columns}, ',');

@@ -10,6 +10,9 @@
 
 namespace muster::net {
 
+/// For a field that a player may have chosen, and that a spreadsheet must not take for a formula.
+[[nodiscard]] std::string guarded_against_formulas(std::string_view value);
+
 /// Writes the format of docs/ticket-files.md. A player's name is their id.
 class TicketWriter {
  public:

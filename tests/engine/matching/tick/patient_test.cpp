@@ -63,11 +63,13 @@ class Evening : public Host {
   }
 
   int second = 0;
+  double share_of_newcomers = 0;
 
  private:
   void arrive(std::mt19937_64& random) {
     const std::array roles{static_cast<RoleId>(std::discrete_distribution{12, 53, 35}(random))};
     Player player{.rating = scale_ * std::normal_distribution<double>{1500, 300}(random)};
+    if (std::bernoulli_distribution{share_of_newcomers}(random)) player.rating = 1500;
     if (rules_.base_ping) player.pings = random() % 3 == 0 ? near_west : near_east;
     std::vector players{player};
     if (rules_.team_size > 1 && random() % 4 == 0) players.push_back(player);
@@ -113,6 +115,35 @@ TEST(Patient, KeepsItsTargetFromPeakToNightAndAfterABurst) {
   EXPECT_NEAR(day.play(1000, 0.6).wait_s, 10, 3);
 }
 
+TEST(Patient, FollowsASuddenFallInTraffic) {
+  Evening day{{.modes = {patient(wide(mode(1, 2)), 5s)}}};
+  day.play(200, 200);
+  day.play(120, 2);
+  EXPECT_NEAR(day.play(600, 2).wait_s, 5, 1);
+}
+
+TEST(Patient, KeepsItsTargetWhenMostHaveOneRating) {
+  Evening launch{{.modes = {patient(wide(mode(1, 2)), 5s)}}};
+  launch.share_of_newcomers = 0.85;
+  EXPECT_LT(launch.play(2000, 2).wait_s, 5.5);
+}
+
+TEST(Patient, StaysPatientUnderACapThatItsTrafficFits) {
+  const ModeRules rules = patient(wide(mode(1, 2)), 10s);
+  Evening capped{{.modes = {rules}}};
+  capped.matchmaker.set_availability(ModeId{0}, {.max_matches_per_tick = 8});
+  const Evening::Means means = capped.play(1000, 10);
+  EXPECT_NEAR(means.wait_s, 10, 1);
+  EXPECT_LT(means.spread, 1.2 * means_of(rules, 1000, 10).spread);
+  EXPECT_EQ(capped.play(100, 40).players, 100 * 8 * 2);
+}
+
+TEST(Patient, KeepsItsTargetInLargeMatches) {
+  Evening evening{{.modes = {patient(wide(mode(2, 20)), 15s)}}};
+  evening.play(300, 20);
+  EXPECT_NEAR(evening.play(600, 20).wait_s, 15, 1.5);
+}
+
 TEST(Patient, DoesAsWellOnAnyScaleOfRatings) {
   const ModeRules usual = patient(wide(mode(2, 2)), 8s);
   ModeRules small = usual;
@@ -143,7 +174,8 @@ TEST(Patient, SaysThatATicketWaitsAndMatchesItRatherThanLetItTimeOut) {
   host.tick(1s);
   const Explanation why = host.matchmaker.explain(PlayerId{1}).value();
   EXPECT_EQ(why.cause, Explanation::Cause::patience);
-  EXPECT_EQ(why.summary, "waits for a better match, for at most 4 s more");
+  EXPECT_EQ(why.summary,
+            "waits for a better match, for at most 4 s more; the mode aims at a wait of 60 s");
   EXPECT_EQ(first_match(host, 2s), 5s);
   EXPECT_THAT(host.failed, testing::IsEmpty());
 }
