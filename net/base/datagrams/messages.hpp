@@ -21,9 +21,7 @@ struct Introduction {
   std::string address{};
   std::uint16_t port = 0;
 
-  static auto fields(auto& self) {
-    return std::tie(self.build, self.datacenter, self.mode, self.address, self.port);
-  }
+  MUSTER_FIELDS(build, datacenter, mode, address, port);
 };
 
 struct Register : Introduction {
@@ -40,7 +38,7 @@ struct Heartbeat {
   std::vector<std::uint64_t> refused_datagrams{};  ///< By `Drop`.
   std::vector<std::uint64_t> refused_tokens{};     ///< As in `token_refusal_names`.
 
-  static auto fields(auto& self) { return std::tie(self.refused_datagrams, self.refused_tokens); }
+  MUSTER_FIELDS(refused_datagrams, refused_tokens);
 };
 
 struct CommandAck {
@@ -48,7 +46,7 @@ struct CommandAck {
 
   std::uint64_t number = 0;
 
-  static auto fields(auto& self) { return std::tie(self.number); }
+  MUSTER_FIELDS(number);
 };
 
 struct PlayerEvent {
@@ -58,7 +56,7 @@ struct PlayerEvent {
   Kind kind{};
   PlayerId player{};
 
-  static auto fields(auto& self) { return std::tie(self.number, self.kind, self.player); }
+  MUSTER_FIELDS(number, kind, player);
 };
 
 struct PlayerEvents {
@@ -66,7 +64,7 @@ struct PlayerEvents {
 
   std::vector<PlayerEvent> events{};
 
-  static auto fields(auto& self) { return std::tie(self.events); }
+  MUSTER_FIELDS(events);
 };
 
 struct GameOver {
@@ -76,13 +74,13 @@ struct GameOver {
   EndReason reason{};
   wire::Result result{};
 
-  static auto fields(auto& self) { return std::tie(self.number, self.reason, self.result); }
+  MUSTER_FIELDS(number, reason, result);
 };
 
 struct Stopped {
   static constexpr std::uint16_t type = 7;
 
-  static auto fields(auto& /*self*/) { return std::tie(); }
+  MUSTER_FIELDS();
 };
 
 struct Heard {
@@ -90,7 +88,7 @@ struct Heard {
 
   std::uint64_t number = 0;
 
-  static auto fields(auto& self) { return std::tie(self.number); }
+  MUSTER_FIELDS(number);
 };
 
 template <class Message>

@@ -6,11 +6,12 @@
 #include <functional>
 #include <span>
 #include <stdexcept>
-#include <tuple>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
 #include <vector>
+
+#include "muster/wire/fields.hpp"
 
 // A list that one side changes and others follow. An `Item` is copyable and has `==`. One thread at
 // a time.
@@ -24,7 +25,7 @@ struct ListEntry {
   Item item{};
 
   bool operator==(const ListEntry&) const = default;
-  static auto fields(auto& self) { return std::tie(self.id, self.changes, self.item); }
+  MUSTER_FIELDS(id, changes, item);
 };
 
 template <class Item>
@@ -33,7 +34,7 @@ struct ListDelta {
   std::vector<std::uint64_t> removed{};
   std::vector<ListEntry<Item>> entries{};  ///< Added or changed, after the removals.
 
-  static auto fields(auto& self) { return std::tie(self.is_snapshot, self.removed, self.entries); }
+  MUSTER_FIELDS(is_snapshot, removed, entries);
 };
 
 /// What both sides can read. The last entry takes the place of a removed one, so order means

@@ -41,9 +41,7 @@ struct PartyAction {
   PlayerId other{};
   Wish wish{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.action, self.player, self.party, self.other, self.wish);
-  }
+  MUSTER_FIELDS(key, action, player, party, other, wish);
 };
 
 struct Answer {
@@ -57,9 +55,7 @@ struct Answer {
   PlayerId player{};
   MatchId match{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.action, self.player, self.match);
-  }
+  MUSTER_FIELDS(key, action, player, match);
 };
 
 struct EndGame {
@@ -71,9 +67,7 @@ struct EndGame {
   EndReason reason{};
   Result result{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.match, self.reason, self.result);
-  }
+  MUSTER_FIELDS(key, match, reason, result);
 };
 
 struct Penalise {
@@ -83,14 +77,14 @@ struct Penalise {
   Key key{};
   PlayerId player{};
 
-  static auto fields(auto& self) { return std::tie(self.key, self.player); }
+  MUSTER_FIELDS(key, player);
 };
 
 struct OfferedTeam {
   std::vector<Ticket> parties{};
   std::uint32_t open_seats = 0;
 
-  static auto fields(auto& self) { return std::tie(self.parties, self.open_seats); }
+  MUSTER_FIELDS(parties, open_seats);
 };
 
 struct Offer {
@@ -104,10 +98,7 @@ struct Offer {
   std::string datacenter{};
   std::uint32_t lifetime_ms = 0;
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.match, self.revision, self.teams, self.datacenter,
-                    self.lifetime_ms);
-  }
+  MUSTER_FIELDS(key, match, revision, teams, datacenter, lifetime_ms);
 };
 
 struct RatedPlayer {
@@ -116,9 +107,7 @@ struct RatedPlayer {
   bool has_left = false;
   std::string role{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.id, self.rating, self.has_left, self.role);
-  }
+  MUSTER_FIELDS(id, rating, has_left, role);
 };
 
 struct RatedTeam {
@@ -126,7 +115,7 @@ struct RatedTeam {
   std::vector<double> bots{};
   std::optional<std::uint32_t> faction{};
 
-  static auto fields(auto& self) { return std::tie(self.players, self.bots, self.faction); }
+  MUSTER_FIELDS(players, bots, faction);
 };
 
 struct RecordGame {
@@ -140,9 +129,7 @@ struct RecordGame {
   Result result{};
   bool is_casual = false;
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.match, self.mode, self.teams, self.result, self.is_casual);
-  }
+  MUSTER_FIELDS(key, match, mode, teams, result, is_casual);
 };
 
 /// Types from this one on need an administrator's key.
@@ -155,7 +142,7 @@ struct ReplaceRules {
   Key key{};
   std::string toml{};
 
-  static auto fields(auto& self) { return std::tie(self.key, self.toml); }
+  MUSTER_FIELDS(key, toml);
 };
 
 struct SetAvailability {
@@ -168,9 +155,7 @@ struct SetAvailability {
   Availability::Status status{};
   std::optional<std::uint32_t> max_matches_per_tick{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.mode, self.datacenter, self.status, self.max_matches_per_tick);
-  }
+  MUSTER_FIELDS(key, mode, datacenter, status, max_matches_per_tick);
 };
 
 struct SetCooldown {
@@ -181,7 +166,7 @@ struct SetCooldown {
   PlayerId player{};
   std::uint32_t cooldown_ms = 0;
 
-  static auto fields(auto& self) { return std::tie(self.key, self.player, self.cooldown_ms); }
+  MUSTER_FIELDS(key, player, cooldown_ms);
 };
 
 struct SetPenalties {
@@ -191,7 +176,7 @@ struct SetPenalties {
   Key key{};
   bool is_enabled = false;
 
-  static auto fields(auto& self) { return std::tie(self.key, self.is_enabled); }
+  MUSTER_FIELDS(key, is_enabled);
 };
 
 struct SetProfile {
@@ -202,7 +187,7 @@ struct SetProfile {
   PlayerId player{};
   std::optional<Profile> profile{};
 
-  static auto fields(auto& self) { return std::tie(self.key, self.player, self.profile); }
+  MUSTER_FIELDS(key, player, profile);
 };
 
 }  // namespace muster::wire

@@ -15,6 +15,8 @@
 #include <variant>
 #include <vector>
 
+#include "muster/wire/fields.hpp"
+
 /// The encoding of docs/protocol.md. A record is a struct whose `fields` lists its members in their
 /// order on the wire. Each must be zero by default, since that is what a missing field means.
 namespace muster::wire {

@@ -3,10 +3,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "muster/types.hpp"
+#include "muster/wire/fields.hpp"
 
 /// What the server tells a game server: see docs/game-servers.md.
 namespace muster::wire {
@@ -20,9 +20,7 @@ struct SetMatch {
   std::uint32_t teams = 0;
   bool is_casual = false;
 
-  static auto fields(auto& self) {
-    return std::tie(self.number, self.match, self.mode, self.teams, self.is_casual);
-  }
+  MUSTER_FIELDS(number, match, mode, teams, is_casual);
 };
 
 struct RosterSeat {
@@ -35,10 +33,7 @@ struct RosterSeat {
   std::string payload{};
   std::string ticket_payload{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.player, self.team, self.rating, self.trace, self.role,
-                    self.is_played_by_bot, self.payload, self.ticket_payload);
-  }
+  MUSTER_FIELDS(player, team, rating, trace, role, is_played_by_bot, payload, ticket_payload);
 };
 
 struct RegisterPlayers {
@@ -47,7 +42,7 @@ struct RegisterPlayers {
   std::uint64_t number = 0;
   std::vector<RosterSeat> seats{};
 
-  static auto fields(auto& self) { return std::tie(self.number, self.seats); }
+  MUSTER_FIELDS(number, seats);
 };
 
 struct ShutDown {
@@ -55,7 +50,7 @@ struct ShutDown {
 
   std::uint64_t number = 0;
 
-  static auto fields(auto& self) { return std::tie(self.number); }
+  MUSTER_FIELDS(number);
 };
 
 }  // namespace muster::wire

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "muster/result.hpp"
@@ -19,7 +18,7 @@ inline constexpr std::size_t most_batch_items = 4096;
 
 /// A record with no fields.
 struct Nothing {
-  static auto fields(auto& /*self*/) { return std::tie(); }
+  MUSTER_FIELDS();
 };
 
 struct Outcome {
@@ -30,15 +29,13 @@ struct Outcome {
   std::string address{};  ///< For `not_owner`, where to ask next, if that is known.
 
   [[nodiscard]] bool is_success() const { return code == Code{}; }
-  static auto fields(auto& self) {
-    return std::tie(self.code, self.id, self.retry_ms, self.message, self.address);
-  }
+  MUSTER_FIELDS(code, id, retry_ms, message, address);
 };
 
 struct Outcomes {
   std::vector<Outcome> outcomes{};
 
-  static auto fields(auto& self) { return std::tie(self.outcomes); }
+  MUSTER_FIELDS(outcomes);
 };
 
 struct Welcome {
@@ -48,9 +45,7 @@ struct Welcome {
   bool runs_games = false;
   std::uint64_t first_epoch = 0;  ///< Of its store, or 0 if it keeps nothing.
 
-  static auto fields(auto& self) {
-    return std::tie(self.version, self.epoch, self.is_admin, self.runs_games, self.first_epoch);
-  }
+  MUSTER_FIELDS(version, epoch, is_admin, runs_games, first_epoch);
 };
 
 struct Hello {
@@ -61,7 +56,7 @@ struct Hello {
   std::string access_key{};
   std::string shard{};
 
-  static auto fields(auto& self) { return std::tie(self.version, self.access_key, self.shard); }
+  MUSTER_FIELDS(version, access_key, shard);
 };
 
 struct Attribute {
@@ -69,14 +64,14 @@ struct Attribute {
   std::string value{};
 
   bool operator==(const Attribute&) const = default;
-  static auto fields(auto& self) { return std::tie(self.name, self.value); }
+  MUSTER_FIELDS(name, value);
 };
 
 struct Ping {
   std::string datacenter{};
   std::uint32_t microseconds = 0;
 
-  static auto fields(auto& self) { return std::tie(self.datacenter, self.microseconds); }
+  MUSTER_FIELDS(datacenter, microseconds);
 };
 
 struct Player {
@@ -90,10 +85,7 @@ struct Player {
   std::optional<std::vector<PlayerId>> recent{};
   std::optional<std::int32_t> streak{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.id, self.rating, self.payload, self.roles, self.pings, self.attributes,
-                    self.blocked, self.recent, self.streak);
-  }
+  MUSTER_FIELDS(id, rating, payload, roles, pings, attributes, blocked, recent, streak);
 };
 
 struct Wish {
@@ -105,10 +97,7 @@ struct Wish {
   bool no_fill = false;
 
   bool operator==(const Wish&) const = default;
-  static auto fields(auto& self) {
-    return std::tie(self.mode, self.attributes, self.payload, self.is_casual, self.ignore_window,
-                    self.no_fill);
-  }
+  MUSTER_FIELDS(mode, attributes, payload, is_casual, ignore_window, no_fill);
 };
 
 struct Ticket {
@@ -118,9 +107,7 @@ struct Ticket {
   TraceId trace{};
   std::uint32_t waited_ms = 0;
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.wish, self.players, self.trace, self.waited_ms);
-  }
+  MUSTER_FIELDS(key, wish, players, trace, waited_ms);
 };
 
 struct Enqueue {
@@ -129,7 +116,7 @@ struct Enqueue {
 
   std::vector<Ticket> tickets{};
 
-  static auto fields(auto& self) { return std::tie(self.tickets); }
+  MUSTER_FIELDS(tickets);
 };
 
 struct Cancel {
@@ -137,7 +124,7 @@ struct Cancel {
   PlayerId player{};
   TicketId ticket{};
 
-  static auto fields(auto& self) { return std::tie(self.key, self.player, self.ticket); }
+  MUSTER_FIELDS(key, player, ticket);
 };
 
 struct Cancels {
@@ -146,7 +133,7 @@ struct Cancels {
 
   std::vector<Cancel> cancels{};
 
-  static auto fields(auto& self) { return std::tie(self.cancels); }
+  MUSTER_FIELDS(cancels);
 };
 
 /// Changes one player's part of a waiting ticket. What is absent stays as it is.
@@ -162,16 +149,13 @@ struct Update {
   std::vector<Attribute> attributes{};
   std::vector<Attribute> ticket_attributes{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.key, self.player, self.ticket, self.roles, self.pings, self.attributes,
-                    self.ticket_attributes);
-  }
+  MUSTER_FIELDS(key, player, ticket, roles, pings, attributes, ticket_attributes);
 };
 
 struct Subscribed {
   bool is_resumed = false;
 
-  static auto fields(auto& self) { return std::tie(self.is_resumed); }
+  MUSTER_FIELDS(is_resumed);
 };
 
 struct Subscribe {
@@ -185,9 +169,7 @@ struct Subscribe {
   std::vector<std::uint16_t> kinds{};  ///< See `kind_of`.
   std::uint32_t window = 0;
 
-  static auto fields(auto& self) {
-    return std::tie(self.name, self.is_shared, self.epoch, self.after, self.kinds, self.window);
-  }
+  MUSTER_FIELDS(name, is_shared, epoch, after, kinds, window);
 };
 
 /// It does nothing, and shows that the server still answers.
@@ -202,7 +184,7 @@ struct Ack {
 
   std::uint64_t sequence = 0;
 
-  static auto fields(auto& self) { return std::tie(self.sequence); }
+  MUSTER_FIELDS(sequence);
 };
 
 }  // namespace muster::wire

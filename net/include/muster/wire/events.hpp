@@ -15,7 +15,7 @@ struct Bot {
   double rating = 0;
   std::string role{};
 
-  static auto fields(auto& self) { return std::tie(self.rating, self.role); }
+  MUSTER_FIELDS(rating, role);
 };
 
 struct Team {
@@ -25,9 +25,7 @@ struct Team {
   std::vector<Bot> bots{};
   double odds = 0;
 
-  static auto fields(auto& self) {
-    return std::tie(self.tickets, self.rating, self.faction, self.bots, self.odds);
-  }
+  MUSTER_FIELDS(tickets, rating, faction, bots, odds);
 };
 
 struct Match {
@@ -39,10 +37,7 @@ struct Match {
   std::string datacenter{};
   std::vector<Attribute> attributes{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.id, self.mode, self.teams, self.is_casual, self.rules_version,
-                    self.datacenter, self.attributes);
-  }
+  MUSTER_FIELDS(id, mode, teams, is_casual, rules_version, datacenter, attributes);
 };
 
 struct TicketEnded {
@@ -50,7 +45,7 @@ struct TicketEnded {
   Code code{};
   std::string reason{};
 
-  static auto fields(auto& self) { return std::tie(self.ticket, self.code, self.reason); }
+  MUSTER_FIELDS(ticket, code, reason);
 };
 
 struct Backfill {
@@ -58,14 +53,14 @@ struct Backfill {
   std::uint64_t revision = 0;
   std::uint32_t open_seats = 0;
 
-  static auto fields(auto& self) { return std::tie(self.match, self.revision, self.open_seats); }
+  MUSTER_FIELDS(match, revision, open_seats);
 };
 
 struct OfferEnded {
   MatchId match{};
   Code code{};
 
-  static auto fields(auto& self) { return std::tie(self.match, self.code); }
+  MUSTER_FIELDS(match, code);
 };
 
 struct ReadyCheck {
@@ -73,7 +68,7 @@ struct ReadyCheck {
   std::vector<PlayerId> players{};
   std::uint32_t answer_ms = 0;
 
-  static auto fields(auto& self) { return std::tie(self.match, self.players, self.answer_ms); }
+  MUSTER_FIELDS(match, players, answer_ms);
 };
 
 struct Assignment {
@@ -85,10 +80,7 @@ struct Assignment {
   InstanceId instance{};
   TraceId trace{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.match, self.player, self.address, self.port, self.token, self.instance,
-                    self.trace);
-  }
+  MUSTER_FIELDS(match, player, address, port, token, instance, trace);
 };
 
 struct Released {
@@ -96,14 +88,14 @@ struct Released {
   PlayerId player{};
   bool has_played = false;
 
-  static auto fields(auto& self) { return std::tie(self.match, self.player, self.has_played); }
+  MUSTER_FIELDS(match, player, has_played);
 };
 
 struct MatchAborted {
   MatchId match{};
   Code code{};
 
-  static auto fields(auto& self) { return std::tie(self.match, self.code); }
+  MUSTER_FIELDS(match, code);
 };
 
 struct TicketReturned {
@@ -111,7 +103,7 @@ struct TicketReturned {
   TicketId requeued{};
   std::vector<PlayerId> players{};
 
-  static auto fields(auto& self) { return std::tie(self.ticket, self.requeued, self.players); }
+  MUSTER_FIELDS(ticket, requeued, players);
 };
 
 struct Penalised {
@@ -119,7 +111,7 @@ struct Penalised {
   Offence offence{};
   std::uint32_t cooldown_ms = 0;
 
-  static auto fields(auto& self) { return std::tie(self.player, self.offence, self.cooldown_ms); }
+  MUSTER_FIELDS(player, offence, cooldown_ms);
 };
 
 struct BotReplaced {
@@ -127,9 +119,7 @@ struct BotReplaced {
   PlayerId player{};
   bool is_played_by_bot = false;
 
-  static auto fields(auto& self) {
-    return std::tie(self.match, self.player, self.is_played_by_bot);
-  }
+  MUSTER_FIELDS(match, player, is_played_by_bot);
 };
 
 struct GameEnded {
@@ -138,9 +128,7 @@ struct GameEnded {
   EndReason reason{};
   Result result{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.match, self.mode, self.reason, self.result);
-  }
+  MUSTER_FIELDS(match, mode, reason, result);
 };
 
 struct RatingUpdate {
@@ -148,7 +136,7 @@ struct RatingUpdate {
   double before = 0;
   double after = 0;
 
-  static auto fields(auto& self) { return std::tie(self.player, self.before, self.after); }
+  MUSTER_FIELDS(player, before, after);
 };
 
 struct RatingsChanged {
@@ -157,9 +145,7 @@ struct RatingsChanged {
   std::vector<RatingUpdate> updates{};
   std::vector<std::string> roles{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.match, self.mode, self.updates, self.roles);
-  }
+  MUSTER_FIELDS(match, mode, updates, roles);
 };
 
 struct MemberLeft {
@@ -168,9 +154,7 @@ struct MemberLeft {
   LeaveReason reason{};
   bool was_queued = false;
 
-  static auto fields(auto& self) {
-    return std::tie(self.party, self.player, self.reason, self.was_queued);
-  }
+  MUSTER_FIELDS(party, player, reason, was_queued);
 };
 
 struct Invitation {
@@ -178,7 +162,7 @@ struct Invitation {
   PlayerId player{};
   InvitationChanged::State state{};
 
-  static auto fields(auto& self) { return std::tie(self.party, self.player, self.state); }
+  MUSTER_FIELDS(party, player, state);
 };
 
 struct Event {
@@ -192,7 +176,7 @@ struct Event {
   std::uint64_t time_us = 0;
   Body body{};
 
-  static auto fields(auto& self) { return std::tie(self.sequence, self.time_us, self.body); }
+  MUSTER_FIELDS(sequence, time_us, body);
 };
 
 template <class Body>
@@ -205,7 +189,7 @@ struct Events {
   bool follows_gap = false;
   std::vector<Event> events{};
 
-  static auto fields(auto& self) { return std::tie(self.epoch, self.follows_gap, self.events); }
+  MUSTER_FIELDS(epoch, follows_gap, events);
 };
 
 }  // namespace muster::wire

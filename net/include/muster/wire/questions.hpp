@@ -14,7 +14,7 @@ struct Metric {
   std::string name{};
   double value = 0;
 
-  static auto fields(auto& self) { return std::tie(self.name, self.value); }
+  MUSTER_FIELDS(name, value);
 };
 
 /// A mode that has paused itself, as no game server can be had for it.
@@ -22,7 +22,7 @@ struct Outage {
   std::string mode{};
   std::string datacenter{};  ///< Empty for a mode that has none.
 
-  static auto fields(auto& self) { return std::tie(self.mode, self.datacenter); }
+  MUSTER_FIELDS(mode, datacenter);
 };
 
 struct Status {
@@ -34,10 +34,7 @@ struct Status {
   std::vector<Metric> metrics{};
   std::vector<Outage> outages{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.queued, self.queued_players, self.is_draining, self.rules_version,
-                    self.modes, self.metrics, self.outages);
-  }
+  MUSTER_FIELDS(queued, queued_players, is_draining, rules_version, modes, metrics, outages);
 };
 
 struct GetStatus : Nothing {
@@ -49,7 +46,7 @@ struct Removal {
   std::string rule{};
   std::uint64_t tickets = 0;
 
-  static auto fields(auto& self) { return std::tie(self.rule, self.tickets); }
+  MUSTER_FIELDS(rule, tickets);
 };
 
 struct Explanation {
@@ -63,10 +60,8 @@ struct Explanation {
   std::uint64_t unexamined = 0;
   std::optional<std::uint32_t> matches_in_ms{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.summary, self.pool, self.waited_ms, self.window, self.ping_limit_us,
-                    self.removed, self.candidates, self.unexamined, self.matches_in_ms);
-  }
+  MUSTER_FIELDS(summary, pool, waited_ms, window, ping_limit_us, removed, candidates, unexamined,
+                matches_in_ms);
 };
 
 struct Explain {
@@ -75,7 +70,7 @@ struct Explain {
 
   PlayerId player{};
 
-  static auto fields(auto& self) { return std::tie(self.player); }
+  MUSTER_FIELDS(player);
 };
 
 struct WaitEstimate {
@@ -83,7 +78,7 @@ struct WaitEstimate {
   std::uint32_t median_ms = 0;
   std::uint32_t p90_ms = 0;
 
-  static auto fields(auto& self) { return std::tie(self.samples, self.median_ms, self.p90_ms); }
+  MUSTER_FIELDS(samples, median_ms, p90_ms);
 };
 
 struct Estimate {
@@ -95,9 +90,7 @@ struct Estimate {
   std::uint32_t party_size = 0;
   std::string role{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.mode, self.rating, self.party_size, self.role);
-  }
+  MUSTER_FIELDS(mode, rating, party_size, role);
 };
 
 struct Location {
@@ -109,10 +102,7 @@ struct Location {
   std::uint32_t cooldown_ms = 0;
   std::optional<Assignment> assignment{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.place, self.ticket, self.match, self.party, self.must_answer,
-                    self.cooldown_ms, self.assignment);
-  }
+  MUSTER_FIELDS(place, ticket, match, party, must_answer, cooldown_ms, assignment);
 };
 
 struct Locate {
@@ -121,7 +111,7 @@ struct Locate {
 
   PlayerId player{};
 
-  static auto fields(auto& self) { return std::tie(self.player); }
+  MUSTER_FIELDS(player);
 };
 
 struct Standing {
@@ -132,17 +122,14 @@ struct Standing {
   double deviation = 0;
   double volatility = 0;
 
-  static auto fields(auto& self) {
-    return std::tie(self.mode, self.rating, self.games, self.streak, self.deviation,
-                    self.volatility);
-  }
+  MUSTER_FIELDS(mode, rating, games, streak, deviation, volatility);
 };
 
 struct Profile {
   std::vector<Standing> standings{};
   std::vector<PlayerId> recent_opponents{};
 
-  static auto fields(auto& self) { return std::tie(self.standings, self.recent_opponents); }
+  MUSTER_FIELDS(standings, recent_opponents);
 };
 
 struct GetProfile {
@@ -151,7 +138,7 @@ struct GetProfile {
 
   PlayerId player{};
 
-  static auto fields(auto& self) { return std::tie(self.player); }
+  MUSTER_FIELDS(player);
 };
 
 }  // namespace muster::wire

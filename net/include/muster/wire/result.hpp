@@ -2,10 +2,10 @@
 
 #include <cstdint>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "muster/ratings.hpp"
+#include "muster/wire/fields.hpp"
 
 namespace muster::wire {
 
@@ -14,7 +14,7 @@ struct Figure {
   std::string name{};
   double value = 0;
 
-  static auto fields(auto& self) { return std::tie(self.player, self.name, self.value); }
+  MUSTER_FIELDS(player, name, value);
 };
 
 /// A `GameResult`, as backends and game servers send it.
@@ -24,9 +24,7 @@ struct Result {
   std::vector<std::uint32_t> places{};
   std::vector<Figure> figures{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.kind, self.winner, self.places, self.figures);
-  }
+  MUSTER_FIELDS(kind, winner, places, figures);
 };
 
 }  // namespace muster::wire

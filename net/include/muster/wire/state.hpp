@@ -18,7 +18,7 @@ struct PlayerInfo {
   std::string role{};
   std::string payload{};
 
-  static auto fields(auto& self) { return std::tie(self.id, self.rating, self.role, self.payload); }
+  MUSTER_FIELDS(id, rating, role, payload);
 };
 
 struct TicketInfo {
@@ -30,10 +30,7 @@ struct TicketInfo {
   std::string payload{};
   std::string mode{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.id, self.players, self.waited_ms, self.trace, self.party, self.payload,
-                    self.mode);
-  }
+  MUSTER_FIELDS(id, players, waited_ms, trace, party, payload, mode);
 };
 
 struct ModeCount {
@@ -42,7 +39,7 @@ struct ModeCount {
   std::uint64_t players = 0;
 
   bool operator==(const ModeCount&) const = default;
-  static auto fields(auto& self) { return std::tie(self.mode, self.tickets, self.players); }
+  MUSTER_FIELDS(mode, tickets, players);
 };
 
 struct Member {
@@ -52,9 +49,7 @@ struct Member {
   bool is_in_match = false;
 
   bool operator==(const Member&) const = default;
-  static auto fields(auto& self) {
-    return std::tie(self.player, self.is_leader, self.is_ready, self.is_in_match);
-  }
+  MUSTER_FIELDS(player, is_leader, is_ready, is_in_match);
 };
 
 struct Party {
@@ -67,10 +62,7 @@ struct Party {
   TicketId ticket{};
   bool can_rematch = false;
 
-  static auto fields(auto& self) {
-    return std::tie(self.id, self.leader, self.members, self.stage, self.mode, self.is_casual,
-                    self.ticket, self.can_rematch);
-  }
+  MUSTER_FIELDS(id, leader, members, stage, mode, is_casual, ticket, can_rematch);
 };
 
 struct Seat {
@@ -81,9 +73,7 @@ struct Seat {
   bool is_played_by_bot = false;
 
   bool operator==(const Seat&) const = default;
-  static auto fields(auto& self) {
-    return std::tie(self.player, self.team, self.role, self.presence, self.is_played_by_bot);
-  }
+  MUSTER_FIELDS(player, team, role, presence, is_played_by_bot);
 };
 
 struct HeldMatch {
@@ -92,7 +82,7 @@ struct HeldMatch {
   InstanceId instance{};
   std::vector<Seat> seats{};
 
-  static auto fields(auto& self) { return std::tie(self.id, self.mode, self.instance, self.seats); }
+  MUSTER_FIELDS(id, mode, instance, seats);
 };
 
 struct Page {
@@ -102,9 +92,7 @@ struct Page {
   std::vector<HeldMatch> matches{};
   std::vector<Party> parties{};
 
-  static auto fields(auto& self) {
-    return std::tie(self.sequence, self.next, self.tickets, self.matches, self.parties);
-  }
+  MUSTER_FIELDS(sequence, next, tickets, matches, parties);
 };
 
 struct List {
@@ -117,7 +105,7 @@ struct List {
   std::uint64_t after = 0;
   std::uint32_t most = 0;
 
-  static auto fields(auto& self) { return std::tie(self.what, self.after, self.most); }
+  MUSTER_FIELDS(what, after, most);
 };
 
 struct Watch {
@@ -129,7 +117,7 @@ struct Watch {
   Of list{};
   std::uint64_t id = 0;
 
-  static auto fields(auto& self) { return std::tie(self.list, self.id); }
+  MUSTER_FIELDS(list, id);
 };
 
 struct Unwatch {
@@ -138,7 +126,7 @@ struct Unwatch {
 
   std::uint32_t watch = 0;
 
-  static auto fields(auto& self) { return std::tie(self.watch); }
+  MUSTER_FIELDS(watch);
 };
 
 }  // namespace muster::wire
