@@ -1,4 +1,5 @@
 find_package(benchmark REQUIRED)
+find_package(fmt REQUIRED)
 
 add_library(muster_benchmarks OBJECT
   yardstick.cpp
@@ -10,13 +11,14 @@ add_library(muster_benchmarks OBJECT
   uneven.cpp
   ingress.cpp
   assign.cpp
+  api.cpp
   heap_meter.cpp
   judge.cpp
   live_judge.cpp
   live_traffic.cpp
   main.cpp
   workload.cpp)
-target_link_libraries(muster_benchmarks PUBLIC Muster::engine muster_server benchmark::benchmark)
+target_link_libraries(muster_benchmarks PUBLIC Muster::engine muster_server benchmark::benchmark fmt::fmt)
 muster_target_defaults(muster_benchmarks)
 
 add_executable(muster-bench)

@@ -4,6 +4,7 @@ find_path(MUSTER_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
 add_library(muster_engine STATIC
   hub/hub.cpp
   hub/ticket_builder.cpp
+  lobby/allocated_game.cpp
   lobby/before_game.cpp
   lobby/cooldowns.cpp
   lobby/during_game.cpp

@@ -105,7 +105,9 @@ muster_add_tests(muster-lobby-tests LABEL lobby SOURCES
   support/studio.cpp)
 
 if(TARGET muster_server)
-  muster_add_tests(muster-net-tests LABEL net LIBRARIES muster_server rapidcheck SOURCES
+  muster_add_tests(muster-net-tests LABEL net LIBRARIES muster_c_objects muster_server rapidcheck
+    SOURCES
+    net/c_library_test.cpp
     net/link_test.cpp
     net/replicated_list_test.cpp
     net/server/log_reader_test.cpp)
@@ -132,6 +134,9 @@ muster_add_tests(muster-memory-tests LABEL engine SOURCES
 target_include_directories(muster-memory-tests PRIVATE ${PROJECT_SOURCE_DIR}/bench)
 
 if(MUSTER_BUILD_TOOLS)
+  target_sources(muster-net-tests PRIVATE tools/cpu_quota_test.cpp)
+  target_link_libraries(muster-net-tests PRIVATE muster_input)
+
   find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
   function(muster_add_suites python)
     foreach(suite IN LISTS ARGN)
@@ -142,21 +147,21 @@ if(MUSTER_BUILD_TOOLS)
     endforeach()
   endfunction()
 
-  muster_add_suites(Python3::Interpreter cluster dashboard deploys events flexmatch game_rules
-    game_servers groups losses operations protocol quality ratings recording simulate simulation storage ticket_changes
-    ticket_file ticket_forms trials)
+  muster_add_suites(Python3::Interpreter agones allocator api cluster dashboard deploys events
+    flexmatch game_rules game_servers groups http losses operations protocol quality ratings recording
+    simulate simulation storage text_ids ticket_changes ticket_file ticket_forms trials)
   if(NOT MUSTER_SANITIZE)
     # The first Python on the path need not be the one that has the system's packages.
     function(muster_has_selenium verdict python)
-      execute_process(COMMAND ${python} -c "import selenium" RESULT_VARIABLE status ERROR_QUIET)
+      execute_process(COMMAND ${python} -c "import selenium, yaml" RESULT_VARIABLE status ERROR_QUIET)
       if(NOT status EQUAL 0)
         set(${verdict} FALSE PARENT_SCOPE)
       endif()
     endfunction()
     find_program(MUSTER_SELENIUM_PYTHON python3 VALIDATOR muster_has_selenium REQUIRED)
-    muster_add_suites(${MUSTER_SELENIUM_PYTHON} pages)
-    muster_add_suites(Python3::Interpreter install manual)
-    set_tests_properties(tools.install PROPERTIES COST 100)
+    muster_add_suites(${MUSTER_SELENIUM_PYTHON} image pages)
+    muster_add_suites(Python3::Interpreter gateway install manual)
+    set_tests_properties(tools.gateway tools.install PROPERTIES COST 100)
   endif()
   # These mostly wait, so they start first.
   set_tests_properties(tools.cluster tools.deploys tools.game_servers tools.losses tools.storage
@@ -172,6 +177,6 @@ endif()
 if(MUSTER_BUILD_BENCH)
   # For the benchmarks' own checks of their matches. No time is judged.
   add_test(NAME bench.checks COMMAND muster-bench --benchmark_min_time=0.01
-    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless|^assign.*warm|^live|^large")
+    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless|^assign.*warm|^live|^large|^api")
   set_tests_properties(bench.checks PROPERTIES LABELS bench TIMEOUT 600)
 endif()

@@ -6,6 +6,7 @@ find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 find_package(utf8cpp REQUIRED)
 find_library(MUSTER_CSV_LIBRARY csv REQUIRED)
+pkg_check_modules(tomlplusplus REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 # Optimised, CLI11 alone takes two minutes to instrument.
@@ -21,6 +22,7 @@ add_library(muster_input STATIC
   muster/flexmatch/toml_writer.cpp
   muster/flexmatch/translation.cpp
   muster/input/columns.cpp
+  muster/input/cpu_quota.cpp
   muster/input/csv.cpp
   muster/input/games_file.cpp
   muster/input/input_error.cpp
@@ -85,6 +87,7 @@ add_executable(muster
   muster/simulation/summary.cpp
   muster/simulation/ticket_source.cpp
   muster/demo.cpp
+  muster/input/agones_file.cpp
   muster/input/secrets.cpp
   muster/instance.cpp
   muster/load/crowd.cpp
@@ -102,7 +105,8 @@ add_executable(muster
 set_target_properties(muster PROPERTIES ENABLE_EXPORTS ON)
 muster_use_mimalloc(muster)
 target_link_libraries(muster PRIVATE
-  muster_flags muster_input muster_report_page muster_server nlohmann_json::nlohmann_json TBB::tbb)
+  muster_flags muster_input muster_report_page muster_server nlohmann_json::nlohmann_json
+  PkgConfig::tomlplusplus TBB::tbb)
 muster_target_defaults(muster)
 
 add_executable(muster-example-embed examples/embed.cpp)

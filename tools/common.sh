@@ -9,14 +9,17 @@ build_packages=(
   cmake g++ ninja-build pkgconf
   libabsl-dev libbenchmark-dev libcli11-dev libconcurrentqueue-dev libcsv-dev libfmt-dev
   libmimalloc-dev libtbb-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
-  libasio-dev libcpp-httplib-dev libspdlog-dev libssl-dev prometheus-cpp-dev
+  libasio-dev libboost1.81-dev libcurl4-openssl-dev libspdlog-dev libssl-dev prometheus-cpp-dev
   libjs-chart.js libnats-dev libsqlite3-dev libutf8proc-dev libxxhash-dev
 )
 packaging_packages=(dpkg-dev file)
+image_packages=(binutils buildah ca-certificates)
 test_packages=(
   libgmock-dev libgtest-dev librapidcheck-dev libfaketime nats-server openssl python3
-  chromium chromium-driver python3-selenium git "${packaging_packages[@]}"
+  chromium chromium-driver python3-selenium git curl golang-go mono-mcs python3-yaml
+  "${packaging_packages[@]}" "${image_packages[@]}"
 )
+command -v npm >/dev/null || test_packages+=(nodejs npm)
 
 # Installs those of the named packages that are missing. Without apt, it only remembers them, to
 # name them if the build then fails.

@@ -204,6 +204,9 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
     host_.listener.on_player_penalised(event);
   }
   void on_bot_replaced(const BotReplaced& event) override { host_.listener.on_bot_replaced(event); }
+  void on_instance_requested(const InstanceRequested& event) override {
+    host_.listener.on_instance_requested(event);
+  }
   void on_outage_changed(const OutageChanged& event) override {
     host_.listener.on_outage_changed(event);
   }

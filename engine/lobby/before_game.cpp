@@ -77,6 +77,7 @@ bool Games::book(Game& game) {
   // The host may have no way to spawn, if its instances are started elsewhere.
   if (!game.instance) game.instance = fleet_.claim(game.spec, set_match);
   if (game.instance) ++game.spawns;
+  if (is_allocated(game)) request_instance(game);
   return game.instance.has_value();
 }
 

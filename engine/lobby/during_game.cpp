@@ -3,10 +3,12 @@
 
 #include "lobby/games.hpp"
 #include "lobby/seating.hpp"
+#include "muster/attributes.hpp"
 
 namespace muster::lobby {
 
 void Games::send_roster(Game& game) {
+  if (is_allocated(game)) return assign(game);
   fleet_.command(*game.instance, {.kind = InstanceCommand::Kind::set_players,
                                   .match = game.id,
                                   .roster = roster_of(game, context_.host.matchmaker)});
@@ -18,8 +20,8 @@ void Games::assign(Game& game) {
   if (is_first) game.ends_at = context_.now() + game.rules.max_game_time;
   for (Seat& seat : game.seats) {
     if (seat.state != Seat::State::accepted) continue;
-    seat.state = Seat::State::assigned;
-    seat.deadline = context_.now() + game.rules.join_time;
+    seat.state = game.presumes_joins ? Seat::State::playing : Seat::State::assigned;
+    if (!game.presumes_joins) seat.deadline = context_.now() + game.rules.join_time;
     seat.is_rated = is_first;
     context_.outbox.post(&LobbyListener::on_assignment, assignment_of(context_.now(), game, seat));
   }
@@ -31,6 +33,7 @@ void Games::assign(Game& game) {
 // Nobody is missed in an instance that has long been silent. Their deadlines wait until it is lost,
 // or has been heard. False if it is not in doubt.
 bool Games::doubt_instance(Game& game) {
+  if (is_allocated(game)) return false;
   const Time lost_at = fleet_.ledger.find(*game.instance)->lost_at;
   if (lost_at - context_.now() >= context_.rules.instances.heartbeat_time / 2) return false;
   assert(lost_at > context_.now());
@@ -117,6 +120,7 @@ void Games::finish(Game& game, EndReason reason, const GameResult& result) {
 }
 
 Assignment Games::assignment_of(Time now, const Game& game, const Seat& seat) const {
+  const Ticket ticket = game.tickets[seat.ticket].view();
   return {.time = now,
           .match = game.id,
           .player = seat.player,
@@ -124,7 +128,8 @@ Assignment Games::assignment_of(Time now, const Game& game, const Seat& seat) co
           .endpoint = fleet_.ledger.find(*game.instance)->endpoint,
           .token = context_.host.signer.sign(
               {seat.player, game.id, *game.instance, now + context_.rules.instances.token_time}),
-          .trace = game.tickets[seat.ticket].view().trace()};
+          .trace = ticket.trace(),
+          .traceparent = std::string{ticket.attribute(attributes::traceparent)}};
 }
 
 }  // namespace muster::lobby

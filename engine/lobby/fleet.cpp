@@ -1,5 +1,6 @@
 #include "lobby/fleet.hpp"
 
+#include <cassert>
 #include <tuple>
 #include <utility>
 
@@ -65,10 +66,10 @@ std::optional<InstanceId> Fleet::spawn(const InstanceSpec& spec) {
     outages_.note_refusal(spec);
     return std::nullopt;
   }
-  index(id,
-        ledger.put(id,
-                   {.spec = spec, .lost_at = context_.now() + context_.rules.instances.spawn_time}),
-        true);
+  Instance& instance = ledger.put(id, {.spec = spec});
+  instance.lost_at = context_.now() + context_.rules.instances.spawn_time;
+  instance.is_allocated = context_.host.spawner.allocates();
+  index(id, instance, true);
   return id;
 }
 
@@ -77,7 +78,19 @@ void Fleet::book(InstanceId id, const InstanceCommand& set_match) {
   index(id, instance, false);
   instance.match = set_match.match;
   index(id, instance, true);
-  command(id, set_match);
+  if (!instance.is_allocated) return command(id, set_match);
+  instance.resend_at = context_.now() + context_.rules.instances.answer_time;
+}
+
+void Fleet::settle(InstanceId id, const Endpoint& endpoint) {
+  Instance& instance = *ledger.edit(id);
+  assert(instance.is_allocated && instance.state == Instance::State::starting);
+  instance.state = Instance::State::ready;
+  instance.endpoint = endpoint;
+  instance.lost_at = instance.resend_at = Time::max();
+  outages_.note_spare(instance.spec);
+  outages_.note_join(instance.spec);
+  chances_.insert(instance.spec);
 }
 
 void Fleet::command(InstanceId id, InstanceCommand command) {
@@ -99,7 +112,7 @@ void Fleet::send(Instance& instance) {
 
 void Fleet::retire(InstanceId id) {
   index(id, *ledger.find(id), false);
-  dismiss(id);
+  if (!ledger.find(id)->is_allocated) dismiss(id);
   if (is_self_started(id)) {
     ledger.put(id, {.state = Instance::State::retired, .lost_at = context_.now() + retired_memory});
     return;
@@ -128,6 +141,7 @@ std::optional<Fleet::News> Fleet::receive(const InstanceReport& report) {
     return std::nullopt;
   }
   if (report.kind == Report::stopped) return lose(report.instance);
+  if (known->is_allocated) return std::nullopt;
   if (known->state == Instance::State::starting) return greet(report);
 
   Instance& instance = *ledger.edit(report.instance);
@@ -201,6 +215,9 @@ std::optional<Fleet::News> Fleet::expire() {
     Instance& instance = *ledger.edit(*id);
     if (instance.state == Instance::State::retired) {
       ledger.erase(*id);
+    } else if (instance.is_allocated && instance.lost_at > now) {
+      instance.resend_at = now + context_.rules.instances.answer_time;
+      return News{News::Kind::unanswered, *instance.match};
     } else if (std::min(instance.lost_at, instance.unanswered_at) > now) {
       send(instance);
     } else if (const std::optional<News> news = lose(*id)) {
@@ -212,7 +229,7 @@ std::optional<Fleet::News> Fleet::expire() {
 
 std::map<InstanceSpec, std::size_t> Fleet::wanted() const {
   std::map<InstanceSpec, std::size_t> sizes;
-  if (!context_.rules.warm_pool.enabled) return sizes;
+  if (!context_.rules.warm_pool.enabled || context_.host.spawner.allocates()) return sizes;
   for (const WarmStock& stock : context_.rules.warm_pool.keep) {
     sizes[{context_.find_mode(stock.mode)->lobby.build, stock.datacenter, stock.mode}] +=
         static_cast<std::size_t>(stock.size);
@@ -258,9 +275,14 @@ void Fleet::trim() {
 void Fleet::probe(const InstanceSpec& spec) {
   if (const std::optional<InstanceId> spare = ready_spare(spec))
     return outages_.note_spare(ledger.find(*spare)->spec);
-  if (outages_.may_probe(spec) && spares_of(spec) == 0 &&
-      context_.rules.instances.spawn_attempts > 0)
+  if (!outages_.may_probe(spec)) return;
+  if (context_.host.spawner.allocates()) {
+    // What an allocator gives cannot be handed back, so the next matches are the probe.
+    outages_.note_spare(spec);
+    chances_.insert(spec);
+  } else if (spares_of(spec) == 0 && context_.rules.instances.spawn_attempts > 0) {
     std::ignore = spawn(spec);
+  }
 }
 
 void Fleet::extend_deadlines(Time until) {

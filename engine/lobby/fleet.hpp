@@ -20,7 +20,7 @@ class Fleet {
  public:
   /// What a match has to hear about its instance.
   struct News {
-    enum class Kind : std::uint8_t { match_set, players_set, lost, report };
+    enum class Kind : std::uint8_t { match_set, players_set, lost, report, unanswered };
 
     Kind kind{};
     MatchId match{};
@@ -36,6 +36,8 @@ class Fleet {
   /// It takes the place of any that is unanswered.
   void command(InstanceId id, InstanceCommand command);
   void retire(InstanceId id);
+  /// An allocated one is ready there, for good.
+  void settle(InstanceId id, const Endpoint& endpoint);
 
   [[nodiscard]] std::optional<News> receive(const InstanceReport& report);
   /// Deals with deadlines up to the first that a match has to hear of.

@@ -7,8 +7,6 @@
 namespace muster::lobby {
 namespace {
 
-constexpr Refusal no_such_match{Code::not_in_match,
-                                "the lobby holds no such match, or no such player in it"};
 /// After the last player has left, a result may still be on its way.
 constexpr std::chrono::seconds wait_for_result{30};
 /// So that a game which keeps losing players does not grow without bound.
@@ -139,7 +137,14 @@ Verdict Games::end(MatchId match, EndReason reason, const GameResult& result) {
   if (game->stage != Game::Stage::running)
     return Refusal{Code::wrong_stage, "the match's players have not been assigned yet"};
   if (const Verdict refusal = check(result, game->teams.size())) return refusal;
-  finish(*ledger.edit(match), reason, result);
+  if (is_allocated(*game)) {
+    InstanceReport last{.number = ~std::uint64_t{0}};
+    last.reason = reason;
+    last.result = result;
+    conclude(*ledger.edit(match), last);
+  } else {
+    finish(*ledger.edit(match), reason, result);
+  }
   return std::nullopt;
 }
 
@@ -161,6 +166,8 @@ void Games::hear(const Fleet::News& news, const InstanceReport& report) {
       return assign(game);
     case Fleet::News::Kind::report:
       return follow(game, report);
+    case Fleet::News::Kind::unanswered:
+      return request_instance(game);
     case Fleet::News::Kind::lost:
       game.instance.reset();
       return game.has_begun ? finish(game, EndReason::instance_lost, {}) : lose_instance(game);

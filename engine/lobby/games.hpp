@@ -10,6 +10,9 @@
 
 namespace muster::lobby {
 
+inline constexpr Refusal no_such_match{Code::not_in_match,
+                                       "the lobby holds no such match, or no such player in it"};
+
 /// The matches that a lobby holds, from their ready check to their result.
 ///
 /// Every change to a game is followed by `advance`, which works out from its state what is next.
@@ -19,7 +22,7 @@ namespace muster::lobby {
 /// 2. A game has an instance from `registering` on, and no other game has had that one. One that
 ///    lacks it while `booking` is in `waiting_`, and has a deadline.
 /// 3. An instance learns of players only after it has acknowledged their match, and they learn of
-///    it only after it has acknowledged them.
+///    it only after it has acknowledged them. An allocated one acknowledges nothing.
 class Games {
  public:
   Games(Context& context, Fleet& fleet, Outages& outages, Cooldowns& cooldowns)
@@ -36,6 +39,10 @@ class Games {
   void remove_before_game(PlayerId player, std::optional<PlayerId> culprit);
   [[nodiscard]] Verdict end(MatchId match, EndReason reason, const GameResult& result);
   [[nodiscard]] Verdict call_off(MatchId match, Code cause);
+  // In allocated_game.cpp.
+  [[nodiscard]] Verdict assign_instance(MatchId match, const std::optional<Endpoint>& endpoint);
+  [[nodiscard]] Verdict report(MatchId match, PlayerId player, InstanceReport::Kind kind);
+
   /// `report` is the one that brought the news, if any did.
   void hear(const Fleet::News& news, const InstanceReport& report);
   void expire();
@@ -83,6 +90,10 @@ class Games {
   void stop_waiting(const Game& game);
   void lose_instance(Game& game);
   void abort(Game& game, Code cause);
+
+  // In allocated_game.cpp.
+  [[nodiscard]] bool is_allocated(const Game& game) const;
+  void request_instance(const Game& game);
 
   // In during_game.cpp.
   void send_roster(Game& game);

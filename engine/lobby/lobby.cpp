@@ -69,6 +69,14 @@ void Lobby::receive(Time now, const InstanceReport& report) {
   });
 }
 
+Verdict Lobby::assign_instance(Time now, MatchId match, const std::optional<Endpoint>& endpoint) {
+  return machine_->run(now, [&] { return machine_->games.assign_instance(match, endpoint); });
+}
+
+Verdict Lobby::report(Time now, MatchId match, PlayerId player, InstanceReport::Kind kind) {
+  return machine_->run(now, [&] { return machine_->games.report(match, player, kind); });
+}
+
 Verdict Lobby::end_game(Time now, MatchId match, EndReason reason, const GameResult& result) {
   return machine_->run(now, [&] { return machine_->games.end(match, reason, result); });
 }

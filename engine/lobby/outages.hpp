@@ -12,7 +12,8 @@ namespace muster::lobby {
 /// Invariants:
 /// 1. A mode whose tickets choose their build is never paused, as a few with a broken one must not
 ///    stop everybody's queue.
-/// 2. A pause ends only when an instance is ready, or the rules no longer have its kind.
+/// 2. A pause ends only when an instance is ready, or the rules no longer have its kind. With an
+///    allocator it also ends with its back-off, and the next failure brings a longer one.
 class Outages {
  public:
   explicit Outages(Context& context) : context_{context} {}

@@ -74,6 +74,8 @@ struct Game {
   /// By player, the number of the latest report that they joined or left.
   std::map<PlayerId, std::uint64_t> reports{};
   bool has_lost_instance = false;
+  /// Its instance was allocated, and no join has been reported. So nobody is known to be absent.
+  bool presumes_joins = false;
 
   [[nodiscard]] bool lacks_instance() const { return stage == Stage::booking && !instance; }
   /// While it has an instance and does not run yet, it waits on that one's deadline.
@@ -102,6 +104,8 @@ struct Instance {
   Time resend_at = Time::max();
   Duration backoff{};
   Time unanswered_at = Time::max();  ///< It is given up then, unless it acknowledges.
+  /// It is never heard, and gets no command. While it starts, `resend_at` repeats its request.
+  bool is_allocated = false;
 
   [[nodiscard]] Time deadline() const { return std::min({lost_at, resend_at, unanswered_at}); }
   [[nodiscard]] bool is_spare() const { return !match && state != State::retired; }

@@ -166,7 +166,8 @@ bool may_leave(const Game& game, const Seat& seat) {
   bool has_opponent = false;
   for (const Seat& other : game.seats) {
     const bool is_opponent = faction_of(other) != faction_of(seat);
-    const bool is_missing = is_missed_by(seat, other, game.reports.contains(other.player));
+    const bool is_missing =
+        is_missed_by(seat, other, game.presumes_joins || game.reports.contains(other.player));
     // Among many teams, a gap in one is no reason for the others to go.
     if (is_missing && !other.is_eliminated && !fills_seats &&
         (!is_opponent || factions.size() == 2))
@@ -185,7 +186,8 @@ std::vector<RosterSeat> roster_of(const Game& game, const Matchmaker* names) {
     const Ticket ticket = game.tickets[seat.ticket].view();
     roster.push_back({seat.is_held() ? std::optional{seat.player} : std::nullopt, seat.team,
                       rated_as_seated(game, seat, names).rating, seat.role, seat.is_played_by_bot,
-                      ticket.trace(), std::string{player.payload}, std::string{ticket.payload()}});
+                      ticket.trace(), std::string{player.payload}, std::string{ticket.payload()},
+                      std::string{ticket.attribute(attributes::traceparent)}});
   }
   for (std::size_t team = 0; team < game.teams.size(); ++team) {
     for (const Bot& bot : game.teams[team].bots)

@@ -49,17 +49,18 @@ void fields(auto& archive, lobby::Side& side) {
 void fields(auto& archive, lobby::Game& game) {
   auto& [id, spec, ranked, datacenter, rules, ratings, least_players, least_teams, tickets, seats,
          teams, stage, ends_at, has_replaced, has_begun, instance, spawns, offer_revision,
-         has_offer, reports, has_lost_instance] = game;
+         has_offer, reports, has_lost_instance, presumes_joins] = game;
   archive(id, spec, ranked, datacenter, rules, ratings, least_players, least_teams, seats, teams,
           stage, ends_at, has_replaced, has_begun, instance, spawns, offer_revision, has_offer,
           reports);
   transfer(archive, tickets);
-  archive.since(2, has_lost_instance);
+  archive.since(2, has_lost_instance, presumes_joins);
 }
 
 void fields(auto& archive, RosterSeat& seat) {
-  auto& [player, team, rating, role, has_bot, trace, payload, ticket_payload] = seat;
+  auto& [player, team, rating, role, has_bot, trace, payload, ticket_payload, traceparent] = seat;
   archive(player, team, rating, role, has_bot, trace, payload, ticket_payload);
+  archive.since(2, traceparent);
 }
 
 void fields(auto& archive, InstanceCommand& command) {
@@ -69,9 +70,10 @@ void fields(auto& archive, InstanceCommand& command) {
 
 void fields(auto& archive, lobby::Instance& instance) {
   auto& [spec, endpoint, state, lost_at, match, command, commands, acknowledged, resend_at, backoff,
-         unanswered_at] = instance;
+         unanswered_at, is_allocated] = instance;
   archive(spec, endpoint.address, endpoint.port, state, lost_at, match, command, commands,
           acknowledged, resend_at, backoff, unanswered_at);
+  archive.since(2, is_allocated);
 }
 
 void fields(auto& archive, lobby::Pause& pause) {

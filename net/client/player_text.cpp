@@ -9,11 +9,17 @@
 
 namespace muster::net {
 
-wire::Player player_named(const std::string& name) {
-  if (const auto number = parse_number<std::uint64_t>(name)) return {.id = PlayerId{*number}};
-  wire::Player player{.payload = name};
-  std::memcpy(&player.id, hmac_sha256("player", name).data(), sizeof player.id);
-  return player;
+std::optional<PlayerId> plain_number_in(std::string_view id) {
+  const auto number = parse_number<std::uint64_t>(id);
+  if (!number || (id.starts_with('0') && id.size() > 1)) return std::nullopt;
+  return PlayerId{*number};
+}
+
+PlayerId hash_of_id(std::string_view id, int further) {
+  PlayerId number{};
+  const std::string key = further == 0 ? "player" : "player " + std::to_string(further);
+  std::memcpy(&number, hmac_sha256(key, id).data(), sizeof number);
+  return number;
 }
 
 std::vector<std::string> in_words(const wire::Explanation& why) {

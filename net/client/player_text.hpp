@@ -8,8 +8,10 @@
 /// How the command and the dashboard name a player, and speak of them.
 namespace muster::net {
 
-/// A number is the id. Any other name is hashed to one, and becomes the payload.
-[[nodiscard]] wire::Player player_named(const std::string& name);
+/// If the id is a number in its plainest spelling. So "007" is not.
+[[nodiscard]] std::optional<PlayerId> plain_number_in(std::string_view id);
+/// The number that usually stands for any other id, or a `further` one.
+[[nodiscard]] PlayerId hash_of_id(std::string_view id, int further = 0);
 
 // The first line is a sentence that lacks its subject. Lines may hold any text of a user.
 [[nodiscard]] std::vector<std::string> in_words(const wire::Explanation& why);

@@ -23,6 +23,7 @@ class BackgroundServer {
   }
 
   [[nodiscard]] const std::string& address() const { return server_.address(); }
+  [[nodiscard]] const std::string& api_address() const { return server_.api_address(); }
   [[nodiscard]] const std::string& controller_address() const {
     return server_.controller_address();
   }

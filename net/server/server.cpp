@@ -5,9 +5,10 @@
 
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "server/addresses.hpp"
+#include "server/fleet/agones/agones_allocator.hpp"
 #include "server/fleet/controller.hpp"
-#include "server/observe/dashboard/dashboard.hpp"
-#include "server/observe/http_server.hpp"
+#include "server/observe/monitor.hpp"
 #include "server/observe/recording/traffic_recorder.hpp"
 #include "server/serving_epoch.hpp"
 
@@ -18,14 +19,16 @@ constexpr std::chrono::milliseconds maintenance_period{50};
 /// When it hands over, for clients to read its last words. They can do without.
 constexpr std::chrono::milliseconds time_to_send_the_rest{250};
 
-Address address_from(const std::string& text) {
-  return resolve(HostPort::parse(text)).front();
-}
+constexpr std::size_t most_monitor_connections = 256;
 
-Address guarded_address(const std::string& text, bool has_key, const std::string& kind_of_key) {
-  const Address address = address_from(text);
-  if (address.is_loopback() || has_key) return address;
-  throw std::invalid_argument{text + " is not a loopback address, so it needs " + kind_of_key};
+std::unique_ptr<Fleet> fleet_for(const Settings& settings, std::uint16_t listening_port,
+                                 const Log& log, Metrics& metrics) {
+  if (!settings.runs_games()) return nullptr;
+  if (settings.allocator == AllocatorKind::backend) return std::make_unique<BackendAllocator>();
+  if (settings.allocator == AllocatorKind::agones)
+    return std::make_unique<AgonesAllocator>(settings);
+  return std::make_unique<Controller>(controller_address_for(settings, listening_port), settings,
+                                      log, metrics);
 }
 
 }  // namespace
@@ -33,34 +36,30 @@ Address guarded_address(const std::string& text, bool has_key, const std::string
 class Server::Parts {
  public:
   Parts(Rules first_rules, Settings given, const Log& given_log)
-      : settings{std::move(given)},
-        log{given_log},
-        rules{std::move(first_rules)},
-        listen_at_{guarded_address(settings.listen, settings.keys.guards_backends(),
-                                   "a backend or admin key")} {
+      : settings{std::move(given)}, log{given_log}, rules{std::move(first_rules)} {
+    const Address listen_at = address_for_backends(settings.listen, settings.keys);
     if (!settings.storage.folder.empty())
       durable_ = open_sqlite_log(settings.storage, log, metrics_);
     load_certificate();
-    if (!settings.http.empty()) open_http();
+    if (!settings.http.empty()) open_monitor();
     if (!settings.record_file.empty())
       traffic_.emplace(settings.record_file, settings.recorded_columns, log);
-    const Address bound = loop.listen(listen_at_, tls_, [this](std::unique_ptr<Stream> stream) {
-      epoch->read_clocks();
-      epoch->connections().add(std::move(stream));
-    });
-    address = bound.numeric().text();
-    public_address = HostPort{settings.spawn.public_address, bound.numeric().port}.text();
+
+    const HostPort bound = listen(listen_at, &ServingEpoch::add);
+    address = bound.text();
+    public_address = HostPort{settings.spawn.public_address, bound.port}.text();
+    const std::string public_api = settings.api.empty() ? "" : open_api();
     if (!settings.storage.cluster.empty())
-      durable_ = open_nats_log(settings.storage, public_address);
-    if (settings.runs_games()) open_controller(bound.numeric().port);
+      durable_ = open_nats_log(settings.storage, {public_address, public_api});
+    fleet = fleet_for(settings, bound.port, log, metrics_);
+    if (fleet) controller_address = fleet->address();
     storage_name_ =
         durable_ ? durable_->name() : "none: it keeps nothing, so all is lost when it stops";
     if (durable_) {
       be_absent(
           failure(Code::unavailable, "the server is reading its log", std::chrono::seconds{1}));
     } else {
-      epoch.emplace(std::make_shared<State>(rules, host(), steady_now(), wall_us()),
-                    [this] { wake(); });
+      epoch.emplace(std::make_shared<State>(rules, host(), steady_now(), wall_us()), waker());
       state().rules_text = state().file_text = settings.rules_text;
       begin_serving();
     }
@@ -74,9 +73,9 @@ class Server::Parts {
     watch_the_wall_clock();
     tick_when_due();
     loop.every(maintenance_period, [this] { maintain(); });
-    if (controller) hear_game_servers();
+    if (fleet) fleet->listen(loop, [this](const auto& step) { enter(step); });
     loop.run();
-    if (commit_thread_ && controller) controller->processes().leave_running();
+    if (commit_thread_ && processes() != nullptr) processes()->leave_running();
     commit_thread_.reset();
     if (fault_) std::rethrow_exception(fault_);
     log.info("stopped");
@@ -84,7 +83,7 @@ class Server::Parts {
 
   // What is stored goes on under the next owner, so then nothing is withdrawn or stopped.
   void drain() {
-    if (health_.is_draining.exchange(true)) return;
+    if (std::exchange(is_draining_, true)) return;
     epoch->read_clocks();
     log.info("draining");
     if (commit_thread_) {
@@ -92,7 +91,7 @@ class Server::Parts {
       send_the_rest_by_ = steady_now() + time_to_send_the_rest;
     } else {
       state().begin_draining();
-      if (controller) controller->processes().stop_all(steady_now());
+      if (processes() != nullptr) processes()->stop_all(steady_now());
     }
     loop.at(steady_now() + settings.limits.drain_time, [this] { loop.stop(); });
     wake();
@@ -118,59 +117,64 @@ class Server::Parts {
   std::string address;
   std::string public_address;
   std::string controller_address;
+  std::string api_address;
 
  private:
   [[nodiscard]] State::Host host() {
-    State::Host host{settings, log, metrics_, controller.get()};
-    if (dashboard_) host.observers.push_back(&dashboard_->activity);
+    State::Host host{settings, log, metrics_, fleet.get()};
+    if (monitor_) host.observers.push_back(&monitor_->dashboard.activity);
     if (traffic_) host.observers.push_back(&*traffic_);
     return host;
   }
 
-  void open_http() {
-    dashboard_.emplace(steady_now());
-    const auto ask_dashboard = [this](PageRequest request) {
-      const auto task =
-          std::make_shared<std::packaged_task<PageReply()>>([this, request = std::move(request)] {
-            epoch->read_clocks();
-            return dashboard_->answer(state(), request, steady_now());
-          });
-      std::future<PageReply> reply = task->get_future();
-      loop.post([task] { (*task)(); });
-      return reply;
-    };
-    HttpServer::Certificate certificate;
-    if (settings.http_has_tls)
-      certificate = {settings.certificate_file, settings.certificate_key_file};
-    http_.emplace(address_from(settings.http), std::move(certificate),
-                  HttpServer::Sources{metrics_, health_, ask_dashboard});
+  [[nodiscard]] Processes* processes() const { return fleet ? fleet->processes() : nullptr; }
+
+  [[nodiscard]] ServingEpoch::Waker waker() {
+    return {[this] { wake(); }, [this](Time time) { loop.at(time, [this] { wake(); }); }};
   }
 
-  // Game servers outlive a server that stores them, so they must find the next on the same port.
-  void open_controller(std::uint16_t listening_port) {
-    const std::string usual =
-        HostPort{"127.0.0.1", durable_ ? listening_port : std::uint16_t{0}}.text();
-    controller = std::make_unique<Controller>(
-        guarded_address(settings.controller.empty() ? usual : settings.controller,
-                        settings.keys.guards_game_servers(), "a game-server key"),
-        settings, log, metrics_);
-    controller_address = controller->socket().address().numeric().text();
+  HostPort listen(const Address& where, void (ServingEpoch::*add)(std::unique_ptr<Stream>)) {
+    const auto on_accepted = [this, add](std::unique_ptr<Stream> stream) {
+      epoch->read_clocks();
+      (*epoch.*add)(std::move(stream));
+    };
+    return loop.listen(where, tls_, on_accepted).numeric();
+  }
+
+  /// Returns the URL that a standby sends clients to.
+  std::string open_api() {
+    const HostPort bound =
+        listen(address_for_backends(settings.api, settings.keys), &ServingEpoch::add_to_api);
+    api_address = bound.text();
+    return (tls_ ? "https://" : "http://") +
+           HostPort{settings.spawn.public_address, bound.port}.text();
+  }
+
+  void open_monitor() {
+    const Address where = address_from(settings.http);
+    monitor_.emplace(
+        where, [this]() -> State& { return state(); }, steady_now());
+    monitor_connections_.emplace(
+        *monitor_,
+        HttpConnections::Limits{most_monitor_connections, 0, settings.limits.hello_time,
+                                settings.limits.stall_time},
+        waker().soon);
+    const auto on_accepted = [this](std::unique_ptr<Stream> stream) {
+      monitor_connections_->add(std::move(stream));
+    };
+    monitor_address_ =
+        loop.listen(where, settings.http_has_tls ? tls_ : no_tls_, on_accepted).numeric().text();
   }
 
   void announce() {
     if (std::exchange(is_announced_, true)) return;
     log.info("listening", {{"address", address},
-                           {"http", http_ ? http_->address().text() : ""},
+                           {"api", api_address},
+                           {"http", monitor_address_},
                            {"controller", controller_address},
-                           {"storage", storage_name_}});
-    if (!settings.storage.cluster.empty() && !settings.spawn.command.empty() &&
-        settings.spawn.advertised_controller.empty())
-      log.warn("no_advertise", {{"reason", "spawned game servers will not find the next owner"}});
-    if (!listen_at_.is_loopback() && !tls_)
-      log.warn("no_tls", {{"reason", "keys cross the network in the clear"}});
-    if (http_ && !address_from(settings.http).is_loopback() && !settings.http_has_tls &&
-        settings.keys.guards_backends())
-      log.warn("no_tls", {{"reason", "the dashboard's key crosses the network in the clear"}});
+                           {"storage", storage_name_},
+                           {"threads", settings.threads}});
+    warn_of_exposure(settings, log);
   }
 
   [[nodiscard]] CommitThread::Hooks commit_hooks() {
@@ -190,7 +194,9 @@ class Server::Parts {
             .on_owner = on_loop(
                 [this](const std::shared_ptr<StateJournal>& journal) { take_over(journal); }),
             .on_committed = on_loop([this] { epoch->note_committed(); }),
-            .on_absent = on_loop([this](const wire::Outcome& cause) { be_absent(cause); }),
+            .on_absent = on_loop([this](const wire::Outcome& cause, const std::string& owners_api) {
+              be_absent(cause, owners_api);
+            }),
             .on_unreadable = on_loop([this](const std::exception_ptr& fault) {
               fault_ = fault;
               loop.stop();
@@ -198,9 +204,9 @@ class Server::Parts {
   }
 
   void take_over(const std::shared_ptr<StateJournal>& journal) {
-    if (health_.is_draining) return;
-    if (controller) controller->begin(journal->state);
-    epoch.emplace(journal, *commit_thread_, [this] { wake(); });
+    if (is_draining_) return;
+    if (fleet) fleet->begin(journal->state);
+    epoch.emplace(journal, *commit_thread_, waker());
     if (const auto error = follow_rules_file())
       log.error("reload_failed", {{"what", "rules"}, {"reason", error->message}});
     begin_serving();
@@ -210,23 +216,22 @@ class Server::Parts {
   }
 
   void begin_serving() {
-    if (controller && !epoch->is_stored()) controller->begin(state());
+    if (fleet && !epoch->is_stored()) fleet->begin(state());
     state().measure();
-    health_.is_serving = true;
     metrics_.is_owner.Set(1);
   }
 
   /// An empty state stands in, and turns every hello away.
-  void be_absent(const wire::Outcome& cause) {
+  void be_absent(const wire::Outcome& cause, const std::string& owners_api = {}) {
     if (!epoch || epoch->is_stored()) {
-      if (controller) controller->end();
+      if (fleet) fleet->end();
       epoch.emplace(std::make_shared<State>(Rules::defaults(), State::Host{settings, log, metrics_},
                                             steady_now(), 0),
-                    [this] { wake(); });
+                    waker());
     }
     state().absence = cause;
+    state().owners_api = owners_api;
     state().measure();
-    health_.is_serving = false;
     metrics_.is_owner.Set(0);
   }
 
@@ -237,12 +242,16 @@ class Server::Parts {
       has_turn_coming_ = false;
       epoch->read_clocks();
       epoch->turn();
-      if (controller) controller->transmit(epoch->commits());
+      if (fleet) fleet->transmit(epoch->commits());
+      if (monitor_connections_) {
+        monitor_connections_->serve_all();
+        monitor_connections_->transmit_all({});
+      }
       if (is_handing_over()) finish_handing_over();
     });
   }
 
-  [[nodiscard]] bool is_handing_over() const { return commit_thread_ && health_.is_draining; }
+  [[nodiscard]] bool is_handing_over() const { return commit_thread_ && is_draining_; }
 
   // It looks again after each pause, as new rules may have another interval.
   void tick_when_due() {
@@ -254,7 +263,7 @@ class Server::Parts {
       ticked_at_ = now;
       tick_time_ = steady_now() - now;
       metrics_.tick_seconds.Observe(seconds_of(tick_time_));
-      if (dashboard_) dashboard_->activity.note_tick(tick_time_);
+      if (monitor_) monitor_->dashboard.activity.note_tick(tick_time_);
       wake();
     }
     loop.at(std::min(next_tick(interval), now + maintenance_period), [this] { tick_when_due(); });
@@ -267,16 +276,16 @@ class Server::Parts {
 
   void maintain() {
     epoch->read_clocks();
-    health_.turned_at = steady_now();
     watch_the_wall_clock();
     if (!is_handing_over()) {
-      if (controller) controller->maintain();
+      if (fleet) fleet->maintain();
       state().maintain();
-      if (health_.is_draining) finish_draining();
+      if (is_draining_) finish_draining();
     }
-    if (dashboard_) dashboard_->activity.measure(steady_now(), state().hub);
+    if (monitor_) monitor_->dashboard.activity.measure(steady_now(), state().hub);
     if (traffic_) traffic_->flush();
-    epoch->connections().cut_the_slow();
+    epoch->maintain();
+    if (monitor_connections_) monitor_connections_->cut_the_slow();
     wake();
   }
 
@@ -294,39 +303,37 @@ class Server::Parts {
   }
 
   void finish_handing_over() {
-    if (epoch->is_committed() &&
-        (epoch->connections().has_sent_all() || steady_now() >= send_the_rest_by_))
+    if (epoch->is_committed() && (epoch->has_sent_all() || steady_now() >= send_the_rest_by_))
       loop.stop();
   }
 
   void finish_draining() {
-    const bool has_children = controller && controller->processes().size() > 0;
+    const bool has_children = processes() != nullptr && processes()->size() > 0;
     if (has_children || state().matchmaker().counts().tickets > 0 ||
         state().subscriptions.oldest_needed() < state().events.end())
       return;
-    epoch->connections().end_all(failure(Code::shutting_down, "the server is shutting down"));
-    if (epoch->connections().has_sent_all()) loop.stop();
+    epoch->end_all(failure(Code::shutting_down, "the server is shutting down"));
+    if (epoch->has_sent_all()) loop.stop();
   }
 
-  void hear_game_servers() {
+  void enter(const std::function<void()>& step) {
     if (is_handing_over()) return;
     epoch->read_clocks();
-    const bool may_have_more = controller->receive();
+    step();
     wake();
-    if (may_have_more) return loop.post([this] { hear_game_servers(); });
-    loop.when_readable(controller->socket().descriptor(), [this] { hear_game_servers(); });
   }
 
-  const Address listen_at_;
   Metrics metrics_;
-  Health health_;
-  std::optional<Dashboard> dashboard_;
+  std::optional<Monitor> monitor_;
+  std::string monitor_address_;
   std::optional<TrafficRecorder> traffic_;
   std::shared_ptr<Tls> tls_;
+  const std::shared_ptr<Tls> no_tls_;
   std::unique_ptr<DurableLog> durable_;  // Until the commit thread has it.
   std::string storage_name_;
   std::exception_ptr fault_;
   bool is_announced_ = false;
+  bool is_draining_ = false;
   bool has_turn_coming_ = false;
   Time ticked_at_ = steady_now();
   Duration tick_time_{};
@@ -335,13 +342,13 @@ class Server::Parts {
 
  public:
   // Each uses those before it.
-  std::unique_ptr<Controller> controller;
+  std::unique_ptr<Fleet> fleet;
   Loop loop;
   std::optional<ServingEpoch> epoch;
 
  private:
   std::optional<CommitThread> commit_thread_;
-  std::optional<HttpServer> http_;
+  std::optional<HttpConnections> monitor_connections_;
 };
 
 Server::Server(const Rules& rules, Settings settings, const Log& log)
@@ -355,6 +362,10 @@ const std::string& Server::address() const {
 
 const std::string& Server::controller_address() const {
   return parts_->controller_address;
+}
+
+const std::string& Server::api_address() const {
+  return parts_->api_address;
 }
 
 void Server::introduce(const Server& sibling) {
@@ -390,8 +401,8 @@ void Server::replace_keys(AccessKeys keys) {
       (present.guards_game_servers() && !keys.guards_game_servers()))
     throw std::invalid_argument{"the new keys would leave a socket without any"};
   present = std::move(keys);
-  parts_->epoch->connections().review_keys();
-  if (parts_->controller) parts_->controller->review_keys();
+  parts_->epoch->review_keys();
+  if (parts_->fleet) parts_->fleet->review_keys();
   parts_->log.info("keys_replaced");
 }
 

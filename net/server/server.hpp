@@ -24,6 +24,7 @@ class Server {
   /// As HOST:PORT. Any thread.
   [[nodiscard]] const std::string& address() const;
   [[nodiscard]] const std::string& controller_address() const;
+  [[nodiscard]] const std::string& api_address() const;
   [[nodiscard]] Loop& loop();
 
   /// Before either runs: clients who ask for the sibling's shard are sent there.

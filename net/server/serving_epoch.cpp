@@ -18,18 +18,29 @@ constexpr std::chrono::seconds stall_worth_a_warning{1};
 
 }  // namespace
 
-ServingEpoch::ServingEpoch(std::shared_ptr<State> state, std::function<void()> wake)
+ServingEpoch::Api::Api(State& state, const Waker& wake)
+    : handler{state, wake.at},
+      connections{handler,
+                  {state.settings.limits.api_connections, api::most_body_bytes,
+                   state.settings.limits.hello_time, state.settings.limits.stall_time},
+                  wake.soon,
+                  &state.metrics.api_responses} {}
+
+ServingEpoch::ServingEpoch(std::shared_ptr<State> state, const Waker& wake)
     : state_{std::move(state)},
       clock_{state_->now, steady_now()},
-      connections_{*state_, std::move(wake)} {}
+      connections_{*state_, wake.soon} {
+  if (!state_->settings.api.empty()) api_.emplace(*state_, wake);
+}
 
 ServingEpoch::ServingEpoch(const std::shared_ptr<StateJournal>& journal,
-                           CommitThread& commit_thread, std::function<void()> wake)
+                           CommitThread& commit_thread, const Waker& wake)
     : state_{journal, &journal->state},
       journal_{journal.get()},
       commit_thread_{&commit_thread},
       clock_{state_->now, steady_now()},
-      connections_{*state_, std::move(wake)} {
+      connections_{*state_, wake.soon} {
+  if (!state_->settings.api.empty()) api_.emplace(*state_, wake);
   journal_->go_live();
   state_->hub.lobby().extend_deadlines(state_->now, time_to_come_back);
 }
@@ -63,17 +74,42 @@ void ServingEpoch::end_stall() {
 void ServingEpoch::hand_over() {
   is_handing_over_ = state_->is_draining = true;
   state_->absence = failure(Code::shutting_down, "the server is shutting down");
-  connections_.end_all(*state_->absence);
+  end_all(*state_->absence);
   // Even if only the time and acknowledgements are new.
   if (is_stored()) commits_.needed = commits_begun_ + 1;
 }
 
 void ServingEpoch::turn() {
   connections_.serve_all();
+  if (api_) api_->connections.serve_all();
   if (is_stored()) journal_->settle();
-  state_->subscriptions.deliver(state_->now);
+  const bool has_delivered = state_->subscriptions.deliver(state_->now);
+  if (api_) api_->handler.advance(has_delivered);
   if (is_stored()) commit_if_due();
   connections_.transmit_all(commits_);
+  if (api_) api_->connections.transmit_all(commits_);
+}
+
+void ServingEpoch::maintain() {
+  connections_.cut_the_slow();
+  if (!api_) return;
+  api_->handler.maintain();
+  api_->connections.cut_the_slow();
+  state_->metrics.api_connections.Set(static_cast<double>(api_->connections.size()));
+}
+
+void ServingEpoch::review_keys() {
+  connections_.review_keys();
+  if (api_) api_->handler.review_keys();
+}
+
+void ServingEpoch::end_all(const wire::Outcome& cause) {
+  connections_.end_all(cause);
+  if (api_) api_->handler.end_all(cause);
+}
+
+bool ServingEpoch::has_sent_all() const {
+  return connections_.has_sent_all() && (!api_ || api_->connections.has_sent_all());
 }
 
 // While one commit is under way, all that changes gathers into the next. `needed` names that one

@@ -16,5 +16,7 @@ function(muster_add_fuzzer name library runs)
 endfunction()
 
 muster_add_fuzzer(frames muster_server 500)
+muster_add_fuzzer(api muster_server 500)
+muster_add_fuzzer(agones muster_server 5000)
 muster_add_fuzzer(datagrams muster_server 10000)
 muster_add_fuzzer(tickets muster_input 3000)

@@ -49,8 +49,8 @@ void converse(std::string_view input) {
   });
   forget(state, session);
   const bool is_whole =
-      for_each_frame(session.output, wire::most_reply_bytes, [](const auto& frame) {
-        if (!is_readable(frame)) std::abort();
+      for_each_frame(session.output, wire::most_reply_bytes, [&](const auto& frame) {
+        if (session.text_ids == nullptr && !is_readable(frame)) std::abort();
       });
   if (!is_whole) std::abort();
 }

@@ -52,6 +52,25 @@ def ticket_files():
            b'a,1,2v2,tank|damage,20,"1,5",x|y,b,c|d,-2,3,no,2025-05-01T12:00:00.5+02:00\n')
 
 
+def http_requests():
+    def request(line, body=""):
+        head = f"{line} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+        return f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode()
+
+    def ticket(player):
+        return request("POST /v1/tickets", '{"mode":"1v1","key":"%s","attributes":{"a":"b"},'
+                       '"players":[{"id":"%s","rating":1500,"blocked":["x"]}]}' % (player, player))
+
+    yield request("GET /v1/events?types=match") + ticket("a") + ticket(7) + request(
+        "GET /v1/tickets/1?wait_seconds=1") + request("DELETE /v1/tickets/2")
+    yield request("GET /v1/events?subscription=s&window=1") + ticket("a") + ticket("b") + request(
+        "POST /v1/events/ack", '{"subscription":"s","sequence":1}')
+    yield request("GET /v1/watch?list=party&id=1") + request(
+        "POST /v1/parties/actions", '{"action":"create","player":{"id":"a"},"mode":"2v2"}')
+    yield request("PUT /v1/players/a%2Fb/profile", '{"profile":{"standings":[{"mode":"1v1"}]}}')
+    yield b"PUT /v1/rules HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n"
+
+
 def write(name, inputs):
     folder = Path(sys.argv[1], name)
     folder.mkdir(parents=True, exist_ok=True)
@@ -59,14 +78,17 @@ def write(name, inputs):
         (folder / f"seed-{number}").write_bytes(content)
 
 
-def framed(requests):
-    opened = [Hello(), Subscribe("seed", False, 0, 0, [], 0), *requests]
+def framed(requests, text_ids):
+    opened = [Hello(has_text_ids=text_ids), Subscribe("seed", False, 0, 0, [], 0), *requests]
     for request in opened:  # Keys are random, and the seeds must not be.
         for keyed in getattr(request, "tickets", getattr(request, "cancels", [request])):
             keyed.key = b"k" * 16 if keyed is opened[-1] else bytes(16)
-    return b"".join(Frame(r.TYPE, id, encode(r)).to_bytes() for id, r in enumerate(opened, 1))
+    return b"".join(Frame(r.TYPE, id, encode(r, text_ids)).to_bytes()
+                    for id, r in enumerate(opened, 1))
 
 
-write("frames", map(framed, conversations()))
+write("frames", [framed(each, ids) for ids in (False, True) for each in conversations()])
+write("api", http_requests())
+write("agones", [b'{"address":"::1","ports":[{"name":"game","port":1},{"name":"default"}]}'])
 write("datagrams", exchanges())
 write("tickets", ticket_files())

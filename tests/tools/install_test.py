@@ -74,6 +74,32 @@ class Installed(InstallTest):
             WITH_EVERY_LIBRARY, f"-DCMAKE_PREFIX_PATH={self.prefix}")
         self.assertEqual(self.run_program(backend, self.serve().address), "2 duel 0")
 
+    def test_the_c_library_serves_c_go_and_csharp(self):
+        examples, libraries = ROOT / "tools" / "examples", self.prefix / "lib"
+        self.write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.25)
+            project(Outside C)
+            find_package(Muster REQUIRED COMPONENTS c)
+            add_executable(duel {examples}/c/duel.c)
+            target_compile_options(duel PRIVATE -std=c99 -Wall -Wextra -Wpedantic -Werror)
+            target_link_libraries(duel Muster::c)""")
+        self.run_program("cmake", "-GNinja", "-S.", "-Bout", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.run_program("cmake", "--build", "out")
+        self.run_program("mcs", "-unsafe", "-warnaserror", "-out:Duel.exe",
+                         examples / "csharp" / "Duel.cs")
+        variables = os.environ | dict(
+            LD_LIBRARY_PATH=libraries, CGO_CFLAGS=f"-I{self.prefix}/include", GOPROXY="off",
+            CGO_LDFLAGS=f"-L{libraries}", GOCACHE=self.folder / "go", GOPATH=self.folder / "gopath")
+        self.run_program("go", "vet", examples / "go" / "duel.go", env=variables)
+        for command in ["out/duel"], ["go", "run", examples / "go/duel.go"], ["mono", "Duel.exe"]:
+            seats = re.findall(r"(\w+) plays duel in team (\d)\n",
+                               self.run_program(*command, env=variables))
+            self.assertEqual(list(map(sorted, zip(*seats))), [["ann", "bo"], ["0", "1"]], command)
+
+        symbols = self.run_program("nm", "-D", "--defined-only", libraries / "libmuster.so")
+        header = (self.prefix / "include" / "muster" / "muster.h").read_text()
+        self.assertEqual(set(re.findall(r" [^A] (\w+)", symbols)),
+                         set(re.findall(r"(muster_\w+)\(", header)))
+
     def test_the_command_needs_nothing_of_the_checkout(self):
         muster = self.prefix / "bin" / "muster"
         for path in muster, *self.prefix.rglob("*.cmake"):

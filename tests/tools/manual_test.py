@@ -37,7 +37,7 @@ CONTEXT = {
 }
 
 # They build or test everything, so it is only checked that they are there.
-LONG_SCRIPTS = "tools/test", "tools/package", "tools/profile"
+LONG_SCRIPTS = "tools/test", "tools/package", "tools/profile", "tools/image"
 
 ARCHITECTURE = ROOT / "docs" / "architecture.md"
 
@@ -129,6 +129,11 @@ class Code(ServerTest):
                 with self.subTest(page=block.page, line=line):
                     self.run_line(shlex.split(line, comments=True))
 
+    def test_the_three_curl_commands_show_a_match(self):
+        [block] = [each for each in blocks("sh", "README.md") if "curl" in each.code]
+        *_, last = (self.run_line(shlex.split(line)) for line in block.code.splitlines())
+        self.assertEqual(len(json.loads(last)["match"]["teams"]), 2)
+
     def lay_out_what_commands_name(self):
         for name in "engine", "tools":
             (self.folder / name).symlink_to(ROOT / name)
@@ -153,6 +158,9 @@ class Code(ServerTest):
         program, *arguments = words
         if program == "g++":
             return self.run_program(os.environ["CXX"], *arguments)
+        if program == "curl":
+            arguments = [each.replace("localhost:7680", self.server.api) for each in arguments]
+            return self.run_program(program, "--fail", "--noproxy", "*", *arguments)
         if program == "sqlite3":
             with contextlib.closing(sqlite3.connect(self.folder / "copied.db")) as database:
                 return database.execute(arguments[1].replace("/backups", str(self.folder)))
@@ -176,8 +184,8 @@ class Code(ServerTest):
         dashes = (words + ["--"]).index("--")
         words, spawns = [word for word in words[:dashes] if word != "&"], words[dashes + 1:]
         flags = {name[2:]: value for name, value in zip(words[::2], words[1::2], strict=True)}
-        own = {"http": "127.0.0.1:0", "controller": "127.0.0.1:0", "data": f"data{free_port()}",
-               "cluster": f"nats://127.0.0.1:{free_port()}"}
+        own = {name: "127.0.0.1:0" for name in ("api", "http", "controller")}
+        own |= {"data": f"data{free_port()}", "cluster": f"nats://127.0.0.1:{free_port()}"}
         flags |= {name: own[name] for name in flags if name in own} | dict(listen="127.0.0.1:0")
         self.server = server = Server(self.folder, flags, {}, spawns)
         self.addCleanup(server.stop)

@@ -128,7 +128,7 @@ class Repeater:
 
 class Server:
     def __init__(self, folder, flags, variables, spawns, program=MUSTER):
-        arguments = [program, "serve"]
+        arguments = [*program, "serve"] if isinstance(program, list) else [program, "serve"]
         for name, value in flags.items():
             for each in value if isinstance(value, list) else [value]:
                 arguments += ["--" + name.replace("_", "-")] + ([] if each is True else [str(each)])
@@ -148,6 +148,7 @@ class Server:
             self.stop()
             raise
         self.address = listening["address"]
+        self.api = listening.get("api")
         self.http = listening.get("http")
         self.controller = listening.get("controller")
 
@@ -201,11 +202,11 @@ class Server:
 
 
 class ServerTest(CommandTest):
-    def serve(self, rules=RULES, variables=None, spawns=(), **flags):
+    def serve(self, rules=RULES, variables=None, spawns=(), program=MUSTER, **flags):
         """The server that `connect` then reaches. It must exit with 0 after the test."""
         if rules:
             flags["config"] = self.write("rules.toml", rules)
-        server = self.server = Server(self.folder, FLAGS | flags, variables or {}, spawns)
+        server = self.server = Server(self.folder, FLAGS | flags, variables or {}, spawns, program)
         self.addCleanup(lambda: self.assertEqual(server.stop(), 0, "".join(server.lines[-60:])))
         return server
 

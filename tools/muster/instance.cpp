@@ -9,6 +9,7 @@
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "base/platform/random.hpp"
+#include "input/input_error.hpp"
 #include "muster/game_server.hpp"
 
 namespace muster::cli {
@@ -104,8 +105,11 @@ class ExampleGame {
     std::string line;
     if (seat) {
       seat_player(visitor, seat.value(), now);
+      const std::string& id = seat.value().text_id;
       line =
-          fmt::format("welcome {} team {}\n", net::number_of(*visitor.player), seat.value().team);
+          fmt::format("welcome {} team {}\n",
+                      id.empty() ? std::to_string(net::number_of(*visitor.player)) : printable(id),
+                      seat.value().team);
     } else {
       log_.warn("token_refused", {{"instance", muster_->id()}, {"code", seat.error().code}});
       line =
@@ -126,7 +130,8 @@ class ExampleGame {
     if (game_time_) ends_at_ = now + *std::exchange(game_time_, std::nullopt);
     log_.info("player_joined", {{"instance", muster_->id()},
                                 {"match", muster_->match()->match},
-                                {"player", *seat.player},
+                                seat.text_id.empty() ? net::Log::Field{"player", *seat.player}
+                                                     : net::Log::Field{"player", seat.text_id},
                                 {"trace", seat.trace}});
   }
 

@@ -7,7 +7,6 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "client/player_text.hpp"
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "output_file.hpp"
@@ -97,12 +96,11 @@ void load_standings(const Remote& remote, const std::string& mode, const PastGam
 
   for (std::size_t first = 0; first < outcome.standings.size(); first += profiles_in_flight) {
     const std::size_t end = std::min(first + profiles_in_flight, outcome.standings.size());
-    const auto id_of = [&](std::size_t player) {
-      return net::player_named(past.player_names[player]).id;
-    };
+    const std::vector<PlayerId> ids =
+        identify(client, std::span{past.player_names}.subspan(first, end - first));
     std::vector<Pending<wire::Profile>> reads;
     for (std::size_t player = first; player < end; ++player)
-      reads.push_back(client.send(wire::GetProfile{id_of(player)}));
+      reads.push_back(client.send(wire::GetProfile{ids[player - first]}));
     std::vector<Pending<wire::Outcome>> writes;
     for (std::size_t player = first; player < end; ++player) {
       wire::Profile profile = value_of(client.wait(reads[player - first]));
@@ -112,7 +110,8 @@ void load_standings(const Remote& remote, const std::string& mode, const PastGam
       });
       profile.standings.push_back(
           {mode, own.rating, own.games, own.streak, own.deviation, own.volatility});
-      writes.push_back(client.send(wire::SetProfile{.player = id_of(player), .profile = profile}));
+      writes.push_back(
+          client.send(wire::SetProfile{.player = ids[player - first], .profile = profile}));
     }
     for (const Pending<wire::Outcome> write : writes) require_success(value_of(client.wait(write)));
   }

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/numbers.hpp"
+#include "input/agones_file.hpp"
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "input/secrets.hpp"
@@ -45,11 +46,23 @@ void require_program(const std::string& name) {
     throw InputError{"the game server " + in_quotes(name) + " is not a program that can be run"};
 }
 
+std::vector<net::AgonesFleet> agones_fleets_for(const ServeArguments& arguments) {
+  const bool has_agones = !arguments.agones.url.empty() || arguments.agones_file;
+  if (has_agones != (arguments.settings.allocator == net::AllocatorKind::agones))
+    throw InputError{"--allocator agones goes with --agones-url or --agones-fleets"};
+  if (!has_agones) return {};
+  return arguments.agones_file ? read_agones_file(*arguments.agones_file, arguments.agones)
+                               : std::vector{arguments.agones};
+}
+
 net::Settings settings_for(const ServeArguments& arguments) {
   net::Settings settings = arguments.settings;
   settings.keys = load_keys(arguments.keys);
   settings.add_plugins = [&arguments](Rules& rules) { add_plugins(arguments.plugins, rules); };
   read_ports(arguments.ports, settings.spawn);
+  if (settings.allocator != net::AllocatorKind::none && !settings.spawn.command.empty())
+    throw InputError{"with --allocator, the server spawns no game servers"};
+  settings.agones_fleets = agones_fleets_for(arguments);
   if (!settings.spawn.command.empty()) require_program(settings.spawn.command.front());
   if (!settings.spawn.advertised_controller.empty())
     std::ignore = net::HostPort::parse_list(settings.spawn.advertised_controller);
@@ -82,8 +95,8 @@ net::Settings for_shard(net::Settings settings, std::span<const std::string> sha
     settings.record_file = file.replace_extension(shards[number] + file.extension().string());
   }
   net::SpawnSettings& spawn = settings.spawn;
-  for (std::string* text :
-       {&settings.listen, &settings.http, &settings.controller, &spawn.advertised_controller}) {
+  for (std::string* text : {&settings.listen, &settings.api, &settings.http, &settings.controller,
+                            &spawn.advertised_controller}) {
     if (text->empty()) continue;
     for (net::HostPort where : net::HostPort::parse_list(std::exchange(*text, {}))) {
       if (where.port + number > 65535)
@@ -108,7 +121,9 @@ void allow_descriptors(std::size_t connections) {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-void log_doubts(const Rules& rules, const net::Log& log) {
+void log_doubts(const Rules& rules, const net::Settings& settings, const net::Log& log) {
+  if (rules.warm_pool.enabled && settings.allocator != net::AllocatorKind::none)
+    log.warn("rules_doubtful", {{"reason", "warm_pool does nothing with --allocator"}});
   for (const std::string& doubt : doubts_about(rules))
     log.warn("rules_doubtful", {{"reason", doubt}});
 }
@@ -124,7 +139,7 @@ void reload(const ServeArguments& arguments, const net::Settings& at_start, net:
   };
   attempt("rules", [&] {
     RulesFile file = load_rules_file(arguments.config, arguments.plugins);
-    log_doubts(file.rules, log);
+    log_doubts(file.rules, at_start, log);
     if (!at_start.record_file.empty() &&
         columns_to_record(file.rules, arguments) != at_start.recorded_columns)
       log.warn("record_incomplete",
@@ -170,11 +185,11 @@ void serve(const ServeArguments& arguments) try {
   settings.rules_text = file.text;
   settings.recorded_columns = columns_to_record(file.rules, arguments);
   const std::size_t shards = std::max<std::size_t>(arguments.shards.size(), 1);
-  allow_descriptors(settings.limits.connections * shards);
+  allow_descriptors((settings.limits.connections + settings.limits.api_connections + 512) * shards);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);  // Such a write fails, like any other.
   const net::Log log{arguments.log_level};
-  log_doubts(file.rules, log);
+  log_doubts(file.rules, settings, log);
   std::deque<net::Server> servers;
   while (servers.size() < shards)
     servers.emplace_back(file.rules, for_shard(settings, arguments.shards, servers.size()), log);

@@ -17,6 +17,8 @@ struct ServeArguments {
   std::vector<std::string> recorded_attributes;
   std::string ports = "7700-7799";
   net::Log::Level log_level = net::Log::Level::info;
+  net::AgonesFleet agones;  ///< What the flags say of every fleet.
+  std::optional<std::string> agones_file;
   net::Settings settings;
 };
 

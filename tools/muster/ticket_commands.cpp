@@ -11,9 +11,13 @@
 namespace muster::cli {
 namespace {
 
-wire::Player player_of(const PlayerArguments& arguments) {
+const std::string& id_in(const PlayerArguments& arguments) {
   if (arguments.player.empty()) throw InputError{"--player must not be empty"};
-  return net::player_named(arguments.player);
+  return arguments.player;
+}
+
+PlayerId number_for(const std::string& id, Client& client) {
+  return identify(client, {&id, 1}).front();
 }
 
 wire::Attribute split_pair(const std::string& text, std::string_view flag) {
@@ -34,28 +38,34 @@ wire::Ping ping_from(const std::string& text) {
 }  // namespace
 
 void enqueue(const PlayerArguments& arguments) {
+  const std::string& id = id_in(arguments);
   wire::Ticket ticket{new_key(),
                       {.mode = arguments.mode, .is_casual = arguments.is_casual},
-                      {player_of(arguments)}};
+                      {{.payload = net::plain_number_in(id) ? "" : id}}};
   wire::Player& player = ticket.players.front();
   player.rating = arguments.rating;
   player.roles = arguments.roles;
   for (const std::string& ping : arguments.pings) player.pings.push_back(ping_from(ping));
   for (const std::string& pair : arguments.attributes)
     ticket.wish.attributes.push_back(split_pair(pair, "--attribute"));
-  const wire::Outcomes reply = value_of(connect(arguments.remote).call(wire::Enqueue{{ticket}}));
+  Client client = connect(arguments.remote);
+  player.id = number_for(id, client);
+  const wire::Outcomes reply = value_of(client.call(wire::Enqueue{{ticket}}));
   fmt::print("queued as ticket {}\n", require_success(reply.outcomes.at(0)));
 }
 
 void cancel(const PlayerArguments& arguments) {
-  const wire::Cancel request{new_key(), player_of(arguments).id, TicketId{arguments.ticket}};
-  const wire::Outcomes reply = value_of(connect(arguments.remote).call(wire::Cancels{{request}}));
+  const std::string& id = id_in(arguments);
+  Client client = connect(arguments.remote);
+  const wire::Cancel request{new_key(), number_for(id, client), TicketId{arguments.ticket}};
+  const wire::Outcomes reply = value_of(client.call(wire::Cancels{{request}}));
   fmt::print("cancelled ticket {}\n", require_success(reply.outcomes.at(0)));
 }
 
 void explain(const PlayerArguments& arguments) {
-  const PlayerId player = player_of(arguments).id;
+  const std::string& id = id_in(arguments);
   Client client = connect(arguments.remote);
+  const PlayerId player = number_for(id, client);
   const Reply<wire::Explanation> why = client.call(wire::Explain{player});
   if (!why && why.error().code != Code::not_queued) give_up(why.error());
   std::vector lines = why ? net::in_words(why.value())

@@ -1,4 +1,4 @@
-# Two components, which become two packages: `command` and `library`.
+# Three components, which become three packages: `command`, `library` and `c`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
@@ -23,6 +23,13 @@ if(TARGET muster_client)
   muster_install_libraries(MusterNet client game_server)
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/net/include/ TYPE INCLUDE COMPONENT library)
 endif()
+if(TARGET muster_c)
+  set_target_properties(muster_c PROPERTIES EXPORT_NAME c)
+  install(TARGETS muster_c EXPORT MusterC COMPONENT c INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT MusterC NAMESPACE Muster:: DESTINATION ${config_folder} COMPONENT c)
+  install(FILES ${PROJECT_SOURCE_DIR}/LICENSE
+    DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/libmuster1 RENAME copyright COMPONENT c)
+endif()
 write_basic_package_version_file(MusterConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES MusterConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/MusterConfigVersion.cmake
   DESTINATION ${config_folder} COMPONENT library)
@@ -38,7 +45,8 @@ if(TARGET muster)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${manual} RENAME copyright)
   install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${manual})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual})
-  install(DIRECTORY ../examples DESTINATION ${manual}/tools)  # Where its links lead.
+  install(DIRECTORY ../examples DESTINATION ${manual}/tools  # Where its links lead.
+    PATTERN node_modules EXCLUDE)
   install(DIRECTORY ../examples/rules ../python DESTINATION ${CMAKE_INSTALL_DATADIR}/muster
     PATTERN __pycache__ EXCLUDE)
 endif()
@@ -67,5 +75,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_LIBRARY_DESCRIPTION "Static libraries, headers and CMake files.")
   set(CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS libtbb-dev)
   set(CPACK_DEBIAN_LIBRARY_PACKAGE_SUGGESTS "libssl-dev, libtomlplusplus-dev, pkgconf")
+  set(CPACK_DEBIAN_C_PACKAGE_NAME libmuster1)
+  set(CPACK_DEBIAN_C_PACKAGE_SECTION libs)
+  set(CPACK_DEBIAN_C_DESCRIPTION "The C library. Its header is in libmuster-dev.")
+  set(CPACK_DEBIAN_C_PACKAGE_SHLIBDEPS ON)
   include(CPack)
 endif()

@@ -1,5 +1,5 @@
-# Gives Muster::engine, which needs only oneTBB. Muster::toml, Muster::client and Muster::game_server
-# come too where their libraries are there. Name them as COMPONENTS to insist on them.
+# Gives Muster::engine, which needs only oneTBB. Muster::c, Muster::toml, Muster::client and
+# Muster::game_server come too where their libraries are there. Name them as COMPONENTS to insist on them.
 include(CMakeFindDependencyMacro)
 
 find_dependency(TBB 2021)
@@ -18,6 +18,8 @@ find_package(Threads QUIET)
 if(TARGET OpenSSL::SSL AND TARGET Threads::Threads)
   include(${CMAKE_CURRENT_LIST_DIR}/MusterNet.cmake OPTIONAL)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/MusterC.cmake OPTIONAL)
 
 foreach(muster_component IN LISTS Muster_FIND_COMPONENTS)
   if(TARGET Muster::${muster_component})

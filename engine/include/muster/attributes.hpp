@@ -18,6 +18,9 @@ inline constexpr std::string_view faction = "faction";
 inline constexpr std::string_view min_rating = "min_rating";
 inline constexpr std::string_view max_rating = "max_rating";
 
+/// A W3C trace context. No rule reads it, and assignments and rosters pass it on.
+inline constexpr std::string_view traceparent = "traceparent";
+
 /// How uncertain a player's rating is. It is read only in a mode with `window_per_deviation`.
 inline constexpr std::string_view deviation = "deviation";
 

@@ -83,6 +83,7 @@ struct RosterSeat {
   TraceId trace{};
   std::string payload{};
   std::string ticket_payload{};
+  std::string traceparent{};
 };
 
 /// To an instance. The lobby repeats it until its `ack`. The instance acknowledges every copy, and
@@ -112,6 +113,9 @@ class Spawner {
   /// Called once for each that was spawned, when the lobby is done with it. It may still be
   /// starting, or be dead already.
   virtual void reclaim(InstanceId instance) = 0;
+  /// True if its instances come from an allocator, and neither report nor get commands. Each
+  /// `spawn` is then followed by `on_instance_requested`. It must never change.
+  [[nodiscard]] virtual bool allocates() const { return false; }
 };
 
 struct TokenClaims {

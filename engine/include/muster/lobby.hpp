@@ -107,6 +107,16 @@ class Lobby {
   /// One that makes no sense is ignored, and a result that makes none counts as no result.
   void receive(Time now, const InstanceReport& report);
 
+  // From the host, for instances that it allocates.
+
+  /// Answers `on_instance_requested`. Without an endpoint, it has none. The same endpoint again
+  /// changes nothing.
+  [[nodiscard]] Verdict assign_instance(Time now, MatchId match,
+                                        const std::optional<Endpoint>& endpoint);
+  /// `kind` is one of the three about a player. All count as playing from their assignment, until
+  /// the first `player_joined` of their game. From then on, those who do not join are missed.
+  [[nodiscard]] Verdict report(Time now, MatchId match, PlayerId player, InstanceReport::Kind kind);
+
   // From the host.
 
   /// Ends a game whose players have been assigned, as its instance would.

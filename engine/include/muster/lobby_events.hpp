@@ -28,6 +28,19 @@ struct Assignment {
   Endpoint endpoint{};
   std::string token{};
   TraceId trace{};
+  std::string traceparent{};
+};
+
+/// Only with a spawner that `allocates`. It comes again after each `answer_time`, until the host
+/// calls `Lobby::assign_instance` or `spawn_time` is over.
+struct InstanceRequested {
+  Time time;
+  MatchId match{};
+  InstanceId instance{};
+  InstanceSpec spec{};
+  bool ranked = true;
+  std::size_t teams = 0;
+  std::vector<RosterSeat> roster{};
 };
 
 /// The lobby no longer holds the player.
@@ -116,6 +129,7 @@ class LobbyListener {
   virtual void on_bot_replaced(const BotReplaced& /*event*/) {}
   virtual void on_game_ended(const GameEnded& /*event*/) {}
   virtual void on_outage_changed(const OutageChanged& /*event*/) {}
+  virtual void on_instance_requested(const InstanceRequested& /*event*/) {}
 };
 
 }  // namespace muster

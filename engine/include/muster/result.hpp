@@ -79,6 +79,7 @@ enum class Code : std::uint16_t {
   unknown_name = 6310,
   unavailable = 6311,
   not_owner = 6312,
+  no_such_ticket = 6313,
 
   // A client's or a game server's own.
   disconnected = 6400,

@@ -26,6 +26,8 @@ struct Limits {
   Duration event_time = std::chrono::minutes{5};
   std::size_t event_bytes = std::size_t{512} << 20U;
   Duration drain_time = std::chrono::seconds{10};
+  std::size_t api_connections = 4096;
+  std::size_t text_ids = 30'000'000;
 };
 
 /// docs/game-servers.md describes each.
@@ -62,6 +64,25 @@ struct StorageSettings {
   std::uint64_t accepted_loss = 0;
 };
 
+/// Which matches go to which of Agones's game servers. docs/allocators.md describes each.
+struct AgonesFleet {
+  // Those that are set must be the match's.
+  std::optional<std::string> mode{};
+  std::optional<std::string> build{};
+  std::optional<std::string> datacenter{};
+
+  std::string url{};
+  std::string name_space = "default";
+  std::map<std::string, std::string> labels{{"agones.dev/fleet", "{mode}"}};
+  std::string port_name{};
+  std::string ca_file{};
+  std::string certificate_file{};
+  std::string key_file{};
+  std::string server_name{};
+};
+
+enum class AllocatorKind : std::uint8_t { none, backend, agones };
+
 struct Settings {
   std::string listen = "127.0.0.1:7600";
   std::string http{};
@@ -80,8 +101,14 @@ struct Settings {
   TicketColumns recorded_columns{};
   /// Adds plug-ins to rules that an administrator has sent.
   std::function<void(Rules&)> add_plugins{};
+  std::string api{};
+  AllocatorKind allocator = AllocatorKind::none;
+  std::vector<AgonesFleet> agones_fleets{};         ///< The first that fits a match is asked.
+  Duration agones_time = std::chrono::seconds{10};  ///< For one request.
 
-  [[nodiscard]] bool runs_games() const { return !controller.empty() || !spawn.command.empty(); }
+  [[nodiscard]] bool runs_games() const {
+    return !controller.empty() || !spawn.command.empty() || allocator != AllocatorKind::none;
+  }
 };
 
 }  // namespace muster::net

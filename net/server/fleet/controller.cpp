@@ -23,7 +23,7 @@ constexpr std::chrono::seconds between_sweeps{10};
 constexpr std::chrono::seconds time_to_shut_down{2};
 constexpr std::chrono::seconds between_warnings_of_clocks{60};
 
-std::string message_for(const InstanceCommand& command, const Matchmaker& names) {
+std::string message_for(const InstanceCommand& command, State& state) {
   if (command.kind == InstanceCommand::Kind::shut_down)
     return encode_message(wire::ShutDown{command.number});
   if (command.kind == InstanceCommand::Kind::set_match)
@@ -31,10 +31,14 @@ std::string message_for(const InstanceCommand& command, const Matchmaker& names)
                                          static_cast<std::uint32_t>(command.teams),
                                          !command.ranked});
   wire::RegisterPlayers players{command.number};
-  for (const RosterSeat& seat : command.roster)
+  for (const RosterSeat& seat : command.roster) {
+    const PlayerIds::Entry* const text =
+        seat.player ? state.player_ids.find(*seat.player) : nullptr;
     players.seats.push_back({seat.player, static_cast<std::uint32_t>(seat.team), seat.rating,
-                             seat.trace, name_of(seat.role, names), seat.is_played_by_bot,
-                             seat.payload, seat.ticket_payload});
+                             seat.trace, name_of(seat.role, state.matchmaker()),
+                             seat.is_played_by_bot, seat.payload, seat.ticket_payload,
+                             text != nullptr ? text->id : "", seat.traceparent});
+  }
   return encode_message(players);
 }
 
@@ -122,6 +126,13 @@ Controller::Controller(const Address& address, const Settings& settings, const L
   if (!socket_.bind(address))
     throw std::system_error{errno, std::system_category(),
                             "cannot listen on " + address.numeric().text()};
+}
+
+void Controller::listen(Loop& loop, const Enter& enter) {
+  enter([&] {
+    const auto again = [this, &loop, enter] { listen(loop, enter); };
+    receive() ? loop.post(again) : loop.when_readable(socket_.descriptor(), again);
+  });
 }
 
 void Controller::begin(State& state) {
@@ -281,9 +292,9 @@ std::string Controller::sign(const TokenClaims& claims) {
                                  : peer->second.link.secret());
 }
 
-void Controller::send(const InstanceCommand& command, const Matchmaker& names) {
+void Controller::send(const InstanceCommand& command) {
   const auto peer = peers_.find(command.instance);
-  if (peer != peers_.end()) say(peer->second, peer->second.address, message_for(command, names));
+  if (peer != peers_.end()) say(peer->second, peer->second.address, message_for(command, *state_));
 }
 
 void Controller::say(Peer& peer, const Address& to, const std::string& message) {

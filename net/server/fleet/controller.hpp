@@ -7,38 +7,32 @@
 #include "base/datagrams/link.hpp"
 #include "base/datagrams/messages.hpp"
 #include "base/platform/socket.hpp"
+#include "server/fleet/fleet.hpp"
 #include "server/fleet/processes.hpp"
-#include "server/service/state.hpp"
-#include "server/service/uncommitted_output.hpp"
 
 namespace muster::net {
 
 /// Stands between the lobby and its game servers: their datagrams, tokens and processes.
-class Controller final : public GameServers {
+class Controller final : public Fleet {
  public:
   /// Throws `std::system_error` if it cannot listen.
   Controller(const Address& address, const Settings& settings, const Log& log, Metrics& metrics);
 
-  [[nodiscard]] const Socket& socket() const { return socket_; }
-  [[nodiscard]] Processes& processes() { return processes_; }
-
-  /// It speaks for `state` from now until `end`, and for nobody in between.
-  void begin(State& state);
-  void end();
-
-  /// Passes on a bounded number of the datagrams that wait. True if there may be more.
-  bool receive();
-  /// Holds what has been said since the last call, and sends what no longer needs holding.
-  void transmit(Commits commits);
+  void listen(Loop& loop, const Enter& enter) override;
+  void begin(State& state) override;
+  void end() override;
+  void transmit(Commits commits) override;
   /// Tells the lobby of children that have exited, and forgets those who have long been silent.
-  void maintain();
+  void maintain() override;
   /// Forgets the game servers whose keys have been withdrawn.
-  void review_keys();
+  void review_keys() override;
+  [[nodiscard]] std::string address() const override { return socket_.address().numeric().text(); }
+  [[nodiscard]] Processes* processes() override { return &processes_; }
 
   [[nodiscard]] bool spawn(InstanceId instance, const InstanceSpec& spec) override;
   void reclaim(InstanceId instance) override;
   [[nodiscard]] std::string sign(const TokenClaims& claims) override;
-  void send(const InstanceCommand& command, const Matchmaker& names) override;
+  void send(const InstanceCommand& command) override;
 
  private:
   /// Only one who has the secret becomes a peer. They stay for longer than a datagram is valid, so
@@ -56,6 +50,8 @@ class Controller final : public GameServers {
   };
   struct MessageHandler;
 
+  /// Passes on a bounded number of the datagrams that wait. True if there may be more.
+  bool receive();
   [[nodiscard]] std::optional<Drop> take(std::string_view bytes, const Address& from, State& state);
   [[nodiscard]] Peer* peer_for(const Datagram& datagram, Time now);
   [[nodiscard]] std::vector<std::string> secrets_for(InstanceId instance) const;

@@ -18,6 +18,24 @@ bool copy_attributes(const std::vector<wire::Attribute>& attributes, Attributes&
 
 }  // namespace
 
+// A version, a trace, a parent and flags. Later versions may add parts.
+bool is_traceparent(std::string_view text) {
+  constexpr std::string_view layout = "xx-xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx-xxxxxxxxxxxxxxxx-xx";
+  const auto fits = [](char wanted, char given) {
+    return wanted == '-'
+               ? given == '-'
+               : std::string_view{"0123456789abcdef"}.find(given) != std::string_view::npos;
+  };
+  const auto is_zero = [&](std::size_t start, std::size_t size) {
+    return text.substr(start, size).find_first_not_of('0') == std::string_view::npos;
+  };
+  if (!std::ranges::equal(layout, text.substr(0, layout.size()), fits)) return false;
+  const bool ends_well =
+      text.size() == layout.size() || (!text.starts_with("00") && text[layout.size()] == '-');
+  return ends_well && text.size() <= limits::attribute_value_bytes && !text.starts_with("ff") &&
+         !is_zero(3, 32) && !is_zero(36, 16);
+}
+
 Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
   std::optional<ModeId> mode = names.find_mode(wish.mode);
   const bool has_several = !mode && wish.mode.find('|') != std::string::npos;
@@ -31,6 +49,10 @@ Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
   if (!copy_attributes(wish.attributes, understood.attributes) ||
       (has_several && !understood.attributes.emplace(attributes::modes, wish.mode).second))
     return repeated_attribute;
+  if (wish.traceparent.empty()) return understood;
+  if (!is_traceparent(wish.traceparent))
+    return Refusal{Code::invalid_request, "traceparent is not a W3C trace context"};
+  understood.attributes[std::string{attributes::traceparent}] = wish.traceparent;
   return understood;
 }
 

@@ -6,6 +6,7 @@
 /// What clients send, in the engine's terms. Names are looked up in the matchmaker.
 namespace muster::net {
 
+[[nodiscard]] bool is_traceparent(std::string_view text);
 [[nodiscard]] Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names);
 /// Without a `mode`, which would tell whether roles matter, unknown ones are only left out.
 [[nodiscard]] Result<Entrant> from_wire(const wire::Player& player, const Matchmaker& names,

@@ -90,6 +90,26 @@ wire::Outcome perform(State& state, const wire::EndGame& request) {
                                                from_wire(request.result)));
 }
 
+wire::Outcome perform(State& state, const wire::AssignServer& request) {
+  constexpr std::size_t most_address_bytes = 255;
+  const bool has_address =
+      !request.address.empty() && request.address.size() <= most_address_bytes && request.port != 0;
+  if (request.has_none ? !request.address.empty() : !has_address)
+    return invalid("give an address of up to 255 bytes and a port, or else has_none");
+  const std::optional<Endpoint> endpoint =
+      request.has_none ? std::nullopt : std::optional{Endpoint{request.address, request.port}};
+  return outcome_of(state.hub.lobby().assign_instance(state.now, request.match, endpoint));
+}
+
+wire::Outcome perform(State& state, const wire::ReportPlayer& request) {
+  using enum InstanceReport::Kind;
+  constexpr std::array kinds{player_joined, player_left, player_eliminated};
+  const auto action = static_cast<std::size_t>(request.action);
+  if (action >= kinds.size()) return invalid("there is no such action");
+  return outcome_of(
+      state.hub.lobby().report(state.now, request.match, request.player, kinds[action]));
+}
+
 wire::Outcome perform(State& state, const wire::Penalise& request) {
   state.hub.lobby().penalise(state.now, request.player, Offence::by_host);
   return {};

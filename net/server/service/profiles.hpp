@@ -27,6 +27,9 @@ class Profiles final : public ProfileStore {
     if (is_stored) changed.insert(player);
   }
 
+  [[nodiscard]] bool contains(PlayerId player) const {
+    return tables_[table_of(player)].contains(player);
+  }
   [[nodiscard]] std::size_t size() const { return size_; }
   template <class Visit>
   void for_each(const Visit& visit) const {

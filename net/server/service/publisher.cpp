@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/numbers.hpp"
+#include "muster/attributes.hpp"
 #include "server/service/state.hpp"
 #include "server/service/to_wire.hpp"
 
@@ -25,6 +26,7 @@ void Publisher::on_accepted(const Accepted& event) {
     state_.log.debug("ticket_accepted",
                      {{"ticket", event.ticket.id()},
                       {"trace", event.ticket.trace()},
+                      {"traceparent", event.ticket.attribute(attributes::traceparent)},
                       {"mode", state_.matchmaker().name_of(event.ticket.mode())}});
 }
 
@@ -80,6 +82,8 @@ void Publisher::count_matched(const Match& match, bool is_backfill) {
 void Publisher::on_match_found(const Match& match) {
   ++matches;
   count_matched(match, false);
+  if (state_.recorder != nullptr && state_.player_ids.size() > 0)
+    state_.recorder->note_match(match);
   auto& described = std::get<wire::Match>(match_event_.body);
   describe(match, state_.matchmaker(), described);
   for (std::size_t team = 0;
@@ -123,7 +127,12 @@ void Publisher::on_invitation_changed(const InvitationChanged& event) {
 
 void Publisher::on_instance_command(const InstanceCommand& command) {
   // Without game servers, it may still have stored matches that had some.
-  if (state_.game_servers != nullptr) state_.game_servers->send(command, state_.matchmaker());
+  if (state_.game_servers != nullptr) state_.game_servers->send(command);
+}
+
+void Publisher::on_instance_requested(const InstanceRequested& event) {
+  if (state_.game_servers != nullptr)
+    state_.game_servers->request(event.instance, to_wire(event, state_.matchmaker()));
 }
 
 void Publisher::on_ready_check_started(const ReadyCheckStarted& event) {
@@ -132,10 +141,13 @@ void Publisher::on_ready_check_started(const ReadyCheckStarted& event) {
 }
 
 void Publisher::on_assignment(const Assignment& event) {
+  const PlayerIds::Entry* const text = state_.player_ids.find(event.player);
   state_.log.info("assignment", {{"match", event.match},
-                                 {"player", event.player},
+                                 text != nullptr ? Log::Field{"player", text->id}
+                                                 : Log::Field{"player", event.player},
                                  {"instance", event.instance},
-                                 {"trace", event.trace}});
+                                 {"trace", event.trace},
+                                 {"traceparent", event.traceparent}});
   publish(to_wire(event));
 }
 

@@ -16,6 +16,7 @@ class Publisher final : public HubListener {
   explicit Publisher(State& state) : state_{state} {}
 
   void begin_tick() { explanations_left_ = explanations_per_tick; }
+  void publish(wire::Event::Body body);
 
   void on_accepted(const Accepted& event) override;
   void on_rejected(const Rejected& event) override;
@@ -32,6 +33,7 @@ class Publisher final : public HubListener {
   void on_invitation_changed(const InvitationChanged& event) override;
 
   void on_instance_command(const InstanceCommand& command) override;
+  void on_instance_requested(const InstanceRequested& event) override;
   void on_ready_check_started(const ReadyCheckStarted& event) override;
   void on_assignment(const Assignment& event) override;
   void on_player_released(const PlayerReleased& event) override;
@@ -53,7 +55,6 @@ class Publisher final : public HubListener {
   /// Explaining a timeout reads up to a thousand tickets.
   static constexpr std::size_t explanations_per_tick = 100;
 
-  void publish(wire::Event::Body body);
   void append(wire::Event& event);
   void end_ticket(const Ticket& ticket, Code cause, std::string reason);
   void count_matched(const Match& match, bool is_backfill);

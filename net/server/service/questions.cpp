@@ -115,4 +115,16 @@ Answer<wire::Profile> answer(State& state, const wire::GetProfile& request) {
   return to_wire(profile);
 }
 
+Answer<wire::Identities> answer(State& state, const wire::Identify& request) {
+  if (request.ids.size() + request.numbers.size() > wire::most_batch_items)
+    return invalid("a batch has at most 4096 items");
+  const PlayerIds::Translator translate{
+      state.player_ids, request.takes_hash ? PlayerIds::Use::take_hash : PlayerIds::Use::keep};
+  wire::Identities reply;
+  for (const std::string& id : request.ids) reply.numbers.push_back(number_of(translate(id)));
+  for (const std::uint64_t number : request.numbers)
+    reply.ids.push_back(state.player_ids(PlayerId{number}));
+  return reply;
+}
+
 }  // namespace muster::net

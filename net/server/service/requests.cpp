@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "server/schema/field_reader.hpp"
+#include "server/schema/id_translation.hpp"
+
 namespace muster::net {
 namespace {
 
@@ -17,10 +20,20 @@ struct Exchange {
   void serve() const {
     if (Request::type >= wire::first_admin_type && session.scope != Scope::admin)
       return refuse(failure(Code::forbidden, "that needs an administrator's key"));
-    const std::optional<Request> request = wire::decode<Request>(frame.body);
-    if (!request)
-      return end(Code::malformed_frame, "the frame ends inside a field, or has too long a list");
+    const std::optional<std::string> translated =
+        session.text_ids == nullptr ? std::nullopt
+                                    : std::optional{with_numbers(schema::type_of<Request>())};
+    const std::optional<Request> request =
+        wire::decode<Request>(translated ? *translated : frame.body);
+    if (!request) throw schema::Malformed{};
     respond(*request);
+  }
+
+  [[nodiscard]] std::string with_numbers(const schema::Type& request) const {
+    std::string fields;
+    schema::to_numbers(request, frame.body,
+                       PlayerIds::Translator{state.player_ids, use_of_ids(frame.type)}, fields);
+    return fields;
   }
 
   void respond(const wire::Hello& hello) const {
@@ -30,9 +43,11 @@ struct Exchange {
     if (!session.scope) return end(Code::unauthorised, "the access key is missing or wrong");
     if (const auto elsewhere = objection_to(hello.shard)) return session.end(*elsewhere, frame.id);
     session.access_key = hello.access_key;
+    if (hello.has_text_ids) session.text_ids = &state.player_ids;
     reply<wire::Welcome>(wire::Welcome{std::min(hello.version, wire::version), state.epochs.present,
                                        session.scope == Scope::admin, state.game_servers != nullptr,
-                                       state.recorder != nullptr ? state.epochs.first : 0});
+                                       state.recorder != nullptr ? state.epochs.first : 0,
+                                       hello.has_text_ids});
   }
 
   // A server that is in no cluster serves whichever shard is asked for.
@@ -71,8 +86,7 @@ struct Exchange {
 
   template <class Body>
   void reply(const Answer<Body>& body) const {
-    body ? wire::append_frame(session.output, wire::reply_type, frame.id, body.value())
-         : refuse(body.error());
+    body ? session.send(wire::reply_type, frame.id, body.value()) : refuse(body.error());
   }
 
   void refuse(const wire::Outcome& error) const {
@@ -94,14 +108,27 @@ void handle(State& state, Session& session, const wire::Frame& frame) {
   const Exchange exchange{state, session, frame};
   if (!session.scope && frame.type != Hello::type)
     return exchange.end(Code::malformed_frame, "the first frame must be hello");
-  const bool is_known =
-      exchange.serve_any<Enqueue, Ack, Cancels, Hello, Subscribe, List, Echo, Update>() ||
-      exchange.serve_any<GetStatus, Explain, Estimate, Locate, GetProfile, Watch, Unwatch>() ||
-      exchange.serve_any<PartyAction, wire::Answer, EndGame, Penalise, wire::Offer, RecordGame>() ||
-      exchange.serve_any<ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile>();
-  if (!is_known)
-    exchange.refuse(failure(Code::unknown_request,
-                            "the server knows no request of type " + std::to_string(frame.type)));
+  try {
+    const bool is_known =
+        exchange.serve_any<Enqueue, Ack, Cancels, Hello, Subscribe, List, Echo, Update>() ||
+        exchange.serve_any<GetStatus, Explain, Estimate, Locate, GetProfile, Identify, Watch,
+                           Unwatch>() ||
+        exchange.serve_any<PartyAction, wire::Answer, EndGame, Penalise, wire::Offer, RecordGame,
+                           AssignServer, ReportPlayer>() ||
+        exchange.serve_any<ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile>();
+    if (!is_known)
+      exchange.refuse(failure(Code::unknown_request,
+                              "the server knows no request of type " + std::to_string(frame.type)));
+  } catch (const schema::Malformed& fault) {
+    exchange.end(Code::malformed_frame, fault.what());
+  } catch (const schema::BadInput& fault) {
+    exchange.refuse(fault.cause);
+  }
+}
+
+PlayerIds::Use use_of_ids(std::uint16_t type) {
+  const bool is_question = type >= wire::GetStatus::type && type < wire::PartyAction::type;
+  return is_question ? PlayerIds::Use::look_up : PlayerIds::Use::keep;
 }
 
 void forget(State& state, Session& session) {

@@ -7,6 +7,8 @@ namespace muster::net {
 
 /// Handles one frame, and writes its answer to the session. It may end the session.
 void handle(State& state, Session& session, const wire::Frame& frame);
+/// For a request of that type. A question keeps none.
+[[nodiscard]] PlayerIds::Use use_of_ids(std::uint16_t type);
 /// Before a session is destroyed.
 void forget(State& state, Session& session);
 
@@ -21,6 +23,8 @@ void forget(State& state, Session& session);
 [[nodiscard]] Answer<wire::WaitEstimate> answer(State& state, const wire::Estimate& request);
 [[nodiscard]] Answer<wire::Location> answer(State& state, const wire::Locate& request);
 [[nodiscard]] Answer<wire::Profile> answer(State& state, const wire::GetProfile& request);
+/// Throws `schema::BadInput`.
+[[nodiscard]] Answer<wire::Identities> answer(State& state, const wire::Identify& request);
 
 // These are called once for each idempotency key. In ticket_requests.cpp, party_requests.cpp,
 // game_requests.cpp and admin_requests.cpp.
@@ -32,6 +36,8 @@ void forget(State& state, Session& session);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::Penalise& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::Offer& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::RecordGame& request);
+[[nodiscard]] wire::Outcome perform(State& state, const wire::AssignServer& request);
+[[nodiscard]] wire::Outcome perform(State& state, const wire::ReportPlayer& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::ReplaceRules& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::SetAvailability& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::SetCooldown& request);

@@ -69,6 +69,7 @@ void State::maintain() {
   if (events.bytes() > settings.limits.event_bytes)
     events.shrink(settings.limits.event_bytes, subscriptions.oldest_needed(),
                   now - settings.limits.stall_time);
+  player_ids.sweep();
   watches.deliver();
   measure();
 }
@@ -83,6 +84,7 @@ void State::measure() {
   metrics.tickets_ended.add(Metrics::Ending::matched, std::exchange(publisher.matched_tickets, 0));
   set(metrics.event_bytes, events.bytes());
   set(metrics.remembered_keys, keys.size());
+  set(metrics.text_ids, player_ids.size());
   const LobbyCounts lobby = hub.lobby().counts();
   set(metrics.lobby_matches, lobby.matches);
   set(metrics.instances, lobby.instances);
@@ -119,7 +121,8 @@ void State::begin_draining() {
   for (auto match = hub.lobby().match_after({}); match;
        match = hub.lobby().match_after(match->id)) {
     if (!hub.lobby().abort(now, match->id, Code::shutting_down)) continue;
-    const bool is_spawned = match->instance && (number_of(*match->instance) & self_started) == 0;
+    const bool is_spawned = match->instance && (number_of(*match->instance) & self_started) == 0 &&
+                            !game_servers->allocates();
     if (is_spawned) std::ignore = hub.lobby().end_game(now, match->id, EndReason::aborted);
   }
   hub.admit(now);

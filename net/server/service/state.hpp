@@ -8,6 +8,7 @@
 #include "server/service/admissions.hpp"
 #include "server/service/event_log.hpp"
 #include "server/service/key_memory.hpp"
+#include "server/service/player_ids.hpp"
 #include "server/service/profiles.hpp"
 #include "server/service/publisher.hpp"
 #include "server/service/subscriptions.hpp"
@@ -21,7 +22,9 @@ namespace muster::net {
 /// What the lobby needs of the world.
 class GameServers : public Spawner, public TokenSigner {
  public:
-  virtual void send(const InstanceCommand& command, const Matchmaker& names) = 0;
+  virtual void send(const InstanceCommand& /*command*/) {}
+  /// If it `allocates`.
+  virtual void request(InstanceId /*instance*/, const wire::ServerRequested& /*request*/) {}
 };
 
 /// What storage has to be told as it happens. The rest it reads from the state.
@@ -31,6 +34,8 @@ class Recorder {
   virtual void note_key(const wire::Key& key, const wire::Outcome& outcome) = 0;
   virtual void note_keys_turned() = 0;
   virtual void note_rules(const Rules& rules) = 0;
+  virtual void note_id(PlayerId number, const PlayerIds::Entry& entry) = 0;
+  virtual void note_match(const Match& match) = 0;
 };
 
 /// All that a server holds. It has no socket, and is handed its time. One thread.
@@ -83,6 +88,7 @@ struct State {
   /// If set, it only stands in for a state that this server does not have, and this answers each
   /// hello.
   std::optional<wire::Outcome> absence;
+  std::string owners_api;  ///< While it is absent, if that is known.
 
   KeyMemory keys{now, settings.limits.key_time, settings.limits.keys};
   EventLog events{settings.limits.event_time};
@@ -90,6 +96,7 @@ struct State {
   Admissions admissions;
   Publisher publisher{*this};
   Profiles profiles;
+  PlayerIds player_ids{*this};
   Hub hub;
   Watches watches{hub};
 

@@ -57,6 +57,7 @@ Answer<wire::Subscribed> Subscriptions::join(Session& session, const wire::Subsc
   if (has_gap) metrics_.event_gaps.Increment();
   subscription.has_had_company = subscription.has_had_company || !subscription.members.empty();
   has_new_members_ = true;
+  delivered_to_ = 0;
   // Of several who each get everything, it cannot know which one has come back.
   const bool knows_its_place = !is_new && (subscription.is_shared || !subscription.has_had_company);
   memberships_[&session] = {
@@ -86,10 +87,20 @@ bool Subscriptions::make_room() {
 
 void Subscriptions::acknowledge(const Session& session, std::uint64_t sequence, Time now) {
   const auto membership = memberships_.find(&session);
-  if (membership == memberships_.end()) return;
-  Member& member = *membership->second.member;
+  if (membership != memberships_.end()) acknowledge(*membership->second.member, sequence, now);
+}
+
+bool Subscriptions::acknowledge(const std::string& name, std::uint64_t sequence, Time now) {
+  const auto named = by_name_.find(name);
+  if (named == by_name_.end()) return false;
+  for (Member& member : named->second.members) acknowledge(member, sequence, now);
+  return true;
+}
+
+void Subscriptions::acknowledge(Member& member, std::uint64_t sequence, Time now) {
   const auto last = std::ranges::find(member.unacknowledged, sequence);
   if (last == member.unacknowledged.end()) return;
+  if (member.unacknowledged.size() == member.window) delivered_to_ = 0;
   member.unacknowledged.erase(member.unacknowledged.begin(), std::next(last));
   member.heard_at = now;
 }
@@ -108,9 +119,15 @@ void Subscriptions::leave(const Session& session, Time now) {
   }
   subscription->members.erase(member);
   subscription->abandoned_at = now;
+  delivered_to_ = 0;
 }
 
-void Subscriptions::deliver(Time now) {
+// Most turns bring nothing for anybody, and must not cost a look at each member.
+bool Subscriptions::deliver(Time now) {
+  if (std::exchange(delivered_to_, log_.end()) == log_.end() &&
+      std::ranges::all_of(behind_, &Session::is_behind))
+    return false;
+  behind_.clear();
   for (auto& [name, subscription] : by_name_) {
     std::list<Member>& members = subscription.members;
     // Members take turns, until each has had one in vain. The last to be served ends up last.
@@ -119,6 +136,7 @@ void Subscriptions::deliver(Time now) {
       members.splice(members.end(), members, members.begin());
     }
   }
+  return true;
 }
 
 bool Subscriptions::skip_dropped(Cursor& cursor) const {
@@ -134,8 +152,11 @@ bool Subscriptions::deliver_frame(Subscription& subscription, Member& member, Ti
   Cursor& cursor = subscription.cursor_of(member);
   assert(member.unacknowledged.size() <= member.window && cursor.next <= log_.end());
   const std::size_t room = std::min(events_per_frame, member.window - member.unacknowledged.size());
-  if (room == 0 || session.is_behind() || session.ending || cursor.oldest() == log_.end())
+  if (room == 0 || session.ending || cursor.oldest() == log_.end()) return false;
+  if (session.is_behind()) {
+    behind_.push_back(&session);
     return false;
+  }
   if (member.unacknowledged.empty()) member.heard_at = now;
 
   const bool follows_gap = skip_dropped(cursor);
@@ -154,7 +175,9 @@ bool Subscriptions::deliver_frame(Subscription& subscription, Member& member, Ti
     ++count;
   }
   if (count == 0 && !follows_gap) return false;
+  const std::size_t start = session.output.size();
   write_events_frame(session.output, {epochs_.present, follows_gap}, count, records_);
+  if (session.text_ids != nullptr) session.translate_frame(start, schema::type_of<wire::Events>());
   if (follows_gap) metrics_.event_gaps.Increment();
   return true;
 }

@@ -37,10 +37,12 @@ class Subscriptions {
   /// The session must `leave` before it is destroyed.
   [[nodiscard]] Answer<wire::Subscribed> join(Session& session, const wire::Subscribe& request);
   void acknowledge(const Session& session, std::uint64_t sequence, Time now);
+  /// For each member that holds the event. False if there is no such subscription.
+  bool acknowledge(const std::string& name, std::uint64_t sequence, Time now);
   void leave(const Session& session, Time now);
 
-  /// Writes frames of events for all who have room.
-  void deliver(Time now);
+  /// Writes frames of events for all who have room. False if it has certainly written none.
+  bool deliver(Time now);
   /// Since when the session has owed an acknowledgement without giving any.
   [[nodiscard]] Time silent_since(const Session& session) const;
   /// The first event that a member is owed, or has not acknowledged. The log's end if there is
@@ -105,6 +107,7 @@ class Subscriptions {
 
   [[nodiscard]] std::optional<wire::Outcome> objection_to(const wire::Subscribe& request) const;
   [[nodiscard]] bool make_room();
+  void acknowledge(Member& member, std::uint64_t sequence, Time now);
   [[nodiscard]] bool skip_dropped(Cursor& cursor) const;
   [[nodiscard]] bool deliver_frame(Subscription& subscription, Member& member, Time now);
 
@@ -115,6 +118,9 @@ class Subscriptions {
   std::map<std::string, Place> reported_;
   bool has_new_members_ = false;
   std::unordered_map<const Session*, Membership> memberships_;
+  // As of the last delivery. Whatever else could bring on another sets the first to 0.
+  std::uint64_t delivered_to_ = 0;
+  std::vector<const Session*> behind_;
   std::string records_;  // Of the frame that is being written.
 };
 

@@ -20,6 +20,7 @@ void describe(const Ticket& ticket, Time now, wire::TicketInfo& info) {
   info.trace = ticket.trace();
   info.party = ticket.party();
   set_text(info.payload, ticket.payload());
+  set_text(info.traceparent, ticket.attribute(attributes::traceparent));
   info.players.resize(ticket.players().size());
   for (std::size_t position = 0; wire::PlayerInfo & described : info.players) {
     const Player player = ticket.player(position++);
@@ -102,9 +103,21 @@ wire::HeldMatch to_wire(const HeldMatch& match, const Matchmaker& names) {
 }
 
 wire::Assignment to_wire(const Assignment& assignment) {
-  return {assignment.match,         assignment.player, assignment.endpoint.address,
-          assignment.endpoint.port, assignment.token,  assignment.instance,
-          assignment.trace};
+  return {assignment.match,         assignment.player,     assignment.endpoint.address,
+          assignment.endpoint.port, assignment.token,      assignment.instance,
+          assignment.trace,         assignment.traceparent};
+}
+
+wire::ServerRequested to_wire(const InstanceRequested& request, const Matchmaker& names) {
+  const auto& [build, datacenter, mode] = request.spec;
+  wire::ServerRequested described{request.match,   mode,
+                                  build,           datacenter,
+                                  !request.ranked, static_cast<std::uint32_t>(request.teams)};
+  for (const RosterSeat& seat : request.roster)
+    described.roster.push_back({seat.player, static_cast<std::uint32_t>(seat.team), seat.rating,
+                                name_of(seat.role, names), seat.payload, seat.ticket_payload,
+                                seat.traceparent});
+  return described;
 }
 
 wire::Result to_wire(const GameResult& result) {

@@ -17,6 +17,8 @@ namespace muster::net {
 void describe(const Match& match, const Matchmaker& names, wire::Match& described);
 [[nodiscard]] wire::Party to_wire(const Party& party, const Matchmaker& names);
 [[nodiscard]] wire::HeldMatch to_wire(const HeldMatch& match, const Matchmaker& names);
+[[nodiscard]] wire::ServerRequested to_wire(const InstanceRequested& request,
+                                            const Matchmaker& names);
 [[nodiscard]] wire::Assignment to_wire(const Assignment& assignment);
 [[nodiscard]] wire::Result to_wire(const GameResult& result);
 [[nodiscard]] wire::Explanation to_wire(const Explanation& explanation);

@@ -28,7 +28,7 @@ class Watches::List {
 
   /// Brings a follower from `version` up to date, and returns its new one.
   [[nodiscard]] virtual std::uint64_t write_delta(std::uint64_t version, std::uint32_t watch,
-                                                  std::string& out) = 0;
+                                                  Session& session) = 0;
 
   bool is_stale = true;
 };
@@ -40,10 +40,10 @@ class Watches::ListOf final : public List {
 
   explicit ListOf(Read read) : read_{std::move(read)} {}
 
-  std::uint64_t write_delta(std::uint64_t version, std::uint32_t watch, std::string& out) override {
+  std::uint64_t write_delta(std::uint64_t version, std::uint32_t watch, Session& session) override {
     if (std::exchange(is_stale, false)) items_.assign(read_());
     if (version != items_.version())
-      wire::append_frame(out, wire::delta_type, watch, items_.delta_since(version));
+      session.send(wire::delta_type, watch, items_.delta_since(version));
     return items_.version();
   }
 
@@ -106,7 +106,7 @@ void Watches::deliver() {
   for (auto& [session, watches] : by_session_) {
     for (auto& [id, watch] : watches) {
       if (session->is_behind() || session->ending) break;
-      watch.version = watch.list->write_delta(watch.version, id, session->output);
+      watch.version = watch.list->write_delta(watch.version, id, *session);
     }
   }
 }

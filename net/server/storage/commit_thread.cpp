@@ -76,7 +76,7 @@ void CommitThread::run() {
 bool CommitThread::follow(LogReader& reader) {
   durable_->rewind();
   for (catch_up(reader); !is_stopping_; catch_up(reader)) {
-    const std::optional<std::string> owner = durable_->claim();
+    const std::optional<NodeAddress> owner = durable_->claim();
     if (!owner) {
       catch_up(reader);
       if (is_stopping_) return false;
@@ -87,10 +87,11 @@ bool CommitThread::follow(LogReader& reader) {
       return false;
     }
     wire::Outcome elsewhere = failure(
-        Code::not_owner, "the shard's owner is " + (owner->empty() ? "another node" : *owner),
+        Code::not_owner,
+        "the shard's owner is " + (owner->protocol.empty() ? "another node" : owner->protocol),
         between_looks);
-    elsewhere.address = *owner;
-    be_absent(std::move(elsewhere));
+    elsewhere.address = owner->protocol;
+    be_absent(std::move(elsewhere), owner->api);
     pause(reader.has_gap() ? after_a_failure : between_looks);
     // If the log was cut ahead of it, its snapshot has come by now.
     if (reader.has_gap()) catch_up(reader);
@@ -224,14 +225,14 @@ void CommitThread::note_failure(std::string_view reason) {
                     std::chrono::seconds{1}));
 }
 
-void CommitThread::be_absent(wire::Outcome cause) {
+void CommitThread::be_absent(wire::Outcome cause, const std::string& owners_api) {
   if (absence_ && absence_->message == cause.message) return;
   const bool is_failure = cause.code == Code::unavailable;
   log_.write(is_failure ? Log::Level::error : Log::Level::info,
              is_failure ? "storage_failed" : "standing_by",
              {{"storage", durable_->name()}, {"reason", cause.message}});
   absence_ = cause;
-  hooks_.on_absent(std::move(cause));
+  hooks_.on_absent(std::move(cause), owners_api);
 }
 
 void CommitThread::pause(Duration time) {

@@ -29,7 +29,7 @@ class CommitThread {
     std::function<void(std::shared_ptr<StateJournal>)> on_owner;
     std::function<void()> on_committed;
     /// Any state that the server has is void. This is what to tell clients.
-    std::function<void(wire::Outcome)> on_absent;
+    std::function<void(wire::Outcome, std::string owners_api)> on_absent;
     std::function<void(std::exception_ptr)> on_unreadable;
   };
 
@@ -63,7 +63,7 @@ class CommitThread {
   void while_locked(const std::function<void()>& write);
   [[nodiscard]] bool turn_to_another_copy();
   void note_failure(std::string_view reason);
-  void be_absent(wire::Outcome cause);
+  void be_absent(wire::Outcome cause, const std::string& owners_api = {});
   void pause(Duration time);
 
   const std::unique_ptr<DurableLog> durable_;

@@ -22,6 +22,12 @@ class StoreLocked : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Where others reach a node. Either is empty if it is not known.
+struct NodeAddress {
+  std::string protocol{};  ///< HOST:PORT.
+  std::string api{};       ///< A URL without a path.
+};
+
 /// Where the parts of batches are kept, in order. Every call may block, and throws
 /// `std::runtime_error` if it fails; `store::Unreadable` means that this copy is of no use. One
 /// thread at a time.
@@ -51,8 +57,8 @@ class DurableLog {
   /// After a bad read: has another replica serve, if there is one. It does not throw.
   [[nodiscard]] virtual bool turn_to_another_copy() { return false; }
 
-  /// Becomes the only writer, or else returns the address of the one who is, empty if unknown.
-  [[nodiscard]] virtual std::optional<std::string> claim() = 0;
+  /// Becomes the only writer, or else returns the address of the one who is.
+  [[nodiscard]] virtual std::optional<NodeAddress> claim() = 0;
   /// A writer calls it at least every second.
   virtual void renew_claim() = 0;
   virtual void give_up_claim() = 0;
@@ -72,6 +78,6 @@ class DurableLog {
 /// It connects when it is first used. Others are told `address` while it is the writer. Throws
 /// `std::invalid_argument` for settings that cannot work.
 [[nodiscard]] std::unique_ptr<DurableLog> open_nats_log(const StorageSettings& settings,
-                                                        const std::string& address);
+                                                        const NodeAddress& address);
 
 }  // namespace muster::net

@@ -17,9 +17,10 @@ Duration between_renewals(Duration lifetime) {
 
 }  // namespace
 
-Lease::Lease(JetStream& nats, const std::string& address, Duration lifetime)
+Lease::Lease(JetStream& nats, const NodeAddress& address, Duration lifetime)
     : nats_{nats},
-      holder_{std::to_string(random_value<std::uint64_t>()) + " " + address},
+      holder_{std::to_string(random_value<std::uint64_t>()) + "," + address.api + " " +
+              address.protocol},
       lifetime_{lifetime} {}
 
 void Lease::reconnect() {
@@ -29,7 +30,7 @@ void Lease::reconnect() {
   if (rival_heard_at_) note_rival();
 }
 
-std::optional<std::string> Lease::take() {
+std::optional<NodeAddress> Lease::take() {
   const bool is_rival_alive =
       rival_heard_at_ && steady_now() < *rival_heard_at_ + lifetime_ - between_renewals(lifetime_);
   const Entry entry = read();
@@ -73,7 +74,11 @@ Lease::Entry Lease::read() try {
   revision_ = entry->revision;
   if (entry->value == holder_) return Entry::absent_or_ours;
   if (entry->value == nobody) return Entry::given_up;
-  rivals_address_ = entry->value.substr(entry->value.find(' ') + 1);
+  const std::string& value = entry->value;
+  const std::size_t space = value.find(' ');
+  const std::size_t comma = value.find(',');
+  rivals_address_ = {value.substr(space + 1),
+                     comma < space ? value.substr(comma + 1, space - comma - 1) : ""};
   return Entry::anothers;
 } catch (const std::runtime_error& /*the bucket fails*/) {
   is_open_ = false;

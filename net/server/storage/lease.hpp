@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "server/storage/durable_log.hpp"
 #include "server/storage/jetstream.hpp"
 
 namespace muster::net {
@@ -14,13 +15,13 @@ namespace muster::net {
 class Lease {
  public:
   /// `lifetime` is for the bucket, if this has to make it.
-  Lease(JetStream& nats, const std::string& address, Duration lifetime);
+  Lease(JetStream& nats, const NodeAddress& address, Duration lifetime);
 
   /// Call it for each new connection. Only the first time, it throws if the bucket fails.
   void reconnect();
 
-  /// Takes it, or else returns its holder's address, which is empty if that is not known.
-  [[nodiscard]] std::optional<std::string> take();
+  /// Takes it, or else returns its holder's address.
+  [[nodiscard]] std::optional<NodeAddress> take();
   void renew();
   void give_up();
 
@@ -35,7 +36,7 @@ class Lease {
   bool write(const std::string& value);
 
   JetStream& nats_;
-  const std::string holder_;  // This process, and then its address.
+  const std::string holder_;  // "PROCESS,API ADDRESS". Earlier releases know only the space.
   Duration lifetime_;
   bool has_ever_opened_ = false;
   bool is_open_ = false;
@@ -43,7 +44,7 @@ class Lease {
   bool is_held_ = false;
   Time renew_at_{};
   std::optional<Time> rival_heard_at_;  // Empty until one is heard, and from taking the lease on.
-  std::string rivals_address_;
+  NodeAddress rivals_address_;
 };
 
 }  // namespace muster::net

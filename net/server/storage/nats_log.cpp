@@ -10,7 +10,7 @@ namespace {
 
 class NatsLog final : public DurableLog {
  public:
-  NatsLog(const StorageSettings& settings, const std::string& address)
+  NatsLog(const StorageSettings& settings, const NodeAddress& address)
       : stream_{"MUSTER_" + settings.shard},
         nats_{settings, {stream_, "muster.log." + settings.shard, "muster_leases", settings.shard}},
         lease_{nats_, address, settings.lease_time} {}
@@ -49,7 +49,7 @@ class NatsLog final : public DurableLog {
     return replicas_ > 1;
   }
 
-  [[nodiscard]] std::optional<std::string> claim() override { return lease_.take(); }
+  [[nodiscard]] std::optional<NodeAddress> claim() override { return lease_.take(); }
   void renew_claim() override {
     lease_.renew();
     trim(32);
@@ -102,7 +102,7 @@ class NatsLog final : public DurableLog {
 }  // namespace
 
 std::unique_ptr<DurableLog> open_nats_log(const StorageSettings& settings,
-                                          const std::string& address) {
+                                          const NodeAddress& address) {
   const auto is_plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_';
   };

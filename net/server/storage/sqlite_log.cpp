@@ -83,7 +83,7 @@ class SqliteLog final : public DurableLog {
   }
 
   // The lock on the folder is the claim.
-  [[nodiscard]] std::optional<std::string> claim() override { return std::nullopt; }
+  [[nodiscard]] std::optional<NodeAddress> claim() override { return std::nullopt; }
   void renew_claim() override { watch_the_wal(); }
   void give_up_claim() override {}
 

@@ -77,6 +77,12 @@ void StateJournal::apply(const store::Reader::Record& record) {
       return state.subscriptions.restore(name, read.read<std::optional<Subscriptions::Place>>(),
                                          state.now);
     }
+    case Stored::text_id: {
+      const auto number = read.read<PlayerId>();
+      PlayerIds::Entry entry;
+      read(entry.id, entry.is_displaced);
+      return state.player_ids.restore(number, std::move(entry));
+    }
     case Stored::profile: {
       const auto player = read.read<PlayerId>();
       const auto profile = read.read<std::optional<Profile>>();
@@ -137,6 +143,7 @@ bool StateJournal::has_news() const {
 
 std::string StateJournal::seal() {
   assert(hub_journal_.is_settled() && state.recorder == this);
+  for (const PlayerId player : state.profiles.changed) repeat_id(player);
   {
     store::Writer write{open_};
     write.record(Stored::clock, state.now);
@@ -167,6 +174,7 @@ ForkedResult StateJournal::begin_snapshot() {
 std::size_t StateJournal::guess_snapshot_bytes() {
   const LobbyCounts lobby = state.hub.lobby().counts();
   return 32 * (state.keys.size() + lobby.cooldowns) + 256 * state.profiles.size() +
+         64 * state.player_ids.size() +
          96 * (state.matchmaker().counts().players + state.hub.parties().size()) +
          256 * lobby.players + state.events.bytes();
 }
@@ -191,8 +199,12 @@ void StateJournal::write_the_servers_own(store::Writer write) const {
   state.keys.for_each(KeyMemory::Age::older, write_one);
   write.record(Stored::keys_turned, state.keys.turns_at());
   state.keys.for_each(KeyMemory::Age::newer, write_one);
-  write_events(write, state.subscriptions.oldest_owed());
+  // The JSON API reads ended tickets from their events.
+  write_events(write, state.settings.api.empty() ? state.subscriptions.oldest_owed() : 0);
   state.subscriptions.report_all(writer_of_places(write));
+  state.player_ids.for_each([&](PlayerId number, const PlayerIds::Entry& entry) {
+    write.record(Stored::text_id, number, entry.id, entry.is_displaced);
+  });
   state.profiles.for_each([&](PlayerId player, const Profile& profile) {
     write.record(Stored::profile, player, true, profile);
   });
@@ -215,6 +227,22 @@ void StateJournal::write_events(store::Writer& write, std::uint64_t from) const 
 void StateJournal::note_key(const wire::Key& key, const wire::Outcome& outcome) {
   store::Writer write{open_};
   write_key(write, key, outcome);
+}
+
+void StateJournal::note_id(PlayerId number, const PlayerIds::Entry& entry) {
+  store::Writer{open_}.record(Stored::text_id, number, entry.id, entry.is_displaced);
+}
+
+void StateJournal::note_match(const Match& match) {
+  for (const Ticket& ticket : match.tickets) {
+    for (const PlayerId player : ticket.players()) repeat_id(player);
+  }
+}
+
+// Only a folder has tables.
+void StateJournal::repeat_id(PlayerId player) {
+  const PlayerIds::Entry* const entry = state.player_ids.find(player);
+  if (entry != nullptr && !state.settings.storage.folder.empty()) note_id(player, *entry);
 }
 
 void StateJournal::note_keys_turned() {

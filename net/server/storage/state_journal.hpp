@@ -40,6 +40,8 @@ class StateJournal final : public Recorder {
   void note_key(const wire::Key& key, const wire::Outcome& outcome) override;
   void note_keys_turned() override;
   void note_rules(const Rules& rules) override;
+  void note_id(PlayerId number, const PlayerIds::Entry& entry) override;
+  void note_match(const Match& match) override;
 
   State state;
 
@@ -47,6 +49,7 @@ class StateJournal final : public Recorder {
   void apply(const store::Reader::Record& record);
   void apply_rules(store::Reader& read);
   [[nodiscard]] std::size_t guess_snapshot_bytes();
+  void repeat_id(PlayerId player);
   void write_takeover(std::string& batch) const;
   void write_the_servers_own(store::Writer write) const;
   void write_events(store::Writer& write, std::uint64_t from) const;

@@ -5,8 +5,11 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
+
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "server/schema/json_writer.hpp"
 
 namespace muster::net {
 namespace {
@@ -22,6 +25,10 @@ void close_list(std::string& json) {
   if (json.back() == ',') json.pop_back();
   json += ']';
 }
+
+/// The column would turn a text such as 007 into the number 7, so that one goes in as a blob.
+constexpr std::string_view player_column =
+    "iif(typeof(?1) = 'text' AND ?1 = CAST(?1 AS NUMERIC), CAST(?1 AS BLOB), ?1)";
 
 std::string places_of(const wire::Result& result) {
   std::string json = "[";
@@ -50,8 +57,10 @@ void Tables::create(sqlite::Database& database) {
 
 Tables::Tables(sqlite::Database& database, Duration history_time)
     : history_time_{history_time},
-      erase_profile_{database.prepare("DELETE FROM profiles WHERE player = ?")},
-      add_standing_{database.prepare("INSERT INTO profiles VALUES (?, ?, ?, ?, ?)")},
+      erase_profile_{
+          database.prepare(fmt::format("DELETE FROM profiles WHERE player = {}", player_column))},
+      add_standing_{database.prepare(
+          fmt::format("INSERT INTO profiles VALUES ({}, ?, ?, ?, ?)", player_column))},
       add_match_{database.prepare(
           "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)")},
       end_match_{
@@ -64,7 +73,9 @@ Tables::Tables(sqlite::Database& database, Duration history_time)
 
 void Tables::update(std::string_view batch) {
   store::Reader records{batch};
+  text_ids_.clear();
   while (const auto record = records.next_record()) {
+    if (record->kind == number_of(Stored::text_id)) note_id(store::Reader{record->body});
     if (record->kind == number_of(Stored::profile)) update_profile(store::Reader{record->body});
     if (record->kind == number_of(Stored::event) && history_time_ > Duration{})
       update_history(store::Reader{record->body});
@@ -79,12 +90,23 @@ void Tables::update(std::string_view batch) {
   oldest_match_.with();  // Resets it, or it would keep its read open.
 }
 
+void Tables::note_id(store::Reader read) {
+  const auto number = read.read<PlayerId>();
+  if (const auto id = read.read<std::string_view>(); !id.empty()) text_ids_[number] = id;
+}
+
 void Tables::update_profile(store::Reader read) {
-  const auto player = read.read<PlayerId>();
+  const auto number = read.read<PlayerId>();
   const Profile profile = read.read<std::optional<Profile>>().value_or(Profile{});
-  erase_profile_.with(player).step();
-  for (const auto& [mode, standing] : profile.modes)
-    add_standing_.with(player, mode, standing.rating, standing.games, standing.streak).step();
+  const auto write = [&](const auto& player) {
+    erase_profile_.with(player).step();
+    for (const auto& [mode, standing] : profile.modes)
+      add_standing_.with(player, mode, standing.rating, standing.games, standing.streak).step();
+  };
+  const auto text = text_ids_.find(number);
+  if (text == text_ids_.end()) return write(number);
+  erase_profile_.with(number).step();  // They may have played under the hash of their id.
+  write(text->second);
 }
 
 void Tables::update_history(store::Reader read) {
@@ -117,8 +139,14 @@ void Tables::add(const wire::Match& match, double time) {
   for (const wire::Team& team : match.teams) {
     teams_ += '[';
     for (const wire::TicketInfo& ticket : team.tickets) {
-      for (const wire::PlayerInfo& player : ticket.players)
-        append_number(static_cast<std::int64_t>(player.id), teams_);
+      for (const wire::PlayerInfo& player : ticket.players) {
+        if (const auto text = text_ids_.find(player.id); text != text_ids_.end()) {
+          schema::append_json_text(text->second, teams_);
+          teams_ += ',';
+        } else {
+          append_number(static_cast<std::int64_t>(player.id), teams_);
+        }
+      }
     }
     for (std::size_t bot = 0; bot < team.bots.size(); ++bot) teams_ += "null,";
     close_list(teams_);

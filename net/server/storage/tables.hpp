@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include <absl/container/flat_hash_map.h>
+
 #include "muster/wire/events.hpp"
 #include "server/storage/records.hpp"
 #include "server/storage/sqlite.hpp"
@@ -20,6 +22,7 @@ class Tables {
   void update(std::string_view batch);
 
  private:
+  void note_id(store::Reader read);
   void update_profile(store::Reader read);
   void update_history(store::Reader read);
   void add(const wire::Match& match, double time);
@@ -33,6 +36,7 @@ class Tables {
   sqlite::Statement prune_;
   std::size_t added_since_pruning_ = 0;
   Time prune_at_{};
+  absl::flat_hash_map<PlayerId, std::string_view> text_ids_;  // Those in the present batch.
   std::string teams_;
   std::string ratings_;
 };

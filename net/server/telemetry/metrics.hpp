@@ -54,9 +54,12 @@ class Metrics {
   Counter& event_gaps;
   Gauge& event_bytes;
   Gauge& remembered_keys;
+  Gauge& text_ids;
   prometheus::Histogram& tick_seconds;
   Gauge& connections;
   const By<Cut> connections_cut;
+  Gauge& api_connections;
+  const By<std::size_t> api_responses;  ///< By the first digit of their status, less 2.
 
   Gauge& is_owner;
   prometheus::Histogram& commit_seconds;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/numbers.hpp"
+#include "input/cpu_quota.hpp"
 
 namespace muster::cli {
 
@@ -43,7 +44,10 @@ void add_plugin(CLI::App& command, std::vector<std::string>& paths) {
 }
 
 void add_threads(CLI::App& command, std::size_t& threads) {
-  add_count(command, "--threads", threads, 256, "Threads for a tick (default: one per core)");
+  static const std::optional<std::size_t> quota = cpu_quota();  // oneTBB counts only the cores.
+  if (quota) threads = std::min<std::size_t>(*quota, 256);
+  add_count(command, "--threads", threads, 256,
+            "Threads for a tick (default: one per core, within the CPU quota)");
 }
 
 }  // namespace muster::cli

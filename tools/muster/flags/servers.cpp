@@ -14,6 +14,9 @@ CLI::Validator is_given() {
 
 void add_limits(CLI::App& command, net::Limits& limits) {
   add_count(command, "--max-connections", limits.connections, 65536, "(default: 1024)");
+  add_count(command, "--max-api-connections", limits.api_connections, 65536, "(default: 4096)");
+  add_count(command, "--max-text-ids", limits.text_ids, 1e9,
+            "Players' ids that are not numbers (default: 30000000)");
   add_count(command, "--max-tickets", limits.tickets, 3e7, "That wait (default: 10000000)");
   add_count(command, "--max-keys", limits.keys, 1e9, "Idempotency keys (default: 20000000)");
   add_seconds(command, "--key-seconds", limits.key_time, "To remember one (default: 300)");
@@ -40,6 +43,34 @@ void add_game_servers(CLI::App& command, ServeArguments& arguments) {
                      "The host at which others reach this machine");
   command.add_option("--advertise", spawn.advertised_controller, "HOST:PORT that they report to");
   command.footer("A game server's command follows --, as in: muster serve -- ./game --port {port}");
+}
+
+void add_allocators(CLI::App& command, ServeArguments& arguments) {
+  CLI::Option* const allocator = command
+                                     .add_option_function<std::string>(
+                                         "--allocator",
+                                         [&settings = arguments.settings](const std::string& name) {
+                                           settings.allocator = name == "agones"
+                                                                    ? net::AllocatorKind::agones
+                                                                    : net::AllocatorKind::backend;
+                                         },
+                                         "Run the lobby, and ask this for game servers")
+                                     ->check(CLI::IsMember({"backend", "agones"}))
+                                     ->excludes("--controller");
+  net::AgonesFleet& agones = arguments.agones;
+  const auto add = [&](const char* flag, auto& value, const char* help) {
+    command.add_option(flag, value, help)->needs(allocator);
+  };
+  add("--agones-url", agones.url, "Of Agones's allocator service");
+  add("--agones-namespace", agones.name_space, "Of its fleets (default: default)");
+  add("--agones-ca", agones.ca_file, "Trust this PEM file for it");
+  add("--agones-cert", agones.certificate_file, "A PEM certificate to show to it");
+  add("--agones-key", agones.key_file, "That certificate's private key");
+  add("--agones-server-name", agones.server_name, "The name in its certificate, if not the URL's");
+  add("--agones-fleets", arguments.agones_file, "A file that maps matches to its fleets");
+  add_seconds(command, "--agones-seconds", arguments.settings.agones_time,
+              "For its answer (default: 10)")
+      ->needs(allocator);
 }
 
 void add_storage(CLI::App& command, ServeArguments& arguments) {
@@ -123,6 +154,7 @@ void add_serve(CLI::App& app, std::vector<std::string> game_server) {
   add_threads(command, settings.threads);
   command.add_option("--listen", settings.listen,
                      "HOST:PORT for backends (default: 127.0.0.1:7600)");
+  command.add_option("--api", settings.api, "HOST:PORT for the JSON API")->check(is_given());
   command.add_option("--keys", arguments.keys, "A file with a scope and a key on each line");
   CLI::Option* const certificate =
       command.add_option("--tls-cert", settings.certificate_file, "A PEM certificate chain");
@@ -132,6 +164,7 @@ void add_serve(CLI::App& app, std::vector<std::string> game_server) {
   add_monitoring(command, arguments, certificate);
   add_storage(command, arguments);
   add_game_servers(command, arguments);
+  add_allocators(command, arguments);
   add_limits(command, settings.limits);
 }
 

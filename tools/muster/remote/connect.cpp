@@ -7,6 +7,7 @@
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "base/platform/random.hpp"
+#include "client/player_text.hpp"
 #include "input/input_error.hpp"
 #include "input/secrets.hpp"
 
@@ -38,6 +39,18 @@ Client connect(const Remote& remote) {
   if (!client && client.error().code == Code::invalid_request)
     throw InputError{printable(client.error().message)};
   return value_of(std::move(client));
+}
+
+std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids) {
+  const Reply<wire::Identities> reply =
+      client.call(wire::Identify{.ids = {ids.begin(), ids.end()}, .takes_hash = true});
+  // A server of an earlier release knows only the hashes.
+  if (!reply && reply.error().code != Code::unknown_request) give_up(reply.error());
+  std::vector<PlayerId> numbers;
+  for (const std::string& id : ids)
+    numbers.push_back(reply ? PlayerId{reply.value().numbers.at(numbers.size())}
+                            : net::plain_number_in(id).value_or(net::hash_of_id(id)));
+  return numbers;
 }
 
 void cancel_all(Client& client, std::span<const PlayerId> players) {

@@ -33,6 +33,8 @@ Value value_of(Reply<Value> reply) {
 }
 
 [[nodiscard]] Client connect(const Remote& remote);
+/// The numbers of up to 4,096 players, whose ids the server then knows.
+[[nodiscard]] std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids);
 /// Those of `players` that wait.
 void cancel_all(Client& client, std::span<const PlayerId> players);
 /// A name for a subscription or a pool that no other run has.

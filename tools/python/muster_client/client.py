@@ -39,6 +39,8 @@ class Client:
     With `tls` or a `ca_file`, the server's certificate and name are checked. Every wait ends with
     TimeoutError after `timeout` seconds, and can then be repeated. Replies, events and deltas are
     kept until they are collected, up to `max_buffered_bytes`, and as much again while it writes.
+
+    With `text_ids`, every player is a str, and otherwise an int.
     """
 
     def __init__(
@@ -51,7 +53,9 @@ class Client:
         shard: str = "",
         timeout: float = 30,
         max_buffered_bytes: int = MAX_BUFFERED_BYTES,
+        text_ids: bool = False,
     ) -> None:
+        self._text_ids = text_ids
         self.timeout = timeout
         self._max_buffered_bytes = max_buffered_bytes
         self._buffered_bytes = 0
@@ -60,7 +64,7 @@ class Client:
         self._last_id = 0
         self._last_error: Outcome | None = None
         context = ssl.create_default_context(cafile=ca_file) if tls or ca_file else None
-        hello = Hello(access_key=access_key, shard=shard)
+        hello = Hello(access_key=access_key, shard=shard, has_text_ids=text_ids)
         self._finder = Finder(address.split(","), hello, context)
         self._connect()
 
@@ -79,7 +83,7 @@ class Client:
     def send(self, request: Request[Reply]) -> Pending[Reply]:
         """Does not wait for the reply, so that many requests can be on their way."""
         id = self._new_id()
-        frame = Frame(request.TYPE, id, encode(request))
+        frame = Frame(request.TYPE, id, encode(request, self._text_ids))
         if frame.size() > _MAX_REQUEST_BYTES:
             raise ValueError("a request has at most 1 MiB: send smaller batches")
         self._inboxes[REPLY, id] = deque()
@@ -92,7 +96,7 @@ class Client:
         del self._inboxes[REPLY, pending.id]
         if frame.type == ERROR:
             raise decode(Outcome, frame.body).refusal()
-        reply = decode(pending.reply_type, frame.body)
+        reply = decode(pending.reply_type, frame.body, self._text_ids)
         if isinstance(reply, Outcome):
             reply.check()
         return reply
@@ -107,7 +111,7 @@ class Client:
     def enqueue_batch(self, tickets: Iterable[Ticket]) -> list[Outcome]:
         return self.call(EnqueueBatch(list(tickets))).outcomes
 
-    def cancel(self, player: int, ticket: int = 0, *, key: bytes | None = None) -> int:
+    def cancel(self, player: int | str, ticket: int = 0, *, key: bytes | None = None) -> int:
         """Gives the id of the ticket that ended, or raises Refused."""
         cancel = Cancel(player, ticket, key=new_key() if key is None else key)
         return self.cancel_batch([cancel])[0].check().id
@@ -130,7 +134,7 @@ class Client:
 
     def events(self, timeout: float | None = None) -> Events:
         """The next frame of events. If it `follows_gap`, read the `pages`."""
-        return decode(Events, self._collect(_EVENTS_INBOX, timeout).body)
+        return decode(Events, self._collect(_EVENTS_INBOX, timeout).body, self._text_ids)
 
     def ack(self, sequence: int) -> None:
         """Acknowledges that event, and all that this client received before it."""
@@ -153,7 +157,7 @@ class Client:
 
     def delta(self, watch: int, timeout: float | None = None) -> Delta:
         """The watch's next frame, for `Replica.apply`."""
-        return decode(Delta, self._collect((DELTA, watch), timeout).body)
+        return decode(Delta, self._collect((DELTA, watch), timeout).body, self._text_ids)
 
     def unwatch(self, watch: int) -> None:
         dropped = self._inboxes.pop((DELTA, watch), deque())

@@ -1,7 +1,8 @@
 """Turns dataclasses into the protocol's bytes and back, by the types of their fields.
 
 `str` and `bytes` are both `text`, `list[T]` is `T[]`, `T | None` is `T?`, a dataclass is a record,
-and a `Choice` is a `u8`. Numbers say their width with the aliases below.
+and a `Choice` is a `u8`. Numbers say their width with the aliases below. A `PlayerId` is a `u64`,
+or with `text_ids` a `text`.
 """
 
 import dataclasses
@@ -18,6 +19,12 @@ Record = TypeVar("Record")
 
 class Choice(OpenEnum):
     pass
+
+
+class HoldsRecord:
+    """It keeps another record as bytes, and so has to know how players are written there."""
+
+    text_ids = False
 
 
 class _Reader:
@@ -70,6 +77,7 @@ U16 = Annotated[int, _number("H", int)]
 U32 = Annotated[int, _COUNT]
 U64 = Annotated[int, _number("Q", int)]
 I32 = Annotated[int, _number("i", int)]
+PlayerId = Annotated[Any, "an int, or with text_ids a str"]
 Key = Annotated[bytes, _Format(_write_key, lambda reader: reader.take(16), 16)]
 
 
@@ -106,46 +114,60 @@ _PLAIN = {
 }
 
 
-def _format_of(hint: Any) -> _Format:
+def _text_id_bytes(player: object) -> bytes:
+    if player == "":
+        raise ValueError("a player's id cannot be empty")
+    return str(player).encode()
+
+
+def _format_of(hint: Any, text_ids: bool) -> _Format:
+    if hint == PlayerId:
+        return _sized(_text_id_bytes, bytes.decode) if text_ids else _number("Q", int)
     origin, arguments = get_origin(hint), get_args(hint)
     if origin is Annotated:
         annotation: _Format = arguments[1]
         return annotation
     if origin is list:
-        return _list(_format_of(arguments[0]))
+        return _list(_format_of(arguments[0], text_ids))
     if origin in (Union, UnionType):
-        return _optional(_format_of(arguments[0]))
+        return _optional(_format_of(arguments[0], text_ids))
     if hint in _PLAIN:
         return _PLAIN[hint]
     if issubclass(hint, Choice):
         return _number("B", hint)
-    return _sized(encode, lambda data: decode(hint, data))
+    return _sized(lambda record: encode(record, text_ids),
+                  lambda data: decode(hint, data, text_ids))
 
 
-_known_fields: dict[type, list[tuple[str, _Format]]] = {}
+_known_fields: dict[tuple[type, bool], list[tuple[str, _Format]]] = {}
 
 
-def _fields_of(record_type: Any) -> list[tuple[str, _Format]]:
-    if record_type not in _known_fields:
+def _fields_of(record_type: Any, text_ids: bool) -> list[tuple[str, _Format]]:
+    if (record_type, text_ids) not in _known_fields:
         hints = get_type_hints(record_type, include_extras=True)
-        _known_fields[record_type] = [
-            (field.name, _format_of(hints[field.name])) for field in dataclasses.fields(record_type)
+        _known_fields[record_type, text_ids] = [
+            (field.name, _format_of(hints[field.name], text_ids))
+            for field in dataclasses.fields(record_type)
         ]
-    return _known_fields[record_type]
+    return _known_fields[record_type, text_ids]
 
 
-def encode(record: object) -> bytes:
+def encode(record: object, text_ids: bool = False) -> bytes:
     """The record's fields without its length, and without the zeros at its end."""
-    fields = [form.write(getattr(record, name)) for name, form in _fields_of(type(record))]
+    fields = [form.write(getattr(record, name))
+              for name, form in _fields_of(type(record), text_ids)]
     while fields and not any(fields[-1]):
         fields.pop()
     return b"".join(fields)
 
 
-def decode(record_type: type[Record], data: bytes) -> Record:
+def decode(record_type: type[Record], data: bytes, text_ids: bool = False) -> Record:
     """Missing fields are zero, whatever the class's defaults, and extra ones are skipped."""
     reader = _Reader(data)
-    return record_type(**{
+    record = record_type(**{
         name: form.read(reader if reader.remaining() else _Reader(bytes(form.zero_size)))
-        for name, form in _fields_of(record_type)
+        for name, form in _fields_of(record_type, text_ids)
     })
+    if isinstance(record, HoldsRecord):
+        record.text_ids = text_ids
+    return record

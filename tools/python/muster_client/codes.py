@@ -84,6 +84,7 @@ class Code(OpenEnum):
     UNKNOWN_NAME = 6310
     UNAVAILABLE = 6311
     NOT_OWNER = 6312
+    NO_SUCH_TICKET = 6313
 
 
 # Another server may do, or this one later.

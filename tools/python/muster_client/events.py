@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from . import groups
-from .codec import U16, U32, U64, Choice, decode
+from .codec import U16, U32, U64, Choice, HoldsRecord, decode
 from .messages import EventBody, Match, Request, TicketEnded, TicketInfo
 
 _CORE_BODIES: tuple[type[EventBody], ...] = (Match, TicketEnded)
@@ -37,7 +37,7 @@ class Ack:
 
 
 @dataclass
-class Event:
+class Event(HoldsRecord):
     sequence: U64
     time_us: U64
     kind: U16
@@ -46,7 +46,9 @@ class Event:
     @cached_property
     def body(self) -> EventBody | None:
         """None for an unknown kind. Skip it, but acknowledge it, or it fills the window."""
-        return decode(_BODIES[self.kind], self.record) if self.kind in _BODIES else None
+        if self.kind not in _BODIES:
+            return None
+        return decode(_BODIES[self.kind], self.record, self.text_ids)
 
 
 @dataclass

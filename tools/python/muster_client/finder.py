@@ -70,6 +70,8 @@ class Finder:
         if frame.type == ERROR:
             return decode(Outcome, frame.body)
         welcome, latest = decode(Welcome, frame.body), self._latest
+        if self.hello.has_text_ids and not welcome.has_text_ids:
+            return Outcome(Code.UNSUPPORTED_VERSION, message="the server is too old for text ids")
         is_stored = welcome.first_epoch != 0
         is_same_store = latest and is_stored and welcome.first_epoch == latest.first_epoch
         if latest and is_same_store and welcome.epoch < latest.epoch:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import ClassVar, Generic, Self, TypeVar
 
-from .codec import I32, U16, U32, U64, Key
+from .codec import I32, U16, U32, U64, Key, PlayerId
 from .errors import Refused
 
 VERSION = 1
@@ -63,6 +63,7 @@ class Welcome:
     is_admin: bool
     runs_games: bool
     first_epoch: U64 = 0
+    has_text_ids: bool = False
 
 
 @dataclass
@@ -72,6 +73,7 @@ class Hello(Request[Welcome]):
     version: U16 = VERSION
     access_key: str = field(default="", repr=False)
     shard: str = ""
+    has_text_ids: bool = False
 
 
 @dataclass
@@ -94,20 +96,21 @@ class Wish:
     is_casual: bool = False
     ignore_window: bool = False
     no_fill: bool = False
+    traceparent: str = ""
 
 
 @dataclass
 class Player:
     """What is None comes from the player's profile."""
 
-    id: U64
+    id: PlayerId
     rating: float | None = None
     payload: bytes = b""
     roles: list[str] = field(default_factory=list)
     pings: list[Ping] = field(default_factory=list)
     attributes: list[Attribute] = field(default_factory=list)
-    blocked: list[U64] = field(default_factory=list)
-    recent: list[U64] | None = None
+    blocked: list[PlayerId] = field(default_factory=list)
+    recent: list[PlayerId] | None = None
     streak: I32 | None = None
 
 
@@ -128,7 +131,7 @@ class EnqueueBatch(Request[Outcomes]):
 
 @dataclass
 class Cancel(Keyed):
-    player: U64
+    player: PlayerId
     ticket: U64 = 0
 
 
@@ -144,7 +147,7 @@ class Update(Change):
     """Changes one player's part of a waiting ticket. What is None stays as it is."""
 
     TYPE = 8
-    player: U64
+    player: PlayerId
     ticket: U64 = 0
     roles: list[str] | None = None
     pings: list[Ping] | None = None
@@ -154,7 +157,7 @@ class Update(Change):
 
 @dataclass
 class PlayerInfo:
-    id: U64
+    id: PlayerId
     rating: float
     role: str = ""
     payload: bytes = b""
@@ -169,6 +172,7 @@ class TicketInfo:
     party: U64 = 0
     payload: bytes = b""
     mode: str = ""
+    traceparent: str = ""
 
 
 @dataclass

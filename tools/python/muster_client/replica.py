@@ -54,7 +54,8 @@ class Replica(Mapping[int, Item]):
             for id in sorted(self._items.keys() - {entry.id for entry in delta.entries}):
                 self._remove(id)
         for entry in delta.entries:
-            self._put(entry.id, entry.changes, decode(self._item_type, entry.record))
+            item = decode(self._item_type, entry.record, entry.text_ids)
+            self._put(entry.id, entry.changes, item)
 
     def _remove(self, id: int) -> None:
         if id in self._items:

@@ -132,6 +132,33 @@ struct RecordGame {
   MUSTER_FIELDS(key, match, mode, teams, result, is_casual);
 };
 
+/// The answer to a `ServerRequested`.
+struct AssignServer {
+  static constexpr std::uint16_t type = 38;
+  using Reply = Outcome;
+
+  Key key{};
+  MatchId match{};
+  std::string address{};
+  std::uint16_t port = 0;
+  bool has_none = false;
+
+  MUSTER_FIELDS(key, match, address, port, has_none);
+};
+
+struct ReportPlayer {
+  static constexpr std::uint16_t type = 39;
+  using Reply = Outcome;
+  enum class Action : std::uint8_t { joined, left, eliminated };
+
+  Key key{};
+  MatchId match{};
+  PlayerId player{};
+  Action action{};
+
+  MUSTER_FIELDS(key, match, player, action);
+};
+
 /// Types from this one on need an administrator's key.
 inline constexpr std::uint16_t first_admin_type = 64;
 

@@ -32,8 +32,11 @@ struct RosterSeat {
   bool is_played_by_bot = false;
   std::string payload{};
   std::string ticket_payload{};
+  std::string text_id{};  ///< Empty if their id is the number.
+  std::string traceparent{};
 
-  MUSTER_FIELDS(player, team, rating, trace, role, is_played_by_bot, payload, ticket_payload);
+  MUSTER_FIELDS(player, team, rating, trace, role, is_played_by_bot, payload, ticket_payload,
+                text_id, traceparent);
 };
 
 struct RegisterPlayers {

@@ -44,8 +44,9 @@ struct Welcome {
   bool is_admin = false;
   bool runs_games = false;
   std::uint64_t first_epoch = 0;  ///< Of its store, or 0 if it keeps nothing.
+  bool has_text_ids = false;
 
-  MUSTER_FIELDS(version, epoch, is_admin, runs_games, first_epoch);
+  MUSTER_FIELDS(version, epoch, is_admin, runs_games, first_epoch, has_text_ids);
 };
 
 struct Hello {
@@ -55,8 +56,10 @@ struct Hello {
   std::uint16_t version = 0;
   std::string access_key{};
   std::string shard{};
+  bool has_text_ids =
+      false;  ///< Players are then `text` on the wire, which these records cannot read.
 
-  MUSTER_FIELDS(version, access_key, shard);
+  MUSTER_FIELDS(version, access_key, shard, has_text_ids);
 };
 
 struct Attribute {
@@ -95,9 +98,10 @@ struct Wish {
   bool is_casual = false;
   bool ignore_window = false;
   bool no_fill = false;
+  std::string traceparent{};
 
   bool operator==(const Wish&) const = default;
-  MUSTER_FIELDS(mode, attributes, payload, is_casual, ignore_window, no_fill);
+  MUSTER_FIELDS(mode, attributes, payload, is_casual, ignore_window, no_fill, traceparent);
 };
 
 struct Ticket {

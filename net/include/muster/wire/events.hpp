@@ -79,8 +79,9 @@ struct Assignment {
   std::string token{};
   InstanceId instance{};
   TraceId trace{};
+  std::string traceparent{};
 
-  MUSTER_FIELDS(match, player, address, port, token, instance, trace);
+  MUSTER_FIELDS(match, player, address, port, token, instance, trace, traceparent);
 };
 
 struct Released {
@@ -165,12 +166,37 @@ struct Invitation {
   MUSTER_FIELDS(party, player, state);
 };
 
+struct RosterEntry {
+  std::optional<PlayerId> player{};  ///< Absent for a bot.
+  std::uint32_t team = 0;
+  double rating = 0;
+  std::string role{};
+  std::string payload{};
+  std::string ticket_payload{};
+  std::string traceparent{};
+
+  MUSTER_FIELDS(player, team, rating, role, payload, ticket_payload, traceparent);
+};
+
+struct ServerRequested {
+  MatchId match{};
+  std::string mode{};
+  std::string build{};
+  std::string datacenter{};
+  bool is_casual = false;
+  std::uint32_t teams = 0;
+  std::vector<RosterEntry> roster{};
+
+  MUSTER_FIELDS(match, mode, build, datacenter, is_casual, teams, roster);
+};
+
 struct Event {
   /// Its index is the event's kind, and `std::monostate` one that this release does not know. Later
   /// releases add to it, so give a visitor a default case.
-  using Body = std::variant<std::monostate, Match, TicketEnded, Backfill, OfferEnded, ReadyCheck,
-                            Assignment, Released, MatchAborted, TicketReturned, Penalised,
-                            BotReplaced, GameEnded, RatingsChanged, Party, MemberLeft, Invitation>;
+  using Body =
+      std::variant<std::monostate, Match, TicketEnded, Backfill, OfferEnded, ReadyCheck, Assignment,
+                   Released, MatchAborted, TicketReturned, Penalised, BotReplaced, GameEnded,
+                   RatingsChanged, Party, MemberLeft, Invitation, ServerRequested>;
 
   std::uint64_t sequence = 0;
   std::uint64_t time_us = 0;

@@ -141,4 +141,24 @@ struct GetProfile {
   MUSTER_FIELDS(player);
 };
 
+struct Identities {
+  std::vector<std::uint64_t> numbers{};  ///< For the request's `ids`.
+  std::vector<std::string> ids{};        ///< For its `numbers`.
+
+  MUSTER_FIELDS(numbers, ids);
+};
+
+/// Translates players' text ids to the numbers that stand for them, and back.
+struct Identify {
+  static constexpr std::uint16_t type = 21;
+  using Reply = Identities;
+
+  std::vector<std::string> ids{};
+  std::vector<std::uint64_t> numbers{};
+  /// An id whose hash is in use as a number becomes that player, as it does in the commands.
+  bool takes_hash = false;
+
+  MUSTER_FIELDS(ids, numbers, takes_hash);
+};
+
 }  // namespace muster::wire

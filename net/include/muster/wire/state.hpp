@@ -29,8 +29,9 @@ struct TicketInfo {
   PartyId party{};
   std::string payload{};
   std::string mode{};
+  std::string traceparent{};
 
-  MUSTER_FIELDS(id, players, waited_ms, trace, party, payload, mode);
+  MUSTER_FIELDS(id, players, waited_ms, trace, party, payload, mode, traceparent);
 };
 
 struct ModeCount {

@@ -1,10 +1,12 @@
 #include "server/observe/dashboard/dashboard.hpp"
 
 #include <nlohmann/json.hpp>
+#include <utf8.h>
 
 #include "client/player_text.hpp"
 #include "server/observe/dashboard/overview.hpp"
 #include "server/observe/pages/page.hpp"
+#include "server/schema/id_translation.hpp"
 #include "server/service/requests.hpp"
 
 namespace muster::pages {
@@ -17,19 +19,17 @@ namespace {
 constexpr std::chrono::milliseconds life_of_an_overview{250};
 constexpr const char* json_type = "application/json";
 
-std::optional<PageReply> refusal_of(const PageRequest& request, const AccessKeys& keys) {
-  if (keys.guards_backends()) {
-    if (keys.scope_of_backend(request.key)) return std::nullopt;
-    return PageReply{401, "give a backend or admin key as the password\n"};
-  }
-  if (request.is_local) return std::nullopt;
-  return PageReply{403, "off loopback the dashboard needs a key, and the server has none\n"};
-}
-
-PageReply explain_player(State& state, const std::string& name) {
-  if (name.empty()) return {400, "name a player\n"};
+HttpResponse explain_player(State& state, const NamedTexts& query) {
+  const auto given = std::ranges::find(query, "player", &NamedTexts::value_type::first);
+  if (given == query.end()) return {400, "name a player\n"};
   if (state.absence) return {503, state.absence->message + "\n"};
-  const PlayerId player = player_named(name).id;
+  const std::string name = utf8::replace_invalid(given->second);
+  PlayerId player{};
+  try {
+    player = PlayerIds::Translator{state.player_ids, PlayerIds::Use::look_up}(name);
+  } catch (const schema::BadInput& fault) {
+    return {400, fault.cause.message + "\n"};
+  }
   const Answer<wire::Explanation> why = answer(state, wire::Explain{player});
   std::vector lines = why ? in_words(why.value())
                           : std::vector{in_words(answer(state, wire::Locate{player}).value())};
@@ -39,12 +39,14 @@ PageReply explain_player(State& state, const std::string& name) {
 
 }  // namespace
 
-PageReply Dashboard::answer(State& state, const PageRequest& request, Time now) {
-  if (std::optional<PageReply> refusal = refusal_of(request, state.settings.keys))
-    return std::move(*refusal);
+bool Dashboard::has(std::string_view path) {
+  return path == "/" || path == "/dashboard/overview" || path == "/dashboard/explain";
+}
+
+HttpResponse Dashboard::answer(State& state, const HttpRequest& request, Time now) {
   if (request.path == "/")
     return {200, pages::assemble(pages::dashboard_js, {}), "text/html; charset=utf-8"};
-  if (request.path == "/dashboard/explain") return explain_player(state, request.player);
+  if (request.path == "/dashboard/explain") return explain_player(state, request.query);
   if (now >= overview_expires_) {
     overview_ = overview_of(state, activity, now);
     overview_expires_ = now + life_of_an_overview;

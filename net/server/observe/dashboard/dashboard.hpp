@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "server/http/message.hpp"
 #include "server/observe/dashboard/recent_activity.hpp"
-#include "server/observe/http_server.hpp"
 #include "server/service/state.hpp"
 
 namespace muster::net {
@@ -14,8 +14,9 @@ class Dashboard {
  public:
   explicit Dashboard(Time now) : activity{now} {}
 
+  [[nodiscard]] static bool has(std::string_view path);
   /// `now` is on the clock of `activity`.
-  [[nodiscard]] PageReply answer(State& state, const PageRequest& request, Time now);
+  [[nodiscard]] HttpResponse answer(State& state, const HttpRequest& request, Time now);
 
   RecentActivity activity;
 

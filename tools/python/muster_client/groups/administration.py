@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..codec import U32, U64, Choice
+from ..codec import U32, Choice, PlayerId
 from ..messages import Change
 from .questions import Profile
 
@@ -31,7 +31,7 @@ class SetAvailability(Change):
 @dataclass
 class SetCooldown(Change):
     TYPE = 66
-    player: U64
+    player: PlayerId
     cooldown_ms: U32
 
 
@@ -44,5 +44,5 @@ class SetPenalties(Change):
 @dataclass
 class SetProfile(Change):
     TYPE = 68
-    player: U64
+    player: PlayerId
     profile: Profile | None

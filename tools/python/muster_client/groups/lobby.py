@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..codec import U16, U32, U64, Choice
+from ..codec import U16, U32, U64, Choice, PlayerId
 from ..messages import Change, EventBody
 
 
@@ -16,7 +16,7 @@ class AnswerAction(Choice):
 class Answer(Change):
     TYPE = 33
     action: AnswerAction
-    player: U64
+    player: PlayerId
     match: U64 = 0
 
 
@@ -29,7 +29,7 @@ class ResultKind(Choice):
 
 @dataclass
 class Figure:
-    player: U64
+    player: PlayerId
     name: str
     value: float
 
@@ -62,14 +62,14 @@ class EndGame(Change):
 @dataclass
 class Penalise(Change):
     TYPE = 35
-    player: U64
+    player: PlayerId
 
 
 @dataclass
 class ReadyCheck(EventBody):
     KIND = 5
     match: U64
-    players: list[U64]
+    players: list[PlayerId]
     answer_ms: U32
 
 
@@ -77,19 +77,20 @@ class ReadyCheck(EventBody):
 class Assignment(EventBody):
     KIND = 6
     match: U64
-    player: U64
+    player: PlayerId
     address: str
     port: U16
     token: str = field(repr=False)
     instance: U64
     trace: U64
+    traceparent: str = ""
 
 
 @dataclass
 class Released(EventBody):
     KIND = 7
     match: U64
-    player: U64
+    player: PlayerId
     has_played: bool
 
 
@@ -105,7 +106,7 @@ class TicketReturned(EventBody):
     KIND = 9
     ticket: U64
     requeued: U64
-    players: list[U64]
+    players: list[PlayerId]
 
 
 class Offence(Choice):
@@ -120,7 +121,7 @@ class Offence(Choice):
 @dataclass
 class Penalised(EventBody):
     KIND = 10
-    player: U64
+    player: PlayerId
     offence: Offence
     cooldown_ms: U32
 
@@ -129,7 +130,7 @@ class Penalised(EventBody):
 class BotReplaced(EventBody):
     KIND = 11
     match: U64
-    player: U64
+    player: PlayerId
     is_played_by_bot: bool
 
 
@@ -144,7 +145,7 @@ class GameEnded(EventBody):
 
 @dataclass
 class RatingUpdate:
-    player: U64
+    player: PlayerId
     before: float
     after: float
 
@@ -168,7 +169,7 @@ class Presence(Choice):
 
 @dataclass
 class Seat:
-    player: U64
+    player: PlayerId
     team: U32
     role: str
     presence: Presence

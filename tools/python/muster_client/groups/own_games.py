@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..codec import U16, U32, U64
+from ..codec import U16, U32, U64, PlayerId
 from ..messages import Change, EventBody, Match, Ticket
 from .lobby import Result
 
@@ -40,7 +40,7 @@ class OfferEnded(EventBody):
 
 @dataclass
 class RatedPlayer:
-    id: U64
+    id: PlayerId
     rating: float
     has_left: bool = False
     role: str = ""

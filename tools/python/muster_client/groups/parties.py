@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..codec import U64, Choice
+from ..codec import U64, Choice, PlayerId
 from ..messages import Change, EventBody, Player, Wish
 
 
@@ -32,13 +32,13 @@ class PartyRequest(Change):
     action: PartyAction
     player: Player
     party: U64 = 0
-    other: U64 = 0
+    other: PlayerId = 0
     wish: Wish = field(default_factory=Wish)
 
 
 @dataclass
 class Member:
-    player: U64
+    player: PlayerId
     is_leader: bool = False
     is_ready: bool = False
     is_in_match: bool = False
@@ -56,7 +56,7 @@ class Party(EventBody):
 
     KIND = 14
     id: U64
-    leader: U64
+    leader: PlayerId
     members: list[Member]
     stage: Stage
     mode: str
@@ -76,7 +76,7 @@ class LeaveReason(Choice):
 class MemberLeft(EventBody):
     KIND = 15
     party: U64
-    player: U64
+    player: PlayerId
     reason: LeaveReason
     was_queued: bool
 
@@ -92,5 +92,5 @@ class InvitationState(Choice):
 class Invitation(EventBody):
     KIND = 16
     party: U64
-    player: U64
+    player: PlayerId
     state: InvitationState

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ..codec import I32, U32, U64, Choice
+from ..codec import I32, U32, U64, Choice, PlayerId
 from ..messages import Request
 from .lobby import Assignment
 
@@ -66,7 +66,7 @@ class Explanation:
 class Explain(Request[Explanation]):
     TYPE = 17
     REPLY = Explanation
-    player: U64
+    player: PlayerId
 
 
 @dataclass
@@ -110,7 +110,7 @@ class Location:
 class Locate(Request[Location]):
     TYPE = 19
     REPLY = Location
-    player: U64
+    player: PlayerId
 
 
 @dataclass
@@ -126,11 +126,26 @@ class Standing:
 @dataclass
 class Profile:
     standings: list[Standing] = field(default_factory=list)
-    recent_opponents: list[U64] = field(default_factory=list)
+    recent_opponents: list[PlayerId] = field(default_factory=list)
 
 
 @dataclass
 class GetProfile(Request[Profile]):
     TYPE = 20
     REPLY = Profile
-    player: U64
+    player: PlayerId
+
+
+@dataclass
+class Identities:
+    numbers: list[U64]
+    ids: list[str]
+
+
+@dataclass
+class Identify(Request[Identities]):
+    TYPE = 21
+    REPLY = Identities
+    ids: list[str] = field(default_factory=list)
+    numbers: list[U64] = field(default_factory=list)
+    takes_hash: bool = False

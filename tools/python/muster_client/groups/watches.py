@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..codec import U32, U64, Choice
+from ..codec import U32, U64, Choice, HoldsRecord
 from ..messages import Request
 
 
@@ -35,7 +35,7 @@ class Unwatch(Request[Done]):
 
 
 @dataclass
-class Entry:
+class Entry(HoldsRecord):
     id: U64
     changes: U32
     record: bytes

@@ -1,0 +1,116 @@
+#include "server/api/ticket_states.hpp"
+
+#include <algorithm>
+
+#include "base/numbers.hpp"
+#include "server/service/to_wire.hpp"
+
+namespace muster::net::api {
+namespace {
+
+const wire::Match* match_in(const wire::Event& event) {
+  const auto* const backfill = std::get_if<wire::Backfill>(&event.body);
+  return backfill != nullptr ? &backfill->match : std::get_if<wire::Match>(&event.body);
+}
+
+void copy_info(const wire::TicketInfo& info, TicketState& ticket) {
+  ticket.mode = info.mode;
+  ticket.players = info.players;
+  ticket.waited_ms = info.waited_ms;
+  if (!info.traceparent.empty()) ticket.traceparent = info.traceparent;
+}
+
+TicketStatus status_after(Code cause) {
+  if (cause == Code::cancelled) return TicketStatus::cancelled;
+  return cause == Code::match_timeout ? TicketStatus::timed_out : TicketStatus::withdrawn;
+}
+
+}  // namespace
+
+void TicketStates::follow_events(std::uint64_t most) {
+  const EventLog& log = state_.events;
+  next_event_ = std::max(next_event_, log.first());
+  for (; next_event_ < log.end() && most > 0; ++next_event_, --most) note(event_at(next_event_));
+  // Tickets end in about the order of their ids, so one that is kept holds few others back.
+  while (!endings_.empty() && endings_.begin()->second.sequence < log.first())
+    endings_.erase(endings_.begin());
+}
+
+void TicketStates::note(const wire::Event& event) {
+  if (const wire::Match* const match = match_in(event)) {
+    for (const wire::Team& team : match->teams) {
+      for (const wire::TicketInfo& ticket : team.tickets) endings_[ticket.id] = {event.sequence};
+    }
+  } else if (const auto* const ended = std::get_if<wire::TicketEnded>(&event.body)) {
+    endings_[ended->ticket.id] = {event.sequence};
+  } else if (const auto* const returned = std::get_if<wire::TicketReturned>(&event.body)) {
+    if (returned->requeued != TicketId{})
+      endings_[returned->ticket] = {event.sequence, returned->requeued};
+  }
+}
+
+wire::Event TicketStates::event_at(std::uint64_t sequence) const {
+  return wire::decode<wire::Event>(state_.events[sequence].record.substr(sizeof(std::uint32_t)))
+      .value();
+}
+
+const TicketStates::Ending* TicketStates::ending_of(TicketId id) const {
+  const auto found = endings_.find(id);
+  return found == endings_.end() || found->second.sequence < state_.events.first() ? nullptr
+                                                                                   : &found->second;
+}
+
+TicketState TicketStates::find(TicketId id) {
+  follow_events(~std::uint64_t{0});
+  TicketState ticket{.id = id, .status = TicketStatus::forgotten};
+  const Ending* ending = ending_of(id);
+  // A ticket that goes back gets a greater id, so this ends.
+  for (; ending != nullptr && ending->requeued > id; ending = ending_of(id))
+    id = ticket.requeued_as = ending->requeued;
+
+  if (ending == nullptr) {
+    const std::vector<Ticket> next =
+        state_.matchmaker().tickets_after(TicketId{number_of(id) - 1}, 1);
+    if (next.empty() || next.front().id() != id) return ticket;
+    ticket.status = TicketStatus::waiting;
+    copy_info(to_wire(next.front(), state_.now, state_.matchmaker()), ticket);
+    return ticket;
+  }
+  const wire::Event event = event_at(ending->sequence);
+  if (const auto* const ended = std::get_if<wire::TicketEnded>(&event.body)) {
+    ticket.status = status_after(ended->code);
+    ticket.code = ended->code;
+    ticket.reason = ended->reason;
+    copy_info(ended->ticket, ticket);
+  } else if (const wire::Match* const match = match_in(event)) {
+    describe_match(id, *match, ticket);
+  }
+  return ticket;
+}
+
+void TicketStates::describe_match(TicketId id, wire::Match match, TicketState& ticket) const {
+  for (const wire::Team& team : match.teams) {
+    const auto own = std::ranges::find(team.tickets, id, &wire::TicketInfo::id);
+    if (own != team.tickets.end()) copy_info(*own, ticket);
+  }
+  ticket.mode = match.mode;
+  ticket.match = std::move(match);
+  ticket.status = TicketStatus::matched;
+  if (state_.game_servers == nullptr) return;
+
+  bool is_held = false;
+  for (const wire::PlayerInfo& player : ticket.players) {
+    const Whereabouts where = state_.hub.lobby().locate(state_.now, player.id);
+    if (where.match != ticket.match->id) continue;
+    is_held = true;
+    if (where.must_answer) ticket.status = TicketStatus::ready_check;
+    if (!where.assignment) continue;
+    ticket.status = TicketStatus::assigned;
+    if (!ticket.assignment)
+      ticket.assignment = {where.assignment->endpoint.address, where.assignment->endpoint.port};
+    ticket.assignment->tokens.push_back({player.id, where.assignment->token});
+  }
+  if (!is_held) ticket.status = TicketStatus::released;
+}
+
+}  // namespace muster::net::api
