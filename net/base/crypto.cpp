@@ -5,18 +5,46 @@
 #include <stdexcept>
 
 #include <openssl/crypto.h>
-#include <openssl/hmac.h>
+#include <openssl/evp.h>
 
 namespace muster::net {
 
-std::string hmac_sha256(std::string_view key, std::string_view message) {
-  std::string mac(mac_bytes, '\0');
-  // To OpenSSL, a null key is not an empty one.
-  if (HMAC(EVP_sha256(), key.empty() ? "" : key.data(), static_cast<int>(key.size()),
-           reinterpret_cast<const unsigned char*>(message.data()), message.size(),
-           reinterpret_cast<unsigned char*>(mac.data()), nullptr) == nullptr)
-    throw std::runtime_error{"OpenSSL cannot compute HMAC-SHA256"};
+namespace {
+
+void require_success(bool has_succeeded) {
+  if (!has_succeeded) throw std::runtime_error{"OpenSSL cannot compute HMAC-SHA256"};
+}
+
+const unsigned char* bytes_of(std::string_view text) {
+  return reinterpret_cast<const unsigned char*>(
+      text.empty() ? "" : text.data());  // To OpenSSL, null is not empty.
+}
+
+}  // namespace
+
+HmacSha256::HmacSha256(std::string_view key) : context_{nullptr, EVP_MAC_CTX_free} {
+  const std::unique_ptr<EVP_MAC, decltype(&EVP_MAC_free)> hmac{
+      EVP_MAC_fetch(nullptr, "HMAC", nullptr), EVP_MAC_free};
+  if (hmac) context_.reset(EVP_MAC_CTX_new(hmac.get()));
+  std::string digest = "SHA256";
+  const std::array settings{OSSL_PARAM_construct_utf8_string("digest", digest.data(), 0),
+                            OSSL_PARAM_construct_end()};
+  require_success(context_ &&
+                  EVP_MAC_init(context_.get(), bytes_of(key), key.size(), settings.data()) == 1);
+}
+
+std::array<char, mac_bytes> HmacSha256::operator()(std::string_view message) {
+  std::array<char, mac_bytes> mac{};
+  std::size_t size = 0;
+  require_success(EVP_MAC_init(context_.get(), nullptr, 0, nullptr) == 1 &&
+                  EVP_MAC_update(context_.get(), bytes_of(message), message.size()) == 1 &&
+                  EVP_MAC_final(context_.get(), reinterpret_cast<unsigned char*>(mac.data()), &size,
+                                mac.size()) == 1);
   return mac;
+}
+
+std::string hmac_sha256(std::string_view key, std::string_view message) {
+  return {HmacSha256{key}(message).data(), mac_bytes};
 }
 
 bool are_equal_secrets(std::string_view one, std::string_view other) {

@@ -16,9 +16,10 @@ std::optional<PlayerId> plain_number_in(std::string_view id) {
 }
 
 PlayerId hash_of_id(std::string_view id, int further) {
+  thread_local HmacSha256 first{"player"};
+  const auto hash = further == 0 ? first(id) : HmacSha256{"player " + std::to_string(further)}(id);
   PlayerId number{};
-  const std::string key = further == 0 ? "player" : "player " + std::to_string(further);
-  std::memcpy(&number, hmac_sha256(key, id).data(), sizeof number);
+  std::memcpy(&number, hash.data(), sizeof number);
   return number;
 }
 

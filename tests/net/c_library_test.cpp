@@ -32,6 +32,7 @@ class CLibrary : public testing::Test {
       team_size = 2
       roles = { tank = 1, healer = 1 }
       base_ping = 50
+      bot_fill_require_human_each_side = false
       bot_fill_seconds = 5)";
     EXPECT_EQ(muster_create(&options, &matchmaker), MUSTER_OK) << muster_last_error();
     ticket.mode = "duel";

@@ -13,6 +13,9 @@ from server_support import FLAGS, PATIENCE, ROOT, Server, environment
 
 EXAMPLE = ROOT / "tools" / "examples" / "gateway"
 STEPS = {"subscribed", "party_changed", "match", "ready_check", "assignment", "game_ended"}
+# The gateway prints each message before it acts on it. With this, it then waits for a byte.
+IN_STEP = """const fs = require("fs");
+console.log = line => { fs.writeSync(1, line + "\\n"); fs.readSync(0, Buffer.alloc(1)); };"""
 RULES = LOBBY_RULES + "[instances]\nanswer_seconds = 1\n"
 
 
@@ -43,14 +46,18 @@ class Gateway(ApiTest):
     def play_through_kills(self, **flags):
         """The server dies as the gateway hears of each step. Returns those steps."""
         self.serve_stored(RULES, **flags)
-        gateway = subprocess.Popen(["node", self.built / "gateway.js"], stdout=subprocess.PIPE,
-                                   text=True, env=environment(MUSTER_API=f"http://{self.server.api}"))
+        gateway = subprocess.Popen(
+            ["node", "--require", self.folder / self.write("in_step.cjs", IN_STEP),
+             self.built / "gateway.js"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
+            env=environment(MUSTER_API=f"http://{self.server.api}"))
         self.addCleanup(gateway.communicate)
         self.addCleanup(gateway.kill)
         events = {}
         for event in map(json.loads, gateway.stdout):
-            if event["type"] not in events:
+            if is_new := event["type"] not in events:
                 self.server.kill()
+            gateway.stdin.write(b".")
+            if is_new:
                 self.serve_stored(RULES, **flags)
             events[event["type"]] = event
         self.assertEqual(gateway.wait(PATIENCE), 0)

@@ -18,6 +18,9 @@ namespace {
 
 constexpr std::string_view openapi_path = "/v1/openapi.json";
 constexpr double longest_wait_s = 60;
+// Each lane of open requests gets one in so many parts of the time.
+constexpr int parts_for_gateways = 5;
+constexpr int parts_for_listeners = 20;
 /// About 20 ms of work.
 constexpr std::uint64_t events_per_maintenance = 32'768;
 
@@ -78,10 +81,10 @@ class JsonApi::TicketPoll final : public OpenRequest {
   const Time until_;
 };
 
-JsonApi::JsonApi(State& state, std::function<void(Time)> wake_at)
+JsonApi::JsonApi(State& state, const std::function<void(Time)>& wake_at)
     : state_{state},
       own_host_{HostPort::parse(state.settings.api).host},
-      open_{std::move(wake_at)} {}
+      open_{{{parts_for_gateways, wake_at}, {parts_for_listeners, wake_at}}} {}
 
 std::optional<HttpResponse> JsonApi::objection_to(const HttpRequest& head) {
   if (needs_no_key(head)) return std::nullopt;
@@ -148,13 +151,13 @@ void JsonApi::perform(const Call& call) {
     case Route::Action::cancel_ticket:
       return cancel_ticket(call);
     case Route::Action::stream_events:
-      return keep_open(
-          call, streams_.open(call.exchange, wire::decode<StreamEvents>(call.fields).value()));
+      return stream_events(call);
     case Route::Action::acknowledge:
       return acknowledge(call);
     case Route::Action::watch:
       return keep_open(
-          call, streams_.open(call.exchange, wire::decode<wire::Watch>(call.fields).value()));
+          call, Lane::listeners,
+          streams_.open(call.exchange, wire::decode<wire::Watch>(call.fields).value()));
   }
 }
 
@@ -213,7 +216,7 @@ void JsonApi::get_ticket(const Call& call) {
     throw schema::BadInput{invalid("must be from 0 to 60"), "wait_seconds"};
   auto poll = std::make_unique<TicketPoll>(*this, call.exchange, request);
   if (poll->advance(steady_now()) != OpenRequest::Progress::finished)
-    keep_open(call, std::move(poll));
+    keep_open(call, Lane::gateways, std::move(poll));
 }
 
 void JsonApi::cancel_ticket(const Call& call) {
@@ -233,6 +236,12 @@ void JsonApi::cancel_ticket(const Call& call) {
                      409));
 }
 
+void JsonApi::stream_events(const Call& call) {
+  const StreamEvents request = wire::decode<StreamEvents>(call.fields).value();
+  keep_open(call, request.subscription.empty() ? Lane::listeners : Lane::gateways,
+            streams_.open(call.exchange, request));
+}
+
 void JsonApi::acknowledge(const Call& call) {
   const auto [subscription, sequence] = wire::decode<AcknowledgeEvents>(call.fields).value();
   if (!state_.subscriptions.acknowledge(subscription, sequence, state_.now))
@@ -241,9 +250,9 @@ void JsonApi::acknowledge(const Call& call) {
   call.exchange.respond({200, "{}\n", json_media_type});
 }
 
-void JsonApi::keep_open(const Call& call, std::unique_ptr<OpenRequest> request) {
+void JsonApi::keep_open(const Call& call, Lane lane, std::unique_ptr<OpenRequest> request) {
   request->access_key = call.access_key;
-  open_.add(std::move(request));
+  open_.at(number_of(lane)).add(std::move(request));
 }
 
 HttpResponse JsonApi::response_for(const TicketState& ticket) const {
@@ -254,26 +263,30 @@ HttpResponse JsonApi::response_for(const TicketState& ticket) const {
 }
 
 void JsonApi::advance(bool has_news) {
-  if (std::exchange(events_seen_, state_.events.end()) != state_.events.end() || has_news)
-    open_.note_news();
-  open_.advance();
+  const bool has_events = std::exchange(events_seen_, state_.events.end()) != state_.events.end();
+  for (OpenRequests& lane : open_) {
+    if (has_events || has_news) lane.note_news();
+    lane.advance();
+  }
 }
 
 // Deltas, deadlines and answers to a ready check come without an event.
 void JsonApi::maintain() {
   tickets_.follow_events(events_per_maintenance);
-  open_.note_news();
+  for (OpenRequests& lane : open_) lane.note_news();
 }
 
 void JsonApi::review_keys() {
-  open_.end_if([this](const std::string& key) -> std::optional<wire::Outcome> {
+  const auto cause_for = [this](const std::string& key) -> std::optional<wire::Outcome> {
     if (state_.settings.keys.scope_of_backend(key)) return std::nullopt;
     return failure(Code::unauthorised, "the access key has been withdrawn");
-  });
+  };
+  for (OpenRequests& lane : open_) lane.end_if(cause_for);
 }
 
 void JsonApi::end_all(const wire::Outcome& cause) {
-  open_.end_if([&cause](const std::string& /*key*/) { return cause; });
+  for (OpenRequests& lane : open_)
+    lane.end_if([&cause](const std::string& /*key*/) { return cause; });
 }
 
 }  // namespace muster::net::api

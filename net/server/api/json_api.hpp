@@ -14,13 +14,17 @@ inline constexpr std::size_t most_body_bytes = wire::most_request_bytes;
 class JsonApi final : public HttpHandler {
  public:
   /// `wake_at` asks for a call of `advance`.
-  JsonApi(State& state, std::function<void(Time)> wake_at);
+  JsonApi(State& state, const std::function<void(Time)>& wake_at);
 
   [[nodiscard]] std::optional<HttpResponse> objection_to(const HttpRequest& head) override;
   void serve(HttpExchange& exchange, const HttpRequest& request) override;
   [[nodiscard]] HttpResponse response_for(const HttpFault& fault) override;
-  void note_drained(HttpExchange& exchange) override { open_.note_drained(exchange); }
-  void forget(HttpExchange& exchange) override { open_.forget(exchange); }
+  void note_drained(HttpExchange& exchange) override {
+    for (OpenRequests& lane : open_) lane.note_drained(exchange);
+  }
+  void forget(HttpExchange& exchange) override {
+    for (OpenRequests& lane : open_) lane.forget(exchange);
+  }
 
   /// Writes to streams and answers polls. `has_news` if the service has written to any session.
   void advance(bool has_news);
@@ -32,6 +36,9 @@ class JsonApi final : public HttpHandler {
 
  private:
   class TicketPoll;
+  /// Gateways act on what their polls and subscriptions bring, so listeners must not make those
+  /// late.
+  enum class Lane : std::uint8_t { gateways, listeners };
   /// One request on its way to its response.
   struct Call {
     HttpExchange& exchange;
@@ -46,8 +53,9 @@ class JsonApi final : public HttpHandler {
   void create_ticket(const Call& call);
   void get_ticket(const Call& call);
   void cancel_ticket(const Call& call);
+  void stream_events(const Call& call);
   void acknowledge(const Call& call);
-  void keep_open(const Call& call, std::unique_ptr<OpenRequest> request);
+  void keep_open(const Call& call, Lane lane, std::unique_ptr<OpenRequest> request);
 
   /// The body of the service's reply, which lives until the next. Throws `schema::BadInput` for an
   /// error.
@@ -62,7 +70,7 @@ class JsonApi final : public HttpHandler {
   Session session_;
   TicketStates tickets_{state_};
   Streams streams_{state_};
-  OpenRequests open_;
+  std::array<OpenRequests, 2> open_;  // By lane.
   std::uint64_t events_seen_ = 0;
 };
 

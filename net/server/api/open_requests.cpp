@@ -8,9 +8,9 @@ namespace muster::net::api {
 namespace {
 
 constexpr std::chrono::milliseconds longest_slice{1};
-constexpr int pause_per_slice = 4;
 /// About what the system calls take, which come only later in the turn.
-constexpr std::chrono::microseconds cost_of_sending{20};
+constexpr std::chrono::microseconds cost_of_sending{25};
+constexpr std::chrono::nanoseconds cost_of_a_byte{2};
 
 }  // namespace
 
@@ -47,12 +47,13 @@ void OpenRequests::advance() {
     requests_.splice(requests_.end(), requests_, requests_.begin());
     const std::size_t backlog = request.exchange.backlog();
     const OpenRequest::Progress progress = request.advance(now);
-    if (request.exchange.backlog() > backlog) sending += cost_of_sending;
+    const auto written = static_cast<Duration::rep>(request.exchange.backlog() - backlog);
+    if (written > 0) sending += cost_of_sending + written * cost_of_a_byte;
     if (progress == OpenRequest::Progress::has_more) note_news();
     if (progress == OpenRequest::Progress::finished) forget(request.exchange);
     now = steady_now();
   }
-  next_slice_at_ = now + pause_per_slice * (now - start + sending);
+  next_slice_at_ = now + (parts_of_time_ - 1) * (now - start + sending);
   if (unvisited_ > 0) wake_when_due();
 }
 

@@ -30,12 +30,14 @@ class OpenRequest {
   std::string access_key{};
 };
 
-/// Advances open requests in turn, in slices that take at most a fifth of the loop's time. However
-/// many there are, they make each other late, and not the other requests.
+/// Advances open requests in turn, in short slices. However many there are, they make each other
+/// late, and not the other requests.
 class OpenRequests {
  public:
-  /// `wake_at` asks for a call of `advance`.
-  explicit OpenRequests(std::function<void(Time)> wake_at) : wake_at_{std::move(wake_at)} {}
+  /// They get at most one part in `parts_of_time` of the loop's. `wake_at` asks for a call of
+  /// `advance`.
+  OpenRequests(int parts_of_time, std::function<void(Time)> wake_at)
+      : parts_of_time_{parts_of_time}, wake_at_{std::move(wake_at)} {}
 
   void add(std::unique_ptr<OpenRequest> request);
   void forget(HttpExchange& exchange);
@@ -52,6 +54,7 @@ class OpenRequests {
 
   void wake_when_due();
 
+  int parts_of_time_;
   std::function<void(Time)> wake_at_;
   List requests_;  // The next to be advanced comes first.
   std::unordered_map<const HttpExchange*, List::iterator> by_exchange_;

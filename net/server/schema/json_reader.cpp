@@ -191,7 +191,8 @@ class JsonEncoder {
   // Each kind of request has keys of its own, so that "match-7" can serve for several.
   void put_key(const std::string& text, const Type& record) {
     if (text.empty() || text.size() > most_key_bytes) refuse("must have 1 to 255 bytes");
-    out_.append(hmac_sha256(record.name, text).substr(0, sizeof(wire::Key)));
+    thread_local HmacSha256 hash{"key"};
+    out_.append({hash(record.name + ' ' + text).data(), sizeof(wire::Key)});
   }
 
   [[nodiscard]] std::uint64_t bits_of(const Type& type, const json& value) const {
