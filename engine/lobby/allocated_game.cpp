@@ -21,6 +21,11 @@ void Games::request_instance(const Game& game) {
 Verdict Games::assign_instance(MatchId match, const std::optional<Endpoint>& endpoint) {
   const Game* const known = ledger.find(match);
   if (known == nullptr) return no_such_match;
+  if (endpoint && known->lacks_instance() && context_.host.spawner.allocates()) {
+    Game& waiting = *ledger.edit(match);
+    waiting.instance = fleet_.accept_late(waiting.spec, match);
+    if (waiting.instance) stop_waiting(waiting);
+  }
   if (!is_allocated(*known))
     return Refusal{Code::wrong_stage, "the match is not asking for a server"};
   const InstanceId id = *known->instance;

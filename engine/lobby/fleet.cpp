@@ -82,6 +82,12 @@ void Fleet::book(InstanceId id, const InstanceCommand& set_match) {
   instance.resend_at = context_.now() + context_.rules.instances.answer_time;
 }
 
+std::optional<InstanceId> Fleet::accept_late(const InstanceSpec& spec, MatchId match) {
+  const std::optional<InstanceId> id = spawn(spec);
+  if (id) book(*id, {.match = match});
+  return id;
+}
+
 void Fleet::settle(InstanceId id, const Endpoint& endpoint) {
   Instance& instance = *ledger.edit(id);
   assert(instance.is_allocated && instance.state == Instance::State::starting);

@@ -36,6 +36,8 @@ class Fleet {
   /// It takes the place of any that is unanswered.
   void command(InstanceId id, InstanceCommand command);
   void retire(InstanceId id);
+  /// For an allocated one that has come in spite of a back-off.
+  [[nodiscard]] std::optional<InstanceId> accept_late(const InstanceSpec& spec, MatchId match);
   /// An allocated one is ready there, for good.
   void settle(InstanceId id, const Endpoint& endpoint);
 

@@ -64,7 +64,7 @@ def http_requests():
     yield request("GET /v1/events?types=match") + ticket("a") + ticket(7) + request(
         "GET /v1/tickets/1?wait_seconds=1") + request("DELETE /v1/tickets/2")
     yield request("GET /v1/events?subscription=s&window=1") + ticket("a") + ticket("b") + request(
-        "POST /v1/events/ack", '{"subscription":"s","sequence":1}')
+        "POST /v1/events/ack", '{"subscription":"s","sequences":[1]}')
     yield request("GET /v1/watch?list=party&id=1") + request(
         "POST /v1/parties/actions", '{"action":"create","player":{"id":"a"},"mode":"2v2"}')
     yield request("PUT /v1/players/a%2Fb/profile", '{"profile":{"standings":[{"mode":"1v1"}]}}')

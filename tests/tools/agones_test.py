@@ -68,6 +68,10 @@ class Allocation(AgonesTest):
         self.assertEqual([self.port_of(self.match(build, attributes=dict(build=build)))
                           for build in ("b1", "b2")], [7000, 9000])
 
+    def test_a_mode_that_cannot_be_a_label_is_warned_of(self):
+        self.start(rules='[modes."Ranked duel"]')
+        self.assertIn('Ranked duel', self.server.wait_for_log(event="rules_doubtful")["reason"])
+
     def test_settings_that_cannot_work_are_refused(self):
         url = "--agones-url", "https://127.0.0.1:1"
         for flags, words in [
@@ -76,9 +80,10 @@ class Allocation(AgonesTest):
             ((*url, "--agones-cert", "none.pem", "--agones-key", "none.key"), "none.pem"),
             ((*url, "--agones-fleets", self.write("a.toml", "[[fleets]]\nlable = 'a'")),
              'a.toml:2: "lable" is not one of the keys'),
-            (("--agones-fleets", self.write("b.toml", "[[fleets]]")), "b.toml:1: this fleet has no"),
+            (("--agones-fleets", self.write("b.toml", "[[fleets]]")), "b.toml:1: this fleet"),
         ]:
-            result = self.muster("serve", "--listen", "127.0.0.1:0", "--allocator", "agones", *flags)
+            result = self.muster("serve", "--listen", "127.0.0.1:0", "--allocator", "agones",
+                                 *flags)
             self.assertEqual(result.returncode, 2)
             self.assertIn(words, result.stderr)
 

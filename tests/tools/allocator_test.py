@@ -4,7 +4,7 @@ import sys
 import time
 
 from api_support import LOBBY_RULES, ApiTest, ticket_of
-from server_support import ROOT, wait_until
+from server_support import ROOT, metrics, wait_until
 
 sys.path.insert(0, str(ROOT / "tools" / "examples"))
 
@@ -79,6 +79,8 @@ class Games(AllocatorTest):
         self.call("POST", match + "/server", SERVER)
         time.sleep(0.8)
         self.assertEqual(self.locate("ann")["place"], "playing")
+        late = dict(action="leave", player="ann")
+        self.assertEqual(self.refusal("POST", "/v1/matches/1/answers", late), (404, 6101))
         self.report(match, "bo", "left")
         self.call("POST", match + "/end", WIN)
         self.assertEqual([self.locate(each)["place"] for each in ("ann", "bo")],
@@ -114,10 +116,36 @@ class Failures(AllocatorTest):
         dying = self.stream(path)
         self.match()
         held = dying.until("server_requested")
-        self.call("POST", "/v1/events/ack", dict(subscription="fleet", sequence=held["sequence"]))
+        self.call("POST", "/v1/events/ack",
+                  dict(subscription="fleet", sequences=[held["sequence"]]))
         dying.close()
         again = self.stream(path).until("server_requested")
         self.assertEqual((again["match"], again["roster"]), (held["match"], held["roster"]))
+
+    def test_a_repeated_refusal_counts_once_and_a_late_server_is_still_taken(self):
+        self.start(LOBBY_RULES + "[instances]\nspawn_attempts = 3")
+        self.first = self.queue("ann")
+        self.queue("bo")
+        for _ in range(2):
+            asked = self.events.until("server_requested")
+            path = f"/v1/matches/{asked['match']}/server"
+            for _ in range(3):
+                self.call("POST", path, dict(has_none=True, request=asked["request"]))
+        self.call("POST", path, SERVER)
+        self.assertEqual(self.ticket(self.first)["status"], "assigned")
+
+    def test_the_id_of_one_who_has_left_is_kept_for_the_result(self):
+        self.start(LOBBY_RULES
+                   + "[parties]\ninvitation_seconds = 0.1\n[penalties]\nenabled = false",
+                   event_seconds=0.5)
+        match = self.match()
+        self.call("POST", match + "/server", SERVER)
+        self.call("POST", match + "/answers", dict(action="leave", player="ann"))
+        self.call("POST", "/v1/identities", dict(ids=[f"idle {n}" for n in range(100)]))
+        client = self.connect()
+        wait_until(lambda: metrics(client)["text_ids"] <= 2, "the idle to be forgotten")
+        self.call("POST", match + "/end", WIN)
+        self.assertEqual(self.call("GET", "/v1/players/ann/profile")["standings"][0]["games"], 1)
 
     def test_it_backs_off_pauses_and_comes_back(self):
         self.start()
@@ -135,10 +163,11 @@ class Failures(AllocatorTest):
         self.assertEqual(self.call("GET", "/v1/status")["outages"], [])
 
     def test_a_ticket_that_has_come_back_is_cancelled_by_its_first_id(self):
-        self.start(LOBBY_RULES + "[instances]\nspawn_attempts = 1")
+        self.start(LOBBY_RULES + "[instances]\nspawn_attempts = 1", event_seconds=0.5)
         match = self.match()
         self.call("PUT", "/v1/availability", dict(mode="1v1", status="paused"))
         self.call("POST", match + "/server", dict(has_none=True))
         wait_until(lambda: self.ticket(self.first)["status"] == "waiting", "it to come back")
+        time.sleep(1)
         self.assertEqual(self.call("DELETE", f"/v1/tickets/{self.first}")["status"], "cancelled")
         self.assertEqual(self.locate("ann")["place"], "idle")

@@ -101,8 +101,17 @@ class Tickets(ApiTest):
                 self.assertIn(words, response.body["message"])
         for query, place in ("wait=1", "wait"), ("wait_seconds=x", "wait_seconds"), ("id=2", "id"):
             self.assertEqual(self.request("GET", f"/v1/tickets/1?{query}").body["place"], place)
-        kick = dict(action="kick", player=player)
-        self.assertEqual(self.request("POST", "/v1/parties/actions", kick).body["place"], "other")
+        teams = [dict(players=[player])]
+        for route, body, place in [
+            ("POST parties/actions", dict(action="kick", player=player), "other"),
+            ("POST parties/actions", dict(action="rematch", player=player, mode="a"), "mode"),
+            ("POST matches/1/end", dict(result=dict(kind="win")), "result.winner"),
+            ("POST matches/1/end", dict(result=dict(kind="draw", winner=1)), "result.winner"),
+            ("PUT matches/1/result", dict(mode="1v1", teams=teams), "teams[0].players[0].rating"),
+            ("PATCH players/a/ticket", dict(pings=[dict(datacenter="a")]), "pings[0].microseconds"),
+        ]:
+            method, path = route.split()
+            self.assertEqual(self.request(method, "/v1/" + path, body).body["place"], place)
         self.assertEqual(self.refusal("GET", "/v1/nothing"), (404, 6304))
         self.assertEqual(self.request("PUT", "/v1/tickets").headers["Allow"], "POST, GET")
         self.assertEqual(self.call("GET", "/v1/status")["queued"], 0)
@@ -177,7 +186,7 @@ class Events(ApiTest):
         self.call("POST", "/v1/batch/cancels", dict(cancels=[dict(player=p) for p in players]))
 
     def ack(self, event):
-        self.call("POST", "/v1/events/ack", dict(subscription="gw", sequence=event["sequence"]))
+        self.call("POST", "/v1/events/ack", dict(subscription="gw", sequences=[event["sequence"]]))
 
     def test_what_a_member_has_not_acknowledged_goes_to_another(self):
         self.serve_api(RULES_WITHOUT_TICKS)
@@ -191,6 +200,9 @@ class Events(ApiTest):
         self.assertTrue(next(second)["is_resumed"])
         first.close()
         self.assertEqual([next(second)["sequence"] for _ in range(2)], [2, 3])
+        self.ack(dict(sequence=3))
+        second.close()
+        self.assertEqual(self.stream(path).until("ticket_ended")["sequence"], 2)
 
     def test_a_reader_who_is_far_behind_gets_everything_in_order(self):
         self.serve_api(RULES_WITHOUT_TICKS)

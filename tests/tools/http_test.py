@@ -71,7 +71,8 @@ class Limits(HttpTest):
         self.assertEqual(peer.recv(100), b"HTTP/1.1 100 Continue\r\n\r\n")
         peer.sendall(bodies[0] + b"GET /v1/tickets/1?wait_seconds=0.1 HTTP/1.1\r\n"
                      b"Host: localhost\r\n\r\n" + HEAD + b"Transfer-Encoding: chunked\r\n"
-                     b"Connection: close\r\n\r\n%x\r\n%s\r\n0\r\n\r\n" % (len(bodies[1]), bodies[1]))
+                     b"Connection: close\r\n\r\n%x\r\n%s\r\n0\r\n\r\n"
+                     % (len(bodies[1]), bodies[1]))
         with peer.makefile("rb") as responses:
             self.assertEqual(re.findall(rb"HTTP/1.1 (\d+)", responses.read()),
                              [b"201", b"200", b"201"])
@@ -90,6 +91,15 @@ class Limits(HttpTest):
         ]:
             for address in self.server.api, self.server.http:
                 self.assertEqual(self.status_on(self.open(sent, address)), status, sent[:120])
+
+    def test_a_probe_takes_no_body_and_a_poll_outlasts_its_input(self):
+        self.serve_api()
+        probe = b"GET /healthz HTTP/1.1\r\nContent-Length: 9\r\n\r\n"
+        self.assertEqual(self.status_on(self.open(probe)), 400)
+        self.queue("ann")
+        peer = self.open(b"GET /v1/tickets/1?wait_seconds=0.2 HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        peer.shutdown(socket.SHUT_WR)
+        self.assertEqual(self.status_on(peer), 200)
 
     def test_a_slow_request_is_ended(self):
         self.serve_api(hello_seconds=0.3, stall_seconds=0.3)

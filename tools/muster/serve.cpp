@@ -17,6 +17,7 @@
 #include "input/input_error.hpp"
 #include "input/rules_file.hpp"
 #include "input/secrets.hpp"
+#include "server/fleet/agones/messages.hpp"
 #include "server/server.hpp"
 #include "written_columns.hpp"
 
@@ -122,10 +123,12 @@ void allow_descriptors(std::size_t connections) {
 }
 
 void log_doubts(const Rules& rules, const net::Settings& settings, const net::Log& log) {
+  std::vector<std::string> doubts = doubts_about(rules);
+  std::ranges::move(net::agones::doubts_about(settings.agones_fleets, rules),
+                    std::back_inserter(doubts));
   if (rules.warm_pool.enabled && settings.allocator != net::AllocatorKind::none)
-    log.warn("rules_doubtful", {{"reason", "warm_pool does nothing with --allocator"}});
-  for (const std::string& doubt : doubts_about(rules))
-    log.warn("rules_doubtful", {{"reason", doubt}});
+    doubts.emplace_back("warm_pool does nothing with --allocator");
+  for (const std::string& doubt : doubts) log.warn("rules_doubtful", {{"reason", doubt}});
 }
 
 void reload(const ServeArguments& arguments, const net::Settings& at_start, net::Server& server,

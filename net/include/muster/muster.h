@@ -135,7 +135,7 @@ muster_code muster_tick(muster_matchmaker* matchmaker, int64_t now_ms);
 muster_code muster_next_event(muster_matchmaker* matchmaker, muster_event* event);
 /* Of the event that was taken last, from 0. The seat's text lives until the next tick. */
 muster_code muster_event_seat(muster_matchmaker* matchmaker, size_t index, muster_seat* seat);
-/* Why the player waits. The text lives until the next call of this. */
+/* Why the player waits, as of the last tick. The text lives until the next call of this. */
 muster_code muster_explain(muster_matchmaker* matchmaker, uint64_t player, const char** summary);
 /* The next tick puts them in force. After a failure, nothing has changed. */
 muster_code muster_replace_rules(muster_matchmaker* matchmaker, const char* rules);

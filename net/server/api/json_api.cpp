@@ -87,7 +87,12 @@ JsonApi::JsonApi(State& state, const std::function<void(Time)>& wake_at)
       open_{{{parts_for_gateways, wake_at}, {parts_for_listeners, wake_at}}} {}
 
 std::optional<HttpResponse> JsonApi::objection_to(const HttpRequest& head) {
-  if (needs_no_key(head)) return std::nullopt;
+  if (needs_no_key(head)) {
+    const bool has_body =
+        head.header("transfer-encoding") || head.header("content-length").value_or("0") != "0";
+    return has_body ? std::optional{error_response(invalid("this route takes no body"))}
+                    : std::nullopt;
+  }
   const AccessKeys& keys = state_.settings.keys;
   if (!keys.scope_of_backend(bearer_of(head)))
     return error_response(
@@ -243,8 +248,8 @@ void JsonApi::stream_events(const Call& call) {
 }
 
 void JsonApi::acknowledge(const Call& call) {
-  const auto [subscription, sequence] = wire::decode<AcknowledgeEvents>(call.fields).value();
-  if (!state_.subscriptions.acknowledge(subscription, sequence, state_.now))
+  const auto [subscription, sequences] = wire::decode<AcknowledgeEvents>(call.fields).value();
+  if (!state_.subscriptions.acknowledge(subscription, sequences, state_.now))
     return call.exchange.respond(
         error_response(failure(Code::unknown_name, "there is no such subscription"), 404));
   call.exchange.respond({200, "{}\n", json_media_type});

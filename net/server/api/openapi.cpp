@@ -102,12 +102,13 @@ class OpenApiWriter {
     for (const Field& field : fields_of(*route.request)) {
       const auto* const header = std::ranges::find(field_headers, field.name, &FieldHeader::field);
       if (header != field_headers.end()) add_parameter(header->header, "header", field, false);
+      if (field.name == route.fixed.first) continue;
       if (route.has_in_path(field.name)) {
         add_parameter(field.name, "path", field, true);
       } else if (route.has_body()) {
         in_body.push_back(field);
-      } else if (route.listed.empty() || field.name != "what") {
-        add_parameter(field.name, "query", field, field.is_required());
+      } else {
+        add_parameter(field.name, "query", field, field.is_required);
       }
     }
     if (!route.has_body()) return;
@@ -146,7 +147,7 @@ class OpenApiWriter {
     Document object{{"type", "object"}};
     for (const Field& field : fields) {
       object["properties"][field.name] = schema_of(*field.type);
-      if (is_input ? field.is_required()
+      if (is_input ? field.is_required
                    : field.type->kind != Type::Kind::optional && !field.may_be_none)
         object["required"].push_back(field.name);
     }

@@ -97,9 +97,9 @@ struct StreamEvents {
 
 struct AcknowledgeEvents {
   std::string subscription{};
-  std::uint64_t sequence = 0;
+  std::vector<std::uint64_t> sequences{};
 
-  MUSTER_FIELDS(subscription, sequence);
+  MUSTER_FIELDS(subscription, sequences);
 };
 
 }  // namespace muster::net::api

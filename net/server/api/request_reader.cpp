@@ -28,7 +28,8 @@ void add_path(const Route& route, const NamedTexts& in_path, nlohmann::json& fie
                                  : failure(Code::no_such_ticket, "there is no such ticket")};
     add_field(route, name, text, fields);
   }
-  if (!route.listed.empty()) add_field(route, "what", std::string{route.listed}, fields);
+  if (const auto [name, value] = route.fixed; !name.empty())
+    add_field(route, name, std::string{value}, fields);
 }
 
 void add_headers(const Route& route, const HttpRequest& request, nlohmann::json& fields) {
@@ -41,15 +42,6 @@ void add_headers(const Route& route, const HttpRequest& request, nlohmann::json&
     if (name == "last_event_id") fields.erase(name);
     add_field(route, name, *text, fields);
   }
-}
-
-// In the binary protocol, a missing player is player 0.
-void require_other(const nlohmann::json& fields) {
-  const auto action = fields.find("action");
-  const bool has_other = action != fields.end() &&
-                         (*action == "invite" || *action == "kick" || *action == "transfer_lead");
-  if (has_other && fields.value("other", nlohmann::json{}).is_null())
-    throw schema::BadInput{invalid("is missing"), "other"};
 }
 
 }  // namespace
@@ -65,7 +57,6 @@ std::string read_request(const Route& route, const NamedTexts& in_path, const Ht
   for (const auto& [name, text] : request.query) add_field(route, name, text, fields);
   add_path(route, in_path, fields);
   add_headers(route, request, fields);
-  if (route.frame_type == wire::PartyAction::type) require_other(fields);
 
   const PlayerIds::Use use = route.method == "GET" ? PlayerIds::Use::look_up : PlayerIds::Use::keep;
   return schema::from_json(*route.request, fields, PlayerIds::Translator{ids, use});

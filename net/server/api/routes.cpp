@@ -15,11 +15,14 @@ Route passed_on(std::string_view method, std::string_view path, std::string_view
       Request::type};
 }
 
+Route with(std::string_view field, std::string_view value, Route route) {
+  route.fixed = {field, value};
+  return route;
+}
+
 Route list(std::string_view what, std::string_view path, std::string_view name,
            std::string_view summary) {
-  Route route = passed_on<wire::List>("GET", path, name, summary);
-  route.listed = what;
-  return route;
+  return with("what", what, passed_on<wire::List>("GET", path, name, summary));
 }
 
 std::vector<Route> all_routes() {
@@ -62,8 +65,9 @@ std::vector<Route> all_routes() {
                                    "Create, join, change or queue a party"),
 
       list("matches", "/v1/matches", "listMatches", "List the matches that the lobby holds"),
-      passed_on<wire::Answer>("POST", "/v1/matches/{match}/answers", "answerMatch",
-                              "Accept, decline or leave a match"),
+      with("checks_match", "true",
+           passed_on<wire::Answer>("POST", "/v1/matches/{match}/answers", "answerMatch",
+                                   "Accept, decline or leave a match")),
       passed_on<wire::AssignServer>("POST", "/v1/matches/{match}/server", "assignServer",
                                     "Answer a request for a game server"),
       passed_on<wire::ReportPlayer>("POST", "/v1/matches/{match}/reports", "reportPlayer",

@@ -28,7 +28,8 @@ struct Route {
   const schema::Type* reply = nullptr;  ///< Null for a stream.
   std::uint16_t frame_type = 0;
   Action action = Action::frame;
-  std::string_view listed{};  ///< The `what` of a `wire::List`.
+  std::pair<std::string_view, std::string_view>
+      fixed{};  ///< A field that the route sets, and its value.
 
   /// Otherwise the request's other fields are in the query.
   [[nodiscard]] bool has_body() const { return method != "GET" && method != "DELETE"; }

@@ -31,21 +31,35 @@ void TicketStates::follow_events(std::uint64_t most) {
   const EventLog& log = state_.events;
   next_event_ = std::max(next_event_, log.first());
   for (; next_event_ < log.end() && most > 0; ++next_event_, --most) note(event_at(next_event_));
+  if (next_event_ == log.end()) forget_the_expired();
+}
+
+void TicketStates::forget_the_expired() {
+  const EventLog& log = state_.events;
   // Tickets end in about the order of their ids, so one that is kept holds few others back.
-  while (!endings_.empty() && endings_.begin()->second.sequence < log.first())
+  while (!endings_.empty() && endings_.begin()->second < log.first())
     endings_.erase(endings_.begin());
+  for (; !reviews_.empty() && reviews_.front().sequence < log.first(); reviews_.pop_front()) {
+    const TicketId ticket = reviews_.front().ticket;
+    if (const TicketId latest = latest_id_of(ticket); waiting(latest) || ending_of(latest)) {
+      reviews_.push_back({log.end(), ticket});
+    } else {
+      requeued_.erase(ticket);
+    }
+  }
 }
 
 void TicketStates::note(const wire::Event& event) {
   if (const wire::Match* const match = match_in(event)) {
     for (const wire::Team& team : match->teams) {
-      for (const wire::TicketInfo& ticket : team.tickets) endings_[ticket.id] = {event.sequence};
+      for (const wire::TicketInfo& ticket : team.tickets) endings_[ticket.id] = event.sequence;
     }
   } else if (const auto* const ended = std::get_if<wire::TicketEnded>(&event.body)) {
-    endings_[ended->ticket.id] = {event.sequence};
+    endings_[ended->ticket.id] = event.sequence;
   } else if (const auto* const returned = std::get_if<wire::TicketReturned>(&event.body)) {
-    if (returned->requeued != TicketId{})
-      endings_[returned->ticket] = {event.sequence, returned->requeued};
+    if (returned->requeued <= returned->ticket) return;
+    requeued_[returned->ticket] = returned->requeued;
+    reviews_.push_back({event.sequence, returned->ticket});
   }
 }
 
@@ -54,29 +68,43 @@ wire::Event TicketStates::event_at(std::uint64_t sequence) const {
       .value();
 }
 
-const TicketStates::Ending* TicketStates::ending_of(TicketId id) const {
+// Each link leads to a greater id, so this ends.
+TicketId TicketStates::latest_id_of(TicketId id) const {
+  for (auto link = requeued_.find(id); link != requeued_.end(); link = requeued_.find(id))
+    id = link->second;
+  return id;
+}
+
+std::optional<Ticket> TicketStates::waiting(TicketId id) const {
+  const std::vector<Ticket> next =
+      state_.matchmaker().tickets_after(TicketId{number_of(id) - 1}, 1);
+  return !next.empty() && next.front().id() == id ? std::optional{next.front()} : std::nullopt;
+}
+
+std::optional<std::uint64_t> TicketStates::ending_of(TicketId id) const {
   const auto found = endings_.find(id);
-  return found == endings_.end() || found->second.sequence < state_.events.first() ? nullptr
-                                                                                   : &found->second;
+  if (found == endings_.end() || found->second < state_.events.first()) return std::nullopt;
+  return found->second;
 }
 
 TicketState TicketStates::find(TicketId id) {
-  follow_events(~std::uint64_t{0});
   TicketState ticket{.id = id, .status = TicketStatus::forgotten};
-  const Ending* ending = ending_of(id);
-  // A ticket that goes back gets a greater id, so this ends.
-  for (; ending != nullptr && ending->requeued > id; ending = ending_of(id))
-    id = ticket.requeued_as = ending->requeued;
-
-  if (ending == nullptr) {
-    const std::vector<Ticket> next =
-        state_.matchmaker().tickets_after(TicketId{number_of(id) - 1}, 1);
-    if (next.empty() || next.front().id() != id) return ticket;
+  std::optional<Ticket> queued = ending_of(id) ? std::nullopt : waiting(id);
+  if (!queued) {
+    follow_events(~std::uint64_t{0});
+    if (latest_id_of(id) != id) {
+      id = ticket.requeued_as = latest_id_of(id);
+      queued = waiting(id);
+    }
+  }
+  if (queued) {
     ticket.status = TicketStatus::waiting;
-    copy_info(to_wire(next.front(), state_.now, state_.matchmaker()), ticket);
+    copy_info(to_wire(*queued, state_.now, state_.matchmaker()), ticket);
     return ticket;
   }
-  const wire::Event event = event_at(ending->sequence);
+  if (!ending_of(id)) return ticket;
+
+  const wire::Event event = event_at(*ending_of(id));
   if (const auto* const ended = std::get_if<wire::TicketEnded>(&event.body)) {
     ticket.status = status_after(ended->code);
     ticket.code = ended->code;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include <absl/container/btree_map.h>
 
 #include "server/api/records.hpp"
@@ -15,22 +17,29 @@ class TicketStates {
 
   /// Its status is `forgotten` if there is no such ticket, or no longer.
   [[nodiscard]] TicketState find(TicketId id);
-  /// Reads up to so many new events. `find` reads all, so call this in between.
+  /// Reads up to so many new events. `find` may have to read all, so call this in between.
   void follow_events(std::uint64_t most);
 
  private:
-  struct Ending {
+  /// A link is looked at again once the log has dropped this event.
+  struct LinkReview {
     std::uint64_t sequence = 0;
-    TicketId requeued{};  // If its match has failed since.
+    TicketId ticket{};
   };
 
   void note(const wire::Event& event);
-  [[nodiscard]] const Ending* ending_of(TicketId id) const;
+  void forget_the_expired();
+  /// The id that the ticket has had since it last went back to the queue.
+  [[nodiscard]] TicketId latest_id_of(TicketId id) const;
+  [[nodiscard]] std::optional<Ticket> waiting(TicketId id) const;
+  [[nodiscard]] std::optional<std::uint64_t> ending_of(TicketId id) const;
   [[nodiscard]] wire::Event event_at(std::uint64_t sequence) const;
   void describe_match(TicketId id, wire::Match match, TicketState& ticket) const;
 
   State& state_;
-  absl::btree_map<TicketId, Ending> endings_;
+  absl::btree_map<TicketId, std::uint64_t> endings_;  // The sequences of their events.
+  absl::btree_map<TicketId, TicketId> requeued_;      // While the ticket that it leads to is known.
+  std::deque<LinkReview> reviews_;
   std::uint64_t next_event_ = 0;
 };
 

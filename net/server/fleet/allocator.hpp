@@ -28,7 +28,7 @@ class Allocator : public Fleet {
 /// Asks with an event, which the backend answers with a request.
 class BackendAllocator final : public Allocator {
  public:
-  void request(InstanceId /*instance*/, const wire::ServerRequested& request) override {
+  void request(const wire::ServerRequested& request) override {
     state()->publisher.publish(request);
   }
 };

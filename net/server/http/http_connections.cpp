@@ -78,7 +78,7 @@ class HttpConnections::Connection final : public HttpExchange {
       channel_.end_output();
       since_ = steady_now();
     }
-    return channel_.has_input_ended() && !is_to_serve;
+    return channel_.has_input_ended() && !is_to_serve && stage_ != Stage::answering;
   }
 
   /// True if it is over.
@@ -96,7 +96,9 @@ class HttpConnections::Connection final : public HttpExchange {
   [[nodiscard]] bool is_holding() const { return held_.size() > 0; }
   /// The end of time, unless closing it would lose no answer.
   [[nodiscard]] Time dispensable_since() const {
-    return (is_reading() || has_ended_output_) && backlog() == 0 ? since_ : Time::max();
+    const bool may_have_gone = channel_.has_input_ended();
+    return (is_reading() || has_ended_output_ || may_have_gone) && backlog() == 0 ? since_
+                                                                                  : Time::max();
   }
 
   std::list<Connection>::iterator place;
@@ -173,13 +175,13 @@ HttpConnections::~HttpConnections() = default;
 
 void HttpConnections::add(std::unique_ptr<Stream> stream) {
   // A few more are let in, to be told that there is no room.
-  constexpr std::size_t most_turned_away = 64;
+  constexpr std::size_t most_told_of_the_limit = 64;
   if (size() >= limits_.connections) {
     Connection& idlest =
         *std::ranges::min_element(connections_, {}, &Connection::dispensable_since);
     if (idlest.dispensable_since() != Time::max()) close(idlest);
   }
-  if (size() >= limits_.connections + most_turned_away) return;
+  if (size() >= limits_.connections + most_told_of_the_limit) return;
   Connection& connection = connections_.emplace_back(*this, std::move(stream));
   connection.place = std::prev(connections_.end());
   if (size() <= limits_.connections) return;

@@ -41,6 +41,7 @@ bool HttpParser::awaits_body() const {
 HttpParser::Progress HttpParser::parse(std::string_view& input) {
   auto& parser = parts_->parser;
   if (!parser) {
+    std::string{}.swap(request_.body);  // An idle connection must not keep it.
     if (input.empty()) return Progress::needs_more;
     parser.emplace();
     parser->header_limit(most_head_bytes);
@@ -81,7 +82,6 @@ HttpParser::Progress HttpParser::read_head() {
   request_.query = mark == std::string_view::npos ? NamedTexts{}
                                                   : query_in(std::string{target.substr(mark + 1)});
   request_.keeps_alive = parser.keep_alive();
-  request_.body.clear();
   request_.headers.clear();
   for (const auto& field : head)
     absl::AsciiStrToLower(&request_.headers.emplace_back(field.name_string(), field.value()).first);

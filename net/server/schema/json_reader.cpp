@@ -98,6 +98,17 @@ std::uint64_t bits_of_whole(const Type& type, const json& value) {
   return value.get<std::uint64_t>();
 }
 
+// Where the field does not belong, its zero may stand, as it does in output.
+void check(const Dependency& dependency, const json& object) {
+  const auto& selected = object.at(dependency.selector).get_ref<const std::string&>();
+  const bool belongs = std::ranges::count(split_names(dependency.values), selected) > 0;
+  const json value = object.value(dependency.field, json{});
+  if (belongs && value.is_null()) refuse("is missing", std::string{dependency.field});
+  if (!belongs && !value.empty() && value != 0)
+    refuse(fmt::format("is not read with the {} {}", dependency.selector, selected),
+           std::string{dependency.field});
+}
+
 class JsonEncoder {
  public:
   JsonEncoder(NumberOfId number_of_id, std::string& out) : number_of_id_{number_of_id}, out_{out} {}
@@ -108,6 +119,9 @@ class JsonEncoder {
       if (record.find(entry.key()) == nullptr) within(entry.key(), [&] { refuse_field(record); });
     }
     put_fields(record, object);
+    for (const Dependency& dependency : dependencies) {
+      if (dependency.record == record.name) check(dependency, object);
+    }
   }
 
  private:
@@ -133,7 +147,7 @@ class JsonEncoder {
       } else if (given != object.end() && !given->is_null()) {
         within(field.name, [&] { put(*field.type, *given, record); });
       } else {
-        if (field.is_required()) refuse("is missing", std::string{field.name});
+        if (field.is_required) refuse("is missing", std::string{field.name});
         put_zero(*field.type);
       }
     }

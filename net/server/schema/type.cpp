@@ -14,9 +14,40 @@ namespace {
 constexpr auto fields_with_ids =
     std::to_array<std::string_view>({"id", "after", "next", "removed", "numbers"});
 
-constexpr auto required_fields = std::to_array<std::string_view>(
-    {"action", "cancels", "cooldown_ms", "is_enabled", "kind", "list", "players", "profile",
-     "sequence", "status", "teams", "tickets", "toml"});
+/// Beside every player. A name alone is for all records.
+constexpr auto required_fields = std::to_array<std::string_view>({"action",
+                                                                  "cancels",
+                                                                  "cooldown_ms",
+                                                                  "is_enabled",
+                                                                  "kind",
+                                                                  "list",
+                                                                  "microseconds",
+                                                                  "players",
+                                                                  "profile",
+                                                                  "sequences",
+                                                                  "status",
+                                                                  "teams",
+                                                                  "tickets",
+                                                                  "toml",
+                                                                  "AcknowledgeEvents.subscription",
+                                                                  "Estimate.mode",
+                                                                  "Estimate.rating",
+                                                                  "Figure.name",
+                                                                  "Figure.value",
+                                                                  "Ping.datacenter",
+                                                                  "RatedPlayer.rating",
+                                                                  "RecordGame.mode",
+                                                                  "RecordGame.result",
+                                                                  "Standing.mode",
+                                                                  "Standing.rating"});
+
+// Only some of a party's actions have an `other`.
+bool is_required(const std::string& record, const Field& field) {
+  if (field.type->kind == Type::Kind::player || field.type == &type_of<wire::Player>())
+    return field.name != "other";
+  return std::ranges::count(required_fields, field.name) > 0 ||
+         std::ranges::count(required_fields, record + '.' + std::string{field.name}) > 0;
+}
 
 const Type* type_of_field(std::string_view name, const Type* type) {
   if (std::ranges::count(fields_with_ids, name) == 0) return type;
@@ -24,9 +55,9 @@ const Type* type_of_field(std::string_view name, const Type* type) {
   return type == &type_of<std::vector<std::uint64_t>>() ? &type_of<std::vector<TicketId>>() : type;
 }
 
-/// A record's own id and its match are always there, but for these.
+/// A record's own id, its match and its request are always there, but for these.
 bool may_be_none(const std::type_info& record, std::string_view id) {
-  return (id != "id" && id != "match") || record == typeid(wire::Outcome) ||
+  return (id != "id" && id != "match" && id != "request") || record == typeid(wire::Outcome) ||
          record == typeid(wire::Location);
 }
 
@@ -41,12 +72,6 @@ std::string name_of_record(const std::type_info& record) {
 }
 
 }  // namespace
-
-// Only some of a party's actions have an `other`.
-bool Field::is_required() const {
-  if (type->kind == Type::Kind::player || type == &type_of<wire::Player>()) return name != "other";
-  return std::ranges::count(required_fields, name) > 0;
-}
 
 bool Field::is_inlined() const {
   return type == &type_of<wire::Wish>();
@@ -75,6 +100,7 @@ Type describe_fields(Type::Kind kind, const std::type_info& value, std::string_v
   const auto* type = types.begin();
   for (const std::string_view name : split_names(names)) {
     Field& field = described.fields.emplace_back(Field{name, type_of_field(name, *type++)});
+    field.is_required = is_required(described.name, field);
     field.may_be_none = field.type->kind == Type::Kind::id && may_be_none(value, name);
   }
   assert(type == types.end());

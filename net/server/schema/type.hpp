@@ -18,9 +18,8 @@ struct Field {
   std::string_view name;
   const Type* type = nullptr;
   bool may_be_none = false;  ///< An id that JSON leaves out if it is 0.
+  bool is_required = false;  ///< In a request in JSON, because its zero would be a trap.
 
-  /// Whether a request in JSON must have it, because its zero would be a trap.
-  [[nodiscard]] bool is_required() const;
   /// In JSON, its own fields stand in its place.
   [[nodiscard]] bool is_inlined() const;
 };
@@ -53,6 +52,21 @@ struct Type {
   /// In JSON, so with those of inlined records. Null if there is none.
   [[nodiscard]] const Field* find(std::string_view field) const;
 };
+
+/// In JSON, a record has `field` if, and only if, its `selector` is one of the `values`.
+struct Dependency {
+  std::string_view record;
+  std::string_view field;
+  std::string_view selector;
+  std::string_view values;
+};
+inline constexpr auto dependencies = std::to_array<Dependency>({
+    {"Result", "winner", "kind", "win"},
+    {"Result", "places", "kind", "placements"},
+    {"PartyAction", "mode", "action", "create, set_wish"},
+    {"PartyAction", "party", "action", "join, accept, decline"},
+    {"PartyAction", "other", "action", "invite, kick, transfer_lead"},
+});
 
 /// The names of an enum's values, or of a variant's records, in order and with commas.
 template <class Choice>

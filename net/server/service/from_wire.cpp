@@ -40,7 +40,9 @@ Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
   std::optional<ModeId> mode = names.find_mode(wish.mode);
   const bool has_several = !mode && wish.mode.find('|') != std::string::npos;
   if (has_several) mode = names.find_mode(wish.mode.substr(0, wish.mode.find('|')));
-  if (!mode) return Refusal{Code::unknown_mode, "the rules have no such mode"};
+  if (!mode)
+    return Refusal{Code::unknown_mode,
+                   wish.mode.empty() ? "the mode is missing" : "the rules have no such mode"};
   Wish understood{.mode = *mode,
                   .ranked = !wish.is_casual,
                   .ignore_window = wish.ignore_window,

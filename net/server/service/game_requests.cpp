@@ -79,6 +79,8 @@ wire::Outcome perform(State& state, const wire::Answer& request) {
     case wire::Answer::Action::decline:
       return outcome_of(lobby.decline(state.now, request.player, request.match));
     case wire::Answer::Action::leave:
+      if (request.checks_match && lobby.locate(state.now, request.player).match != request.match)
+        return failure(Code::not_in_match, "the player is not in that match");
       return outcome_of(lobby.leave(state.now, request.player));
   }
   return invalid("there is no such action");
@@ -96,6 +98,12 @@ wire::Outcome perform(State& state, const wire::AssignServer& request) {
       !request.address.empty() && request.address.size() <= most_address_bytes && request.port != 0;
   if (request.has_none ? !request.address.empty() : !has_address)
     return invalid("give an address of up to 255 bytes and a port, or else has_none");
+  if (std::ranges::count(request.address, ':') == 1)
+    return invalid("give the address without its port");
+  const std::optional<HeldMatch> match = state.hub.lobby().find(request.match);
+  if (request.has_none && request.request != InstanceId{} && match &&
+      match->instance != request.request)
+    return {};
   const std::optional<Endpoint> endpoint =
       request.has_none ? std::nullopt : std::optional{Endpoint{request.address, request.port}};
   return outcome_of(state.hub.lobby().assign_instance(state.now, request.match, endpoint));

@@ -77,6 +77,19 @@ void PlayerIds::keep(PlayerId number, const Entry& entry) {
   if (state_.recorder != nullptr) state_.recorder->note_id(number, entry);
 }
 
+void PlayerIds::note_released(PlayerId number, MatchId match) {
+  const Entry* const entry = find(number);
+  if (entry == nullptr || !is_running(match)) return;
+  Entry changed{entry->id, entry->is_displaced, {match}};
+  std::ranges::copy_if(entry->left_matches, std::back_inserter(changed.left_matches),
+                       [&](MatchId old) { return old != match && is_running(old); });
+  keep(number, changed);
+}
+
+bool PlayerIds::is_running(MatchId match) const {
+  return state_.hub.lobby().find(match).has_value();
+}
+
 void PlayerIds::restore(PlayerId number, Entry entry) {
   Table& table = tables_[table_of(number)];
   if (const auto old = table.extract(number)) {
@@ -85,7 +98,7 @@ void PlayerIds::restore(PlayerId number, Entry entry) {
   }
   if (entry.id.empty()) return;
   if (entry.is_displaced) displaced_[entry.id] = number;
-  table.emplace(number, std::move(entry));
+  table[number] = std::move(entry);
   ++size_;
 }
 
@@ -101,7 +114,10 @@ void PlayerIds::sweep() {
   for (; swept_at_ + step <= state_.now; swept_at_ += step) {
     std::vector<PlayerId> forgotten;
     for (auto& [number, entry] : tables_[next_to_sweep_++ % tables_.size()]) {
-      const bool is_unused = !is_known(number);
+      const bool is_unused =
+          !is_known(number) && std::ranges::none_of(entry.left_matches, [this](MatchId match) {
+            return is_running(match);
+          });
       if (std::exchange(entry.is_unused, is_unused) && is_unused) forgotten.push_back(number);
     }
     for (const PlayerId number : forgotten) keep(number, {});

@@ -3,6 +3,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
@@ -27,7 +28,8 @@ class PlayerIds {
   struct Entry {
     std::string id{};
     bool is_displaced = false;
-    bool is_unused = false;  ///< As of the last sweep, and ever since.
+    std::vector<MatchId> left_matches{};  ///< Whose results may still name them.
+    bool is_unused = false;               ///< As of the last sweep, and ever since.
   };
 
   enum class Use : std::uint8_t { look_up, keep, take_hash };
@@ -51,6 +53,7 @@ class PlayerIds {
   [[nodiscard]] std::string operator()(PlayerId number) const;
   [[nodiscard]] std::size_t size() const { return size_; }
 
+  void note_released(PlayerId number, MatchId match);
   /// Forgets some of those that are no longer needed. Call it often.
   void sweep();
 
@@ -70,6 +73,7 @@ class PlayerIds {
   [[nodiscard]] PlayerId number_for(std::string_view id, Use use,
                                     absl::flat_hash_set<PlayerId>& plain);
   [[nodiscard]] bool is_known(PlayerId number) const;
+  [[nodiscard]] bool is_running(MatchId match) const;
   void keep(PlayerId number, const Entry& entry);
 
   State& state_;

@@ -132,7 +132,7 @@ void Publisher::on_instance_command(const InstanceCommand& command) {
 
 void Publisher::on_instance_requested(const InstanceRequested& event) {
   if (state_.game_servers != nullptr)
-    state_.game_servers->request(event.instance, to_wire(event, state_.matchmaker()));
+    state_.game_servers->request(to_wire(event, state_.matchmaker()));
 }
 
 void Publisher::on_ready_check_started(const ReadyCheckStarted& event) {
@@ -152,6 +152,7 @@ void Publisher::on_assignment(const Assignment& event) {
 }
 
 void Publisher::on_player_released(const PlayerReleased& event) {
+  state_.player_ids.note_released(event.player, event.match);
   publish(wire::Released{event.match, event.player, event.has_played});
 }
 

@@ -24,7 +24,7 @@ class GameServers : public Spawner, public TokenSigner {
  public:
   virtual void send(const InstanceCommand& /*command*/) {}
   /// If it `allocates`.
-  virtual void request(InstanceId /*instance*/, const wire::ServerRequested& /*request*/) {}
+  virtual void request(const wire::ServerRequested& /*request*/) {}
 };
 
 /// What storage has to be told as it happens. The rest it reads from the state.

@@ -87,22 +87,31 @@ bool Subscriptions::make_room() {
 
 void Subscriptions::acknowledge(const Session& session, std::uint64_t sequence, Time now) {
   const auto membership = memberships_.find(&session);
-  if (membership != memberships_.end()) acknowledge(*membership->second.member, sequence, now);
-}
-
-bool Subscriptions::acknowledge(const std::string& name, std::uint64_t sequence, Time now) {
-  const auto named = by_name_.find(name);
-  if (named == by_name_.end()) return false;
-  for (Member& member : named->second.members) acknowledge(member, sequence, now);
-  return true;
-}
-
-void Subscriptions::acknowledge(Member& member, std::uint64_t sequence, Time now) {
+  if (membership == memberships_.end()) return;
+  Member& member = *membership->second.member;
   const auto last = std::ranges::find(member.unacknowledged, sequence);
   if (last == member.unacknowledged.end()) return;
   if (member.unacknowledged.size() == member.window) delivered_to_ = 0;
   member.unacknowledged.erase(member.unacknowledged.begin(), std::next(last));
   member.heard_at = now;
+}
+
+bool Subscriptions::acknowledge(const std::string& name, std::vector<std::uint64_t> sequences,
+                                Time now) {
+  const auto named = by_name_.find(name);
+  if (named == by_name_.end()) return false;
+  std::ranges::sort(sequences);
+  const auto is_named = [&](std::uint64_t sequence) {
+    return std::ranges::binary_search(sequences, sequence);
+  };
+  std::erase_if(named->second.cursor.returned, is_named);
+  for (Member& member : named->second.members) {
+    const bool was_full = member.unacknowledged.size() == member.window;
+    if (std::erase_if(member.unacknowledged, is_named) == 0) continue;
+    if (was_full) delivered_to_ = 0;
+    member.heard_at = now;
+  }
+  return true;
 }
 
 void Subscriptions::leave(const Session& session, Time now) {

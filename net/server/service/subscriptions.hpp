@@ -37,8 +37,8 @@ class Subscriptions {
   /// The session must `leave` before it is destroyed.
   [[nodiscard]] Answer<wire::Subscribed> join(Session& session, const wire::Subscribe& request);
   void acknowledge(const Session& session, std::uint64_t sequence, Time now);
-  /// For each member that holds the event. False if there is no such subscription.
-  bool acknowledge(const std::string& name, std::uint64_t sequence, Time now);
+  /// Only these, whoever holds them by now. False if there is no such subscription.
+  bool acknowledge(const std::string& name, std::vector<std::uint64_t> sequences, Time now);
   void leave(const Session& session, Time now);
 
   /// Writes frames of events for all who have room. False if it has certainly written none.
@@ -107,7 +107,6 @@ class Subscriptions {
 
   [[nodiscard]] std::optional<wire::Outcome> objection_to(const wire::Subscribe& request) const;
   [[nodiscard]] bool make_room();
-  void acknowledge(Member& member, std::uint64_t sequence, Time now);
   [[nodiscard]] bool skip_dropped(Cursor& cursor) const;
   [[nodiscard]] bool deliver_frame(Subscription& subscription, Member& member, Time now);
 

@@ -113,6 +113,7 @@ wire::ServerRequested to_wire(const InstanceRequested& request, const Matchmaker
   wire::ServerRequested described{request.match,   mode,
                                   build,           datacenter,
                                   !request.ranked, static_cast<std::uint32_t>(request.teams)};
+  described.request = request.instance;
   for (const RosterSeat& seat : request.roster)
     described.roster.push_back({seat.player, static_cast<std::uint32_t>(seat.team), seat.rating,
                                 name_of(seat.role, names), seat.payload, seat.ticket_payload,

@@ -17,8 +17,8 @@ enum class Stored : std::uint8_t {
   event = 38,         ///< Its kind, and its bytes as in the protocol.
   subscription = 39,  ///< Its name, and its place unless it is gone.
   profile = 40,       ///< A player, and their profile unless it is gone.
-  /// A number, its text id unless that is forgotten, and whether it is displaced. It comes again
-  /// before each record that `Tables` needs it for.
+  /// A number, its text id unless that is forgotten, whether it is displaced, and the matches that
+  /// it has left. It comes again before each record that `Tables` needs it for.
   text_id = 41,
 };
 static_assert(static_cast<std::uint8_t>(Stored::takeover) ==

@@ -80,7 +80,7 @@ void StateJournal::apply(const store::Reader::Record& record) {
     case Stored::text_id: {
       const auto number = read.read<PlayerId>();
       PlayerIds::Entry entry;
-      read(entry.id, entry.is_displaced);
+      read(entry.id, entry.is_displaced, entry.left_matches);
       return state.player_ids.restore(number, std::move(entry));
     }
     case Stored::profile: {
@@ -203,7 +203,7 @@ void StateJournal::write_the_servers_own(store::Writer write) const {
   write_events(write, state.settings.api.empty() ? state.subscriptions.oldest_owed() : 0);
   state.subscriptions.report_all(writer_of_places(write));
   state.player_ids.for_each([&](PlayerId number, const PlayerIds::Entry& entry) {
-    write.record(Stored::text_id, number, entry.id, entry.is_displaced);
+    write.record(Stored::text_id, number, entry.id, entry.is_displaced, entry.left_matches);
   });
   state.profiles.for_each([&](PlayerId player, const Profile& profile) {
     write.record(Stored::profile, player, true, profile);
@@ -230,7 +230,8 @@ void StateJournal::note_key(const wire::Key& key, const wire::Outcome& outcome) 
 }
 
 void StateJournal::note_id(PlayerId number, const PlayerIds::Entry& entry) {
-  store::Writer{open_}.record(Stored::text_id, number, entry.id, entry.is_displaced);
+  store::Writer{open_}.record(Stored::text_id, number, entry.id, entry.is_displaced,
+                              entry.left_matches);
 }
 
 void StateJournal::note_match(const Match& match) {

@@ -67,6 +67,6 @@ for await (const event of messages()) {
     await post("/v1/matches/{match}/reports", { action: "joined", player: event.player }, event.match);
     if (joined.add(event.player).size === 4) await post("/v1/matches/{match}/end", { result: { kind: "win", winner: 0 } }, event.match);
   }
-  if ("sequence" in event) await post("/v1/events/ack", { subscription: "gateway", sequence: event.sequence });
+  if ("sequence" in event) await post("/v1/events/ack", { subscription: "gateway", sequences: [event.sequence] });
   if (event.type === "ratings_changed") break;
 }

@@ -54,8 +54,9 @@ struct Answer {
   Action action{};
   PlayerId player{};
   MatchId match{};
+  bool checks_match = false;  ///< Without it, `leave` is for whichever match has the player.
 
-  MUSTER_FIELDS(key, action, player, match);
+  MUSTER_FIELDS(key, action, player, match, checks_match);
 };
 
 struct EndGame {
@@ -142,8 +143,9 @@ struct AssignServer {
   std::string address{};
   std::uint16_t port = 0;
   bool has_none = false;
+  InstanceId request{};  ///< With it, a `has_none` that comes twice counts once.
 
-  MUSTER_FIELDS(key, match, address, port, has_none);
+  MUSTER_FIELDS(key, match, address, port, has_none, request);
 };
 
 struct ReportPlayer {

@@ -186,8 +186,9 @@ struct ServerRequested {
   bool is_casual = false;
   std::uint32_t teams = 0;
   std::vector<RosterEntry> roster{};
+  InstanceId request{};  ///< It is the same when the event is repeated.
 
-  MUSTER_FIELDS(match, mode, build, datacenter, is_casual, teams, roster);
+  MUSTER_FIELDS(match, mode, build, datacenter, is_casual, teams, roster, request);
 };
 
 struct Event {

@@ -6,7 +6,6 @@
 
 #include "base/numbers.hpp"
 #include "base/platform/random.hpp"
-#include "server/fleet/agones/messages.hpp"
 
 namespace muster::net {
 namespace {
@@ -47,21 +46,18 @@ void AgonesAllocator::end() {
 }
 
 // The lobby calls this, so a match that cannot be asked for is failed later.
-void AgonesAllocator::request(InstanceId instance, const wire::ServerRequested& request) {
+void AgonesAllocator::request(const wire::ServerRequested& request) {
   const auto [entry, is_new] = allocations_.try_emplace(request.match);
   Allocation& allocation = entry->second;
-  allocation.instance = instance;
-  allocation.fleet = agones::fleet_for(settings_.agones_fleets, request);
+  allocation.instance = request.request;
+  if (!is_new) return;
+  without_commit_.push_back(request.match);
   const std::string label = fmt::format("{}-{}", state()->epochs.first, number_of(request.match));
-  Result<std::string, agones::Fault> body =
-      allocation.fleet != nullptr
-          ? agones::request_for(*allocation.fleet, request, label, state()->player_ids)
-          : agones::Fault{"no fleet is for its mode, build and data centre"};
-  if (is_new) without_commit_.push_back(request.match);
-  if (body) {
-    allocation.body = std::move(body).value();
-  } else if (is_new) {
-    allocation.fault = body.error().reason;
+  auto asked = agones::request_for(settings_.agones_fleets, request, label, state()->player_ids);
+  if (asked) {
+    allocation.request = std::move(asked).value();
+  } else {
+    allocation.fault = asked.error().reason;
   }
 }
 
@@ -98,8 +94,8 @@ void AgonesAllocator::send_if_due(MatchId match, Allocation& allocation) {
     return;
   allocation.is_under_way = true;
   under_way_[++last_tag_] = match;
-  client_.post({last_tag_, allocation.fleet, std::string{agones::allocation_path}, allocation.body,
-                settings_.agones_time});
+  client_.post({last_tag_, allocation.request.fleet, std::string{agones::allocation_path},
+                allocation.request.body, settings_.agones_time});
 }
 
 void AgonesAllocator::hear(MatchId match, const HttpClient::Reply& reply) {
@@ -107,7 +103,7 @@ void AgonesAllocator::hear(MatchId match, const HttpClient::Reply& reply) {
   allocation.is_under_way = false;
   if (reply.status != 200) return retry(match, allocation, reply);
   const Result<Endpoint, agones::Fault> endpoint =
-      agones::endpoint_in(reply.body, allocation.fleet->port_name);
+      agones::endpoint_in(reply.body, allocation.request.fleet->port_name);
   if (!endpoint) return give_up(match, endpoint.error().reason);
   allocations_.erase(match);
   if (state()->hub.lobby().assign_instance(state()->now, match, endpoint.value()))
@@ -118,8 +114,13 @@ void AgonesAllocator::hear(MatchId match, const HttpClient::Reply& reply) {
 
 // Contention goes on until the lobby's time for the match is over.
 void AgonesAllocator::retry(MatchId match, Allocation& allocation, const HttpClient::Reply& reply) {
-  const std::string reason = (reply.status == 0 ? "" : fmt::format("status {}: ", reply.status)) +
-                             reply.body.substr(0, most_logged_bytes);
+  std::string reason = (reply.status == 0 ? "" : fmt::format("status {}: ", reply.status)) +
+                       reply.body.substr(0, most_logged_bytes);
+  const AgonesFleet& fleet = *allocation.request.fleet;
+  // Under TLS 1.3, a client that is turned away sees only a broken connection.
+  if (reply.status == 0 && fleet.url.starts_with("https"))
+    reason += fleet.certificate_file.empty() ? " (it may want a client certificate)"
+                                             : " (it may not trust the client certificate)";
   if (reply.status == 400 || (reply.status != contention && ++allocation.refusals >= most_refusals))
     return give_up(match, reason);
   state()->log.debug("allocation_retried", {{"match", match}, {"reason", reason}});

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "server/fleet/agones/http_client.hpp"
+#include "server/fleet/agones/messages.hpp"
 #include "server/fleet/allocator.hpp"
 
 namespace muster::net {
@@ -19,15 +20,14 @@ class AgonesAllocator final : public Allocator {
   explicit AgonesAllocator(const Settings& settings);
 
   void end() override;
-  void request(InstanceId instance, const wire::ServerRequested& request) override;
+  void request(const wire::ServerRequested& request) override;
   void transmit(Commits commits) override;
   void maintain() override;
 
  private:
   struct Allocation {
     InstanceId instance{};
-    const AgonesFleet* fleet = nullptr;
-    std::string body{};
+    agones::Request request{};
     std::string fault{};  // Why it cannot be asked for.
     std::optional<std::uint64_t> commit{};
     Time due_at{};

@@ -194,7 +194,7 @@ void HttpClient::check_url(const std::string& url) {
   const curl::Url parts{url};
   const std::string scheme = parts.get(CURLUPART_SCHEME);
   if ((scheme != "http" && scheme != "https") || !parts.get(CURLUPART_USER).empty() ||
-      url.find_first_of("?#") != std::string::npos)
+      url.find_first_of("?#") != std::string::npos || url.ends_with("/gameserverallocation"))
     throw std::invalid_argument{"the URL of Agones must be like https://HOST:PORT"};
 }
 

@@ -27,8 +27,6 @@ std::optional<std::uint16_t> port_in(const nlohmann::json& ports, const std::str
   return std::nullopt;
 }
 
-}  // namespace
-
 const AgonesFleet* fleet_for(std::span<const AgonesFleet> fleets,
                              const wire::ServerRequested& match) {
   const auto fleet = std::ranges::find_if(fleets, [&](const AgonesFleet& each) {
@@ -38,6 +36,8 @@ const AgonesFleet* fleet_for(std::span<const AgonesFleet> fleets,
   });
   return fleet == fleets.end() ? nullptr : &*fleet;
 }
+
+}  // namespace
 
 bool is_label_value(std::string_view text) {
   const auto is_alphanumeric = [](char letter) {
@@ -50,10 +50,16 @@ bool is_label_value(std::string_view text) {
                           is_alphanumeric(text.back()) && std::ranges::all_of(text, is_allowed));
 }
 
-Result<std::string, Fault> request_for(const AgonesFleet& fleet, const wire::ServerRequested& match,
-                                       const std::string& label, schema::IdOfNumber id_of_number) {
+Result<Request, Fault> request_for(std::span<const AgonesFleet> fleets,
+                                   const wire::ServerRequested& match, const std::string& label,
+                                   schema::IdOfNumber id_of_number) {
+  const AgonesFleet* const fleet = fleet_for(fleets, match);
+  if (fleet == nullptr)
+    return Fault{
+        fmt::format("no fleet is for the mode {:?}, the build {:?} and the data centre {:?}",
+                    match.mode, match.build, match.datacenter)};
   nlohmann::json labels = nlohmann::json::object();
-  for (const auto& [name, pattern] : fleet.labels) {
+  for (const auto& [name, pattern] : fleet->labels) {
     const std::string value = absl::StrReplaceAll(
         pattern,
         {{"{mode}", match.mode}, {"{build}", match.build}, {"{datacenter}", match.datacenter}});
@@ -64,14 +70,30 @@ Result<std::string, Fault> request_for(const AgonesFleet& fleet, const wire::Ser
   const std::string roster = schema::to_json(match, id_of_number);
   if (roster.size() > most_roster_bytes) return Fault{"the roster has over 200 KiB"};
 
-  nlohmann::json request{{"namespace", fleet.name_space}};
+  nlohmann::json request{{"namespace", fleet->name_space}};
   nlohmann::json& selectors = request["gameServerSelectors"];
   selectors[1] = {{"matchLabels", labels}, {"gameServerState", "READY"}};
   labels[match_label] = label;
   selectors[0] = {{"matchLabels", labels}, {"gameServerState", "ALLOCATED"}};
   request["metadata"]["labels"][match_label] = label;
   request["metadata"]["annotations"]["muster/roster"] = roster;
-  return request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return Request{fleet, request.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace)};
+}
+
+std::vector<std::string> doubts_about(std::span<const AgonesFleet> fleets, const Rules& rules) {
+  std::vector<std::string> doubts;
+  for (const ModeRules& mode : rules.modes) {
+    if (fleets.empty() || std::ranges::count(mode.same, "build") > 0)
+      continue;  // Its tickets choose that.
+    for (const std::string& datacenter :
+         mode.base_ping ? rules.datacenters : std::vector<std::string>(1)) {
+      const auto request = request_for(
+          fleets, {.mode = mode.name, .build = mode.lobby.build, .datacenter = datacenter}, "",
+          [](PlayerId /*nobody*/) { return std::string{}; });
+      if (!request) doubts.push_back("Agones cannot be asked: " + request.error().reason);
+    }
+  }
+  return doubts;
 }
 
 Result<Endpoint, Fault> endpoint_in(std::string_view reply, const std::string& port_name) try {

@@ -27,6 +27,7 @@ class ServerRequested(EventBody):
     is_casual: bool
     teams: U32
     roster: list[RosterEntry]
+    request: U64
 
 
 @dataclass
@@ -36,6 +37,7 @@ class AssignServer(Change):
     address: str = ""
     port: U16 = 0
     has_none: bool = False
+    request: U64 = 0
 
 
 class ReportAction(Choice):

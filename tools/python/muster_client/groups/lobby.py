@@ -18,6 +18,7 @@ class Answer(Change):
     action: AnswerAction
     player: PlayerId
     match: U64 = 0
+    checks_match: bool = False
 
 
 class ResultKind(Choice):
