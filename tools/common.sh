@@ -19,6 +19,9 @@ test_packages=(
   chromium chromium-driver python3-selenium git curl golang-go mono-mcs python3-yaml
   "${packaging_packages[@]}" "${image_packages[@]}"
 )
+# shellcheck disable=SC2034  # These two are for the scripts that source this one.
+lint_packages=(clang-format-16 clang-tidy-22 flake8 mypy shellcheck) \
+  sanitizer_packages=(clang-16 libclang-rt-16-dev)
 command -v npm >/dev/null || test_packages+=(nodejs npm)
 
 # Installs those of the named packages that are missing. Without apt, it only remembers them, to

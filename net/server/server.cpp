@@ -179,7 +179,7 @@ class Server::Parts {
 
   [[nodiscard]] CommitThread::Hooks commit_hooks() {
     const auto on_loop = [this](auto step) {
-      return [this, step](auto... news) {
+      return [this, step](const auto&... news) {
         loop.post([this, step, news...] {
           step(news...);
           if (!fault_) announce();

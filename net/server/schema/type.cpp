@@ -43,7 +43,7 @@ constexpr auto required_fields = std::to_array<std::string_view>({"action",
 
 // Only some of a party's actions have an `other`.
 bool is_required(const std::string& record, const Field& field) {
-  if (field.type->kind == Type::Kind::player || field.type == &type_of<wire::Player>())
+  if (field.type->kind == Type::Kind::player || field.type->name == "Player")
     return field.name != "other";
   return std::ranges::count(required_fields, field.name) > 0 ||
          std::ranges::count(required_fields, record + '.' + std::string{field.name}) > 0;

@@ -43,7 +43,8 @@ TrafficRecorder::~TrafficRecorder() {
 
 void TrafficRecorder::open() {
   // It holds players' data, so it is for its owner alone.
-  file_.reset(fdopen(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600), "a"));
+  const int descriptor = ::open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  file_.reset(descriptor < 0 ? nullptr : fdopen(descriptor, "a"));
   if (!file_) throw std::system_error{errno, std::generic_category(), "cannot record to " + path_};
   if (flock(fileno(file_.get()), LOCK_EX | LOCK_NB) != 0)
     throw std::system_error{errno, std::generic_category(), "another server records to " + path_};
