@@ -15,31 +15,31 @@ if(MUSTER_SANITIZE)
 endif()
 
 add_library(muster_input STATIC
+  muster/files/cpu_quota.cpp
+  muster/files/csv.cpp
+  muster/files/input_error.cpp
+  muster/files/numbers.cpp
+  muster/files/rules_file.cpp
+  muster/files/text_file.cpp
   muster/flexmatch/document.cpp
   muster/flexmatch/expression.cpp
   muster/flexmatch/rule_bounds.cpp
   muster/flexmatch/rule_set.cpp
   muster/flexmatch/toml_writer.cpp
   muster/flexmatch/translation.cpp
-  muster/input/columns.cpp
-  muster/input/cpu_quota.cpp
-  muster/input/csv.cpp
-  muster/input/games_file.cpp
-  muster/input/input_error.cpp
-  muster/input/labels.cpp
-  muster/input/moments.cpp
-  muster/input/notation.cpp
-  muster/input/numbers.cpp
-  muster/input/rules_file.cpp
-  muster/input/sample.cpp
-  muster/input/script.cpp
-  muster/input/slips.cpp
-  muster/input/sweep.cpp
-  muster/input/table.cpp
-  muster/input/text_file.cpp
-  muster/input/ticket_file.cpp
-  muster/input/ticket_rows.cpp
-  muster/input/vocabulary.cpp)
+  muster/simulation/script.cpp
+  muster/simulation/sweep.cpp
+  muster/traffic/columns.cpp
+  muster/traffic/games_file.cpp
+  muster/traffic/labels.cpp
+  muster/traffic/moments.cpp
+  muster/traffic/notation.cpp
+  muster/traffic/sample.cpp
+  muster/traffic/slips.cpp
+  muster/traffic/table.cpp
+  muster/traffic/ticket_file.cpp
+  muster/traffic/ticket_rows.cpp
+  muster/traffic/vocabulary.cpp)
 set_target_properties(muster_input PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(muster_input PUBLIC muster)
 target_link_libraries(muster_input
@@ -52,11 +52,11 @@ muster_target_fuzzable(muster_input)
 # Reading a command line need not be fast, and CLI11 takes long to optimise. But the linker may pick
 # this library's copy of an inline function for all, so -O0 would slow down the rest.
 add_library(muster_flags OBJECT
-  muster/flags/clients.cpp
-  muster/flags/command_line.cpp
-  muster/flags/offline.cpp
-  muster/flags/options.cpp
-  muster/flags/servers.cpp)
+  muster/commands/flags/clients.cpp
+  muster/commands/flags/command_line.cpp
+  muster/commands/flags/offline.cpp
+  muster/commands/flags/options.cpp
+  muster/commands/flags/servers.cpp)
 if(NOT MUSTER_SANITIZE)
   target_compile_options(muster_flags PRIVATE -O1)
 endif()
@@ -67,29 +67,21 @@ muster_target_defaults(muster_flags)
 muster_embed(muster_report_page muster/report/report.js)
 
 add_executable(muster
-  muster/check.cpp
-  muster/compare.cpp
-  muster/generate.cpp
-  muster/import.cpp
-  muster/output_file.cpp
-  muster/rate.cpp
-  muster/rating/replay.cpp
-  muster/report/comparison.cpp
-  muster/report/findings.cpp
-  muster/report/study.cpp
-  muster/simulate.cpp
-  muster/simulation/director.cpp
-  muster/simulation/event_writer.cpp
-  muster/simulation/games.cpp
-  muster/simulation/match_quality.cpp
-  muster/simulation/simulation.cpp
-  muster/simulation/submission.cpp
-  muster/simulation/summary.cpp
-  muster/simulation/ticket_source.cpp
-  muster/demo.cpp
-  muster/input/agones_file.cpp
-  muster/input/secrets.cpp
-  muster/instance.cpp
+  muster/commands/check.cpp
+  muster/commands/compare.cpp
+  muster/commands/demo.cpp
+  muster/commands/generate.cpp
+  muster/commands/import.cpp
+  muster/commands/instance.cpp
+  muster/commands/rate.cpp
+  muster/commands/selftest.cpp
+  muster/commands/serve.cpp
+  muster/commands/simulate.cpp
+  muster/commands/status.cpp
+  muster/commands/ticket_commands.cpp
+  muster/files/agones_file.cpp
+  muster/files/output_file.cpp
+  muster/files/secrets.cpp
   muster/load/crowd.cpp
   muster/load/sender.cpp
   muster/load/tickets.cpp
@@ -97,10 +89,18 @@ add_executable(muster
   muster/remote/connect.cpp
   muster/remote/figures.cpp
   muster/remote/players.cpp
-  muster/selftest.cpp
-  muster/serve.cpp
-  muster/status.cpp
-  muster/ticket_commands.cpp)
+  muster/report/comparison.cpp
+  muster/report/findings.cpp
+  muster/simulation/director.cpp
+  muster/simulation/event_writer.cpp
+  muster/simulation/games.cpp
+  muster/simulation/match_quality.cpp
+  muster/simulation/rating_replay.cpp
+  muster/simulation/simulation.cpp
+  muster/simulation/study.cpp
+  muster/simulation/summary.cpp
+  muster/traffic/submission.cpp
+  muster/traffic/ticket_source.cpp)
 # Plug-ins call the engine that is in the command.
 set_target_properties(muster PROPERTIES ENABLE_EXPORTS ON)
 muster_use_mimalloc(muster)

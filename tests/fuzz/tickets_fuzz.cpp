@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "input/input_error.hpp"
-#include "input/ticket_file.hpp"
+#include "files/input_error.hpp"
 #include "muster/rules_toml.hpp"
+#include "traffic/ticket_file.hpp"
 
 namespace muster::cli {
 namespace {

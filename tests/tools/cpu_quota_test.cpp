@@ -1,6 +1,6 @@
 // The files stand in for the kernel's, as a test cannot give itself a control group.
 
-#include "input/cpu_quota.hpp"
+#include "files/cpu_quota.hpp"
 
 #include <fstream>
 #include <map>

@@ -2,8 +2,8 @@
 #include <exception>
 #include <stdexcept>
 
-#include "flags/command_line.hpp"
-#include "input/input_error.hpp"
+#include "commands/flags/command_line.hpp"
+#include "files/input_error.hpp"
 
 namespace {
 

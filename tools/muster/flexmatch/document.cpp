@@ -5,8 +5,8 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
-#include "input/input_error.hpp"
-#include "input/numbers.hpp"
+#include "files/input_error.hpp"
+#include "files/numbers.hpp"
 
 namespace muster::cli::flexmatch {
 namespace {

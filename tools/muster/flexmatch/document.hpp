@@ -8,7 +8,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "input/text_file.hpp"
+#include "files/text_file.hpp"
 
 namespace muster::cli::flexmatch {
 

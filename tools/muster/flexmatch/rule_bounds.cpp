@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "files/input_error.hpp"
 #include "flexmatch/expression.hpp"
-#include "input/input_error.hpp"
 
 namespace muster::cli::flexmatch {
 namespace {

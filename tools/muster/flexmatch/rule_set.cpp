@@ -7,8 +7,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
+#include "files/input_error.hpp"
 #include "flexmatch/scanner.hpp"
-#include "input/input_error.hpp"
 #include "muster/limits.hpp"
 
 namespace muster::cli::flexmatch {

@@ -6,8 +6,8 @@
 
 #include <absl/strings/ascii.h>
 
+#include "files/input_error.hpp"
 #include "flexmatch/document.hpp"
-#include "input/input_error.hpp"
 
 namespace muster::cli::flexmatch {
 

@@ -7,10 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "files/input_error.hpp"
 #include "flexmatch/expression.hpp"
 #include "flexmatch/rule_bounds.hpp"
 #include "flexmatch/scanner.hpp"
-#include "input/input_error.hpp"
 #include "muster/attributes.hpp"
 #include "muster/limits.hpp"
 

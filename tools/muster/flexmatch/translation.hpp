@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "input/text_file.hpp"
+#include "files/text_file.hpp"
 #include "muster/rules.hpp"
 
 namespace muster::cli::flexmatch {

@@ -4,7 +4,7 @@
 
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
-#include "load.hpp"
+#include "load/load.hpp"
 #include "remote/figures.hpp"
 #include "remote/players.hpp"
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "load.hpp"
+#include "load/load.hpp"
 #include "load/tally.hpp"
 
 namespace muster::cli {

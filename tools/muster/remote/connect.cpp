@@ -8,8 +8,8 @@
 #include "base/platform/clocks.hpp"
 #include "base/platform/random.hpp"
 #include "client/player_text.hpp"
-#include "input/input_error.hpp"
-#include "input/secrets.hpp"
+#include "files/input_error.hpp"
+#include "files/secrets.hpp"
 
 namespace muster::cli {
 

@@ -8,7 +8,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "input/input_error.hpp"
+#include "files/input_error.hpp"
 
 namespace muster::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "report/study.hpp"
+#include "simulation/study.hpp"
 #include "simulation/summary.hpp"
 
 namespace muster::cli {

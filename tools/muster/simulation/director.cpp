@@ -6,7 +6,7 @@
 
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
-#include "input/input_error.hpp"
+#include "files/input_error.hpp"
 
 namespace muster::cli {
 namespace {

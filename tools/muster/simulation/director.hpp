@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "input/script.hpp"
-#include "input/traffic.hpp"
 #include "muster/matchmaker.hpp"
+#include "simulation/script.hpp"
+#include "traffic/traffic.hpp"
 
 namespace muster::cli {
 

@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "input/traffic.hpp"
+#include "files/output_file.hpp"
 #include "muster/events.hpp"
-#include "output_file.hpp"
+#include "traffic/traffic.hpp"
 
 namespace muster::cli {
 

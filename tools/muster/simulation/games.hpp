@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "muster/matchmaker.hpp"
-#include "simulation/submission.hpp"
+#include "traffic/submission.hpp"
 
 namespace muster::cli {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "input/input_error.hpp"
+#include "files/input_error.hpp"
 
 namespace muster::cli {
 namespace {

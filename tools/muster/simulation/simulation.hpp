@@ -10,14 +10,14 @@
 
 #include <oneapi/tbb/global_control.h>
 
-#include "input/traffic.hpp"
 #include "muster/matchmaker.hpp"
-#include "report/study.hpp"
 #include "simulation/director.hpp"
 #include "simulation/event_writer.hpp"
 #include "simulation/games.hpp"
-#include "simulation/progress.hpp"
+#include "simulation/study.hpp"
 #include "simulation/summary.hpp"
+#include "traffic/progress.hpp"
+#include "traffic/traffic.hpp"
 
 namespace muster::cli {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "input/vocabulary.hpp"
 #include "muster/matchmaker.hpp"
+#include "traffic/vocabulary.hpp"
 
 namespace muster::cli {
 

@@ -1,0 +1,20 @@
+#include "files/input_error.hpp"
+
+#include <fmt/format.h>
+
+namespace muster::cli {
+
+InputError::InputError(std::string_view file, std::size_t line, std::string_view cause)
+    : std::runtime_error{fmt::format("{}:{}: {}", file, line, cause)} {}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t most_bytes = 60;
+  return fmt::format("{:?}{}", text.substr(0, most_bytes), text.size() > most_bytes ? "..." : "");
+}
+
+std::string printable(std::string_view text) {
+  const std::string escaped = fmt::format("{:?}", text);
+  return escaped.substr(1, escaped.size() - 2);
+}
+
+}  // namespace muster::cli

@@ -1,0 +1,102 @@
+#include "traffic/table.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <fmt/format.h>
+
+#include "files/input_error.hpp"
+#include "files/numbers.hpp"
+#include "traffic/columns.hpp"
+
+namespace muster::cli {
+namespace {
+
+constexpr std::size_t most_lines_to_the_header = 100;
+
+/// The header's size if it has none of the names.
+std::size_t position_of(std::span<const std::string_view> names, const Table& table) {
+  return static_cast<std::size_t>(std::ranges::find_first_of(table.header, names, {}, column_name) -
+                                  table.header.begin());
+}
+
+/// By their first names.
+std::vector<std::string_view> lacking_in(const Table& table, const RequiredColumns& required) {
+  std::vector<std::string_view> lacking;
+  for (const auto& names : required) {
+    if (position_of(names, table) == table.header.size()) lacking.push_back(names.front());
+  }
+  return lacking;
+}
+
+/// Empty if it cannot be split: a title need not be a row.
+std::vector<std::string> fields_of(const Csv& line) {
+  std::vector<std::string> fields;
+  try {
+    for_each_csv_row(line, [&](std::size_t /*line*/, std::span<const std::string> row) {
+      fields.assign(row.begin(), row.end());
+    });
+  } catch (const InputError&) {
+    fields.clear();
+  }
+  return fields;
+}
+
+// Sorting a sheet can move the header down among the rows.
+void check_title(const TextFile& file, const Table& table, std::size_t numbers) {
+  std::string_view text = file.text;
+  for (std::size_t line = 1; line < table.header_line; ++line) {
+    const std::vector fields = fields_of({file.path, take_line(text), line, table.rows.separator});
+    if (fields.size() == table.header.size() && read_number(fields[numbers]).is_number()) {
+      throw InputError{file.path, line,
+                       fmt::format("this looks like a player, but the header is below, on line {}",
+                                   table.header_line)};
+    }
+  }
+}
+
+[[noreturn]] void fail_for_lack_of_header(const TextFile& file, const std::optional<Table>& best,
+                                          const RequiredColumns& required) {
+  if (!best || lacking_in(*best, required).size() == required.size()) {
+    // A first line that cannot be split at all has a better message.
+    std::string_view text = file.text;
+    for_each_csv_row({file.path, take_line(text)}, [](std::size_t /*line*/, auto /*fields*/) {});
+  }
+  if (!best)
+    throw InputError{file.path, 1,
+                     fmt::format(R"(the file is empty: it needs a header such as "{}")",
+                                 fmt::join(lacking_in({}, required), ","))};
+  throw InputError{file.path, best->header_line,
+                   fmt::format(R"(the header has no "{}" column: it reads {})",
+                               lacking_in(*best, required).front(),
+                               in_quotes(absl::StrJoin(best->header, ",")))};
+}
+
+}  // namespace
+
+Table find_table(const TextFile& file, const RequiredColumns& required) {
+  std::optional<Table> best;
+  std::string_view text = file.text;
+  for (std::size_t line = 1; line <= most_lines_to_the_header && !text.empty(); ++line) {
+    const std::string_view candidate = take_line(text);
+    for (const char separator : {',', ';', '\t'}) {
+      Table table{fields_of({file.path, candidate, line, separator}),
+                  line,
+                  {file.path, text, line + 1, separator}};
+      const std::size_t lacking = lacking_in(table, required).size();
+      if (lacking == 0) {
+        check_title(file, table, position_of(required.back(), table));
+        const std::string_view above{file.text.data(), candidate.data()};
+        table.has_title = above.find_first_not_of(",;\t \r\n") != std::string_view::npos;
+        return table;
+      }
+      if (!table.header.empty() && (!best || lacking < lacking_in(*best, required).size()))
+        best = std::move(table);
+    }
+  }
+  fail_for_lack_of_header(file, best, required);
+}
+
+}  // namespace muster::cli
