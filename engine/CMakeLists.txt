@@ -129,7 +129,7 @@ target_include_directories(muster_engine_internals INTERFACE .)
 target_link_libraries(muster_engine_internals INTERFACE muster_engine muster_buckets)
 
 # The hub's state as records, for the server. It is not public either.
-add_library(muster_store STATIC EXCLUDE_FROM_ALL store/hub_journal.cpp)
+add_library(muster_store STATIC EXCLUDE_FROM_ALL store/hub_journal.cpp store/inspection.cpp)
 target_include_directories(muster_store PUBLIC store/include)
 target_link_libraries(muster_store PUBLIC muster_engine PRIVATE muster_engine_internals)
 muster_target_defaults(muster_store)

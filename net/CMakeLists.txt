@@ -83,6 +83,7 @@ find_package(spdlog REQUIRED)
 find_package(utf8cpp REQUIRED)
 find_file(MUSTER_CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 pkg_check_modules(storage REQUIRED IMPORTED_TARGET libnats libxxhash sqlite3)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(prometheus REQUIRED IMPORTED_TARGET prometheus-cpp-core)
 
 include(server/observe/pages/embed.cmake)
@@ -92,6 +93,11 @@ muster_embed(muster_pages
   server/observe/pages/page.html
   server/observe/pages/page.js
   ${MUSTER_CHART_JS})
+
+# The server and the readers of files must agree on which names are the same.
+muster_add_net_library(names server/config/names.cpp)
+target_include_directories(muster_names INTERFACE .)
+target_link_libraries(muster_names PRIVATE PkgConfig::utf8proc)
 
 # Not public: it is for the command, the benchmarks and the tests.
 muster_add_net_library(server
@@ -131,20 +137,26 @@ muster_add_net_library(server
   server/schema/type.cpp
   server/server.cpp
   server/service/admin_requests.cpp
+  server/service/erasures.cpp
   server/service/event_log.cpp
   server/service/from_wire.cpp
   server/service/game_requests.cpp
+  server/service/history.cpp
+  server/service/history_requests.cpp
   server/service/key_memory.cpp
   server/service/party_requests.cpp
   server/service/player_ids.cpp
   server/service/publisher.cpp
   server/service/questions.cpp
+  server/service/queue_metrics.cpp
   server/service/requests.cpp
+  server/service/restrictions.cpp
   server/service/session.cpp
   server/service/state.cpp
   server/service/subscriptions.cpp
   server/service/ticket_requests.cpp
   server/service/to_wire.cpp
+  server/service/wait_census.cpp
   server/service/watches.cpp
   server/serving_epoch.cpp
   server/storage/commit_thread.cpp
@@ -156,6 +168,7 @@ muster_add_net_library(server
   server/storage/nats_log.cpp
   server/storage/parts.cpp
   server/storage/sqlite.cpp
+  server/storage/sqlite_archive.cpp
   server/storage/sqlite_log.cpp
   server/storage/state_journal.cpp
   server/storage/tables.cpp
@@ -163,7 +176,7 @@ muster_add_net_library(server
   server/telemetry/metrics.cpp)
 target_include_directories(muster_server INTERFACE .)
 target_link_libraries(muster_server
-  PUBLIC muster_client muster_game_server muster_store absl::btree absl::flat_hash_map absl::flat_hash_set
+  PUBLIC muster_client muster_game_server muster_names muster_store absl::btree absl::flat_hash_map absl::flat_hash_set
     PkgConfig::prometheus
   PRIVATE Muster::toml muster_pages absl::strings absl::time fmt::fmt nlohmann_json::nlohmann_json
     Boost::headers CURL::libcurl OpenSSL::SSL PkgConfig::storage spdlog::spdlog utf8cpp)

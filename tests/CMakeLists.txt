@@ -147,8 +147,9 @@ if(MUSTER_BUILD_TOOLS)
     endforeach()
   endfunction()
 
-  muster_add_suites(Python3::Interpreter agones allocator api cluster dashboard deploys events
-    flexmatch game_rules game_servers groups http losses operations protocol ratings recording
+  muster_add_suites(Python3::Interpreter administration agones allocator api cluster dashboard
+    deploys erasure events flexmatch game_rules game_servers groups history http load losses
+    operations protocol ratings recording
     simulate simulation storage text_ids ticket_changes ticket_file ticket_forms trials)
   if(NOT MUSTER_SANITIZE)
     # The first Python on the path need not be the one that has the system's packages.
@@ -159,7 +160,7 @@ if(MUSTER_BUILD_TOOLS)
       endif()
     endfunction()
     find_program(MUSTER_SELENIUM_PYTHON python3 VALIDATOR muster_has_selenium REQUIRED)
-    muster_add_suites(${MUSTER_SELENIUM_PYTHON} image pages)
+    muster_add_suites(${MUSTER_SELENIUM_PYTHON} image monitoring pages)
     muster_add_suites(Python3::Interpreter gateway install manual quality)
     set_tests_properties(tools.gateway tools.install PROPERTIES COST 100)
   endif()

@@ -21,6 +21,7 @@ add_library(muster_input STATIC
   muster/files/numbers.cpp
   muster/files/rules_file.cpp
   muster/files/text_file.cpp
+  muster/files/text_table.cpp
   muster/flexmatch/document.cpp
   muster/flexmatch/expression.cpp
   muster/flexmatch/rule_bounds.cpp
@@ -43,7 +44,7 @@ add_library(muster_input STATIC
 set_target_properties(muster_input PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(muster_input PUBLIC muster)
 target_link_libraries(muster_input
-  PUBLIC Muster::toml absl::flat_hash_map absl::flat_hash_set absl::strings fmt::fmt
+  PUBLIC Muster::toml muster_names absl::flat_hash_map absl::flat_hash_set absl::strings fmt::fmt
   PRIVATE absl::time nlohmann_json::nlohmann_json PkgConfig::utf8proc utf8cpp
     ${MUSTER_CSV_LIBRARY} ${CMAKE_DL_LIBS})
 muster_target_defaults(muster_input)
@@ -52,6 +53,7 @@ muster_target_fuzzable(muster_input)
 # Reading a command line need not be fast, and CLI11 takes long to optimise. But the linker may pick
 # this library's copy of an inline function for all, so -O0 would slow down the rest.
 add_library(muster_flags OBJECT
+  muster/commands/flags/administrators.cpp
   muster/commands/flags/clients.cpp
   muster/commands/flags/command_line.cpp
   muster/commands/flags/offline.cpp
@@ -67,12 +69,15 @@ muster_target_defaults(muster_flags)
 muster_embed(muster_report_page muster/report/report.js)
 
 add_executable(muster
+  muster/commands/administration.cpp
   muster/commands/check.cpp
   muster/commands/compare.cpp
   muster/commands/demo.cpp
   muster/commands/generate.cpp
   muster/commands/import.cpp
   muster/commands/instance.cpp
+  muster/commands/match.cpp
+  muster/commands/player_administration.cpp
   muster/commands/rate.cpp
   muster/commands/selftest.cpp
   muster/commands/serve.cpp
@@ -83,6 +88,7 @@ add_executable(muster
   muster/files/output_file.cpp
   muster/files/secrets.cpp
   muster/load/crowd.cpp
+  muster/load/pattern.cpp
   muster/load/sender.cpp
   muster/load/tickets.cpp
   muster/main.cpp

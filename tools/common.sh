@@ -16,7 +16,7 @@ packaging_packages=(dpkg-dev file)
 image_packages=(binutils buildah ca-certificates)
 test_packages=(
   libgmock-dev libgtest-dev librapidcheck-dev libfaketime nats-server openssl python3
-  chromium chromium-driver python3-selenium git curl golang-go mono-mcs python3-yaml
+  chromium chromium-driver python3-selenium git curl jq golang-go mono-mcs python3-yaml prometheus
   "${packaging_packages[@]}" "${image_packages[@]}"
 )
 # shellcheck disable=SC2034  # These two are for the scripts that source this one.

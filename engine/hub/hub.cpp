@@ -210,6 +210,7 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
   void on_outage_changed(const OutageChanged& event) override {
     host_.listener.on_outage_changed(event);
   }
+  void on_start_failed(const StartFailed& event) override { host_.listener.on_start_failed(event); }
 
   const HubHost host_;
 };

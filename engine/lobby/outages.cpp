@@ -19,6 +19,7 @@ constexpr std::chrono::minutes memory_of_failures{10};
 // so a back-off counts only the first of them.
 void Outages::note_failed_start(const InstanceSpec& spec) {
   ++context_.progress.failed_starts;
+  context_.outbox.post(&LobbyListener::on_start_failed, {context_.now(), spec});
   StartFailures& failures = edit(spec);
   if (failures.rounds == 0 && !failures.is_paused) {
     failures.rounds = 1;

@@ -15,6 +15,12 @@ namespace muster::net {
 
 // The first line is a sentence that lacks its subject. Lines may hold any text of a user.
 [[nodiscard]] std::vector<std::string> in_words(const wire::Explanation& why);
-[[nodiscard]] std::string in_words(const wire::Location& where);
+[[nodiscard]] std::vector<std::string> in_words(const wire::Location& where);
+
+/// Each is a whole sentence.
+[[nodiscard]] std::string in_words(const wire::Restriction& restriction, std::uint64_t now_us);
+[[nodiscard]] std::string in_words(const wire::Outage& outage);
+/// Such as "40 s" or "3 hours".
+[[nodiscard]] std::string span_in_words(double seconds);
 
 }  // namespace muster::net

@@ -11,6 +11,7 @@
 #include "server/observe/monitor.hpp"
 #include "server/observe/recording/traffic_recorder.hpp"
 #include "server/serving_epoch.hpp"
+#include "server/storage/sqlite_archive.hpp"
 
 namespace muster::net {
 namespace {
@@ -38,8 +39,10 @@ class Server::Parts {
   Parts(Rules first_rules, Settings given, const Log& given_log)
       : settings{std::move(given)}, log{given_log}, rules{std::move(first_rules)} {
     const Address listen_at = address_for_backends(settings.listen, settings.keys);
-    if (!settings.storage.folder.empty())
+    if (!settings.storage.folder.empty()) {
       durable_ = open_sqlite_log(settings.storage, log, metrics_);
+      archive_.emplace(settings.storage.folder, log);
+    }
     load_certificate();
     if (!settings.http.empty()) open_monitor();
     if (!settings.record_file.empty())
@@ -76,6 +79,7 @@ class Server::Parts {
     if (fleet) fleet->listen(loop, [this](const auto& step) { enter(step); });
     loop.run();
     if (commit_thread_ && processes() != nullptr) processes()->leave_running();
+    if (archive_) archive_->close();  // The last connection to close tidies the files.
     commit_thread_.reset();
     if (fault_) std::rethrow_exception(fault_);
     log.info("stopped");
@@ -124,6 +128,7 @@ class Server::Parts {
     State::Host host{settings, log, metrics_, fleet.get()};
     if (monitor_) host.observers.push_back(&monitor_->dashboard.activity);
     if (traffic_) host.observers.push_back(&*traffic_);
+    if (archive_) host.archive = &*archive_;
     return host;
   }
 
@@ -217,7 +222,6 @@ class Server::Parts {
 
   void begin_serving() {
     if (fleet && !epoch->is_stored()) fleet->begin(state());
-    state().measure();
     metrics_.is_owner.Set(1);
   }
 
@@ -225,13 +229,13 @@ class Server::Parts {
   void be_absent(const wire::Outcome& cause, const std::string& owners_api = {}) {
     if (!epoch || epoch->is_stored()) {
       if (fleet) fleet->end();
+      if (epoch) state().measure();
       epoch.emplace(std::make_shared<State>(Rules::defaults(), State::Host{settings, log, metrics_},
                                             steady_now(), 0),
                     waker());
     }
     state().absence = cause;
     state().owners_api = owners_api;
-    state().measure();
     metrics_.is_owner.Set(0);
   }
 
@@ -282,7 +286,8 @@ class Server::Parts {
       state().maintain();
       if (is_draining_) finish_draining();
     }
-    if (monitor_) monitor_->dashboard.activity.measure(steady_now(), state().hub);
+    if (monitor_ && !state().absence)
+      monitor_->dashboard.activity.measure(steady_now(), state().hub);
     if (traffic_) traffic_->flush();
     epoch->maintain();
     if (monitor_connections_) monitor_connections_->cut_the_slow();
@@ -330,6 +335,7 @@ class Server::Parts {
   std::shared_ptr<Tls> tls_;
   const std::shared_ptr<Tls> no_tls_;
   std::unique_ptr<DurableLog> durable_;  // Until the commit thread has it.
+  std::optional<SqliteArchive> archive_;
   std::string storage_name_;
   std::exception_ptr fault_;
   bool is_announced_ = false;

@@ -91,6 +91,8 @@ void ServingEpoch::turn() {
 }
 
 void ServingEpoch::maintain() {
+  if (is_stored() && !is_handing_over_)
+    state_->erasures.note_wiped(commit_thread_->erasures_wiped());
   connections_.cut_the_slow();
   if (!api_) return;
   api_->handler.maintain();
@@ -123,6 +125,8 @@ void ServingEpoch::commit_if_due() {
   if (commits_begun_ > commits_.durable) return;
   ++commits_begun_;
   CommitThread::Commit commit{state_->epochs.present, journal_->seal()};
+  const auto [retired, wiped] = state_->erasures.counts;
+  if (retired > wiped) commit.erasures = retired;
   if (commit_thread_->wants_snapshot() && !is_handing_over_)
     commit.snapshot = journal_->begin_snapshot();
   commit_began_at_ = steady_now();

@@ -68,6 +68,9 @@ def http_requests():
     yield request("GET /v1/watch?list=party&id=1") + request(
         "POST /v1/parties/actions", '{"action":"create","player":{"id":"a"},"mode":"2v2"}')
     yield request("PUT /v1/players/a%2Fb/profile", '{"profile":{"standings":[{"mode":"1v1"}]}}')
+    yield ticket("a") + ticket("b") + request("GET /v1/players/a/matches?most=2") + request(
+        "DELETE /v1/players/a") + request("GET /v1/players/b?with_last_ticket=true") + request(
+        "GET /v1/matches/1") + request("GET /v1/rules")
     yield b"PUT /v1/rules HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\n{}\r\n0\r\n\r\n"
 
 

@@ -42,6 +42,13 @@ class Figures(DashboardTest):
         self.assertEqual({mode["name"]: mode["by_rating"] for mode in overview["modes"]},
                          {"1v1": [1, 0, 0, 1], "2v2": [0, 0, 0, 2]})
 
+    def test_a_far_rating_does_not_flatten_the_chart(self):
+        self.serve(http="127.0.0.1:0")
+        self.connect().enqueue_batch([solo(1, 1000), solo(2, 1200), solo(3, 99999)])
+        overview = self.overview_when(lambda overview: overview["tickets"] == 3)
+        self.assertEqual(overview["ratings"], [1000, 1050, 1100, 1150, 1200, "higher"])
+        self.assertEqual(overview["modes"][0]["by_rating"], [1, 0, 0, 0, 1, 1])
+
     def test_waits_matches_and_ticks(self):
         self.serve(http="127.0.0.1:0")
         client = self.subscriber()
@@ -62,8 +69,8 @@ class Figures(DashboardTest):
         self.muster("enqueue", "--server", self.server.address, "--player", "zoë", "--mode", "1v1")
         first = json.load(self.ask("/dashboard/explain?player=zo%C3%AB"))["lines"][0]
         self.assertRegex(first, "^zoë has waited .* nobody else")
-        self.assertEqual(json.load(self.ask("/dashboard/explain?player=7")),
-                         {"lines": ["7 is not queued"]})
+        self.assertEqual(json.load(self.ask("/dashboard/explain?player=7"))["lines"][0],
+                         "7 is not queued")
         self.assertEqual(self.ask("/dashboard/explain?player=%FF").status, 200)
         self.assertEqual(self.ask("/dashboard/explain").status, 400)
 
@@ -97,7 +104,7 @@ class Access(DashboardTest):
     def test_a_range_is_ignored(self):
         self.serve(http="127.0.0.1:0")
         reply = self.ask("/dashboard/explain?player=1", Range="bytes=5-99999")
-        self.assertEqual(json.load(reply), {"lines": ["1 is not queued"]})
+        self.assertEqual(json.load(reply)["lines"][0], "1 is not queued")
 
     def test_tls(self):
         certificate = self.certify("muster")

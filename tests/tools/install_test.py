@@ -50,7 +50,7 @@ class InstallTest(ServerTest):
 
     def assert_the_core_suffices(self, way, *options):
         [recipe] = [each.code for each in blocks("cmake", "embedding.md") if way in each.code]
-        [example] = blocks("cpp", "README.md")
+        [example] = blocks("cpp", "embedding.md")
         backend = self.build_backend(recipe, example.code, *WITHOUT_THE_SERVERS_LIBRARIES, *options)
         self.assertEqual(self.run_program(backend), "1500 plays 1540\n")
         needed = re.findall(r"NEEDED +lib([^.]+)", self.run_program("objdump", "-p", backend))

@@ -1,6 +1,6 @@
 """Compiles or runs the code in the manual, and follows its links.
 
-install_test.py has the `cmake` blocks and the README's program, and protocol_test.py the `frames`.
+install_test.py has the `cmake` blocks and the program in embedding.md, and protocol_test.py the `frames`.
 """
 
 import contextlib
@@ -41,7 +41,8 @@ LONG_SCRIPTS = "tools/test", "tools/package", "tools/profile", "tools/image"
 
 ARCHITECTURE = ROOT / "docs" / "architecture.md"
 
-SERVED = "enqueue", "cancel", "explain", "status", "load"
+SERVED = ("enqueue", "cancel", "explain", "status", "load", "drain", "cap", "open", "rules", "ban",
+          "unban", "profile", "penalties", "match", "erase")
 
 
 class Code(ServerTest):
@@ -59,7 +60,7 @@ class Code(ServerTest):
         source = "".join(f"#include <{header.relative_to(folder)}>\n"
                          for folder in folders for header in sorted(folder.rglob("*.hpp")))
         for number, block in enumerate(blocks("cpp")):
-            if block.page != "README.md":
+            if block.page != "embedding.md":
                 source += (f"namespace page{number} {{ using namespace std::chrono_literals;\n"
                            f"{CONTEXT.get(block.page, '')} void example() {{\n"
                            f'#line {block.line} "{block.page}"\n{block.code}}} }}\n')
@@ -125,7 +126,7 @@ class Code(ServerTest):
     def test_commands_run(self):
         self.lay_out_what_commands_name()
         for block in blocks("sh"):
-            for line in block.code.splitlines():
+            for line in block.code.splitlines() if block.page != "walkthrough.md" else []:
                 with self.subTest(page=block.page, line=line):
                     self.run_line(shlex.split(line, comments=True))
 
@@ -133,6 +134,16 @@ class Code(ServerTest):
         [block] = [each for each in blocks("sh", "README.md") if "curl" in each.code]
         *_, last = (self.run_line(shlex.split(line)) for line in block.code.splitlines())
         self.assertEqual(len(json.loads(last)["match"]["teams"]), 2)
+
+    def test_the_walk_through_ends_in_the_ratings_that_it_names(self):
+        start, *steps = (block.code for block in blocks("sh", "walkthrough.md"))
+        self.write("rules.toml", blocks("toml", "walkthrough.md")[0].code)
+        self.run_line(shlex.split(start))
+        script = "".join(steps).replace("localhost:7680", self.server.api).replace(
+            "muster match", f"{MUSTER} match --server {self.server.address}")
+        output = self.run_program("bash", "-ec", script, env=os.environ | dict(no_proxy="*"))
+        self.assertNotIn('"code":6', output)
+        self.assertRegex(output, r'(?s)10\.0\.0\.1.*"rating":(1532|1468).*Team 0 won')
 
     def lay_out_what_commands_name(self):
         for name in "engine", "tools":
@@ -202,18 +213,37 @@ def anchors_of(page):
 
 class Layers(unittest.TestCase):
     def test_each_folder_uses_only_those_below_it(self):
-        for path in "engine/matching", "net/server":
+        for path, prefix in ("engine/matching", "matching/"), ("net/server", "server/"), (
+                "tools/muster", "(?!base|client|muster|server)"):
             table = ARCHITECTURE.read_text().partition(f"| In `{path}/`")[2].split("\n\n")[0]
             layers, top = re.findall(r"^\| `(\w+)/`", table, re.M), ROOT / path
             self.assertCountEqual(layers, [each.name for each in top.iterdir() if each.is_dir()])
             for depth, layer in enumerate(layers):
                 for source in (top / layer).rglob("*.[ch]pp"):
-                    used = re.findall(rf'#include "{top.name}/(\w+)', source.read_text())
+                    used = re.findall(rf'#include "{prefix}(\w+)', source.read_text())
                     self.assertLessEqual(set(used), set(layers[depth:]), source)
 
     def test_the_service_has_no_socket_and_no_clock(self):
         for source in (ROOT / "net" / "server" / "service").iterdir():
             self.assertNotRegex(source.read_text(), r"base/platform/(clocks|loop|socket)")
+
+
+class Tables(unittest.TestCase):
+    def test_every_code_is_listed(self):
+        header = (ROOT / "engine/include/muster/result.hpp").read_text()
+        listed = re.findall(r"^\| (\d+) \| `(\w+)`", (ROOT / "docs/codes.md").read_text(), re.M)
+        self.assertEqual([pair[::-1] for pair in listed],
+                         re.findall(r"^  (\w+) = (\d+),", header, re.M))
+
+    def test_every_event_and_enumeration_is_listed_with_its_numbers(self):
+        source = (ROOT / "net/server/schema/type.hpp").read_text()
+        events, *choices = ("".join(re.findall(r'"(.*?)"', names)).split(", ")
+                            for names in re.findall(r"names_of<[\w:]+> =(.*?);", source, re.S))
+        listed = re.findall(r"^\| (\d+) \| `(\w+)`", (ROOT / "docs/events.md").read_text(), re.M)
+        self.assertEqual(listed, [(str(kind), name) for kind, name in enumerate(events, 1)])
+        for names in choices:
+            row = ", ".join(f"{number} `{name}`" for number, name in enumerate(names))
+            self.assertIn(f"| {row} |", (ROOT / "docs/codes.md").read_text())
 
 
 class Links(unittest.TestCase):

@@ -17,7 +17,9 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 
 from command import EXAMPLE_RULES
-from server_support import MUSTER, ServerTest, solo, wait_until
+from server_support import MUSTER, ServerTest, free_port, metrics, solo, wait_until
+
+from muster_client import Ping, Player, Ticket, Wish
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
 ROLES = next(path for path in EXAMPLE_RULES if path.stem == "roles")
@@ -68,8 +70,11 @@ class PagesTest(ServerTest):
         loaded = browser.execute_script(
             "return performance.getEntriesByType('resource').map((each) => each.name)")
         self.assertEqual([url for url in loaded if "/dashboard/" not in url], [])
+        self.photograph(self._testMethodName)
+
+    def photograph(self, name):
         if folder := os.environ.get("MUSTER_SCREENSHOTS"):
-            browser.save_screenshot(f"{folder}/{self._testMethodName}.png")
+            browser.save_screenshot(f"{folder}/{name}.png")
 
 
 class Report(PagesTest):
@@ -101,11 +106,20 @@ class Report(PagesTest):
         self.assertEqual(charts()["Wait by role"], 2 * 3)
         self.assert_clean()
 
+    def test_a_comparison_says_which_rules_lack_the_mode(self):
+        self.open("compare", self.generate(), ROLES, self.write("other.toml", "[modes.other]"))
+        self.assertIn('other.toml has no mode "ranked"', text())
+        self.assert_clean()
+
     def test_a_sweep_draws_the_trade_off(self):
         self.muster("generate", "--mode", "1v1", "--rate", "0.5", "--tickets", "3000",
                     "--output", "quiet.csv")
-        self.open("compare", "quiet.csv", "--sweep", "base_window=25:200:25")
-        self.assertEqual(charts()["Wait against spread"], 8)
+        self.open("compare", "quiet.csv", "--sweep", "base_window=25:800:25")
+        self.assertEqual(charts()["Wait against spread"], 32)
+        labels = browser.execute_script("return Object.values(Chart.instances)[0].pointLabels")
+        named = [value for first, last in re.findall(r"(\d+)(?: to (\d+))?", " ".join(labels))
+                 for value in range(int(first), int(last or first) + 1, 25)]
+        self.assertCountEqual(named, range(25, 801, 25))
         self.assert_clean()
 
     def test_names_stay_text_and_each_mode_can_be_chosen(self):
@@ -122,7 +136,10 @@ class Report(PagesTest):
         self.assertEqual(charts(), {})
         picker.select_by_index(1)
         self.assertIn(f"{MARKUP}: 4 tickets", text())
-        self.assertEqual(charts()["Spread by role"], 4)
+        browser.get("about:blank")
+        browser.back()
+        chosen = Select(browser.find_element(By.ID, "mode")).first_selected_option.text
+        wait_until(lambda: browser.find_element(By.TAG_NAME, "h2").text.startswith(chosen), chosen)
         self.assert_clean()
 
     def test_no_tickets(self):
@@ -148,9 +165,9 @@ class Dashboard(PagesTest):
         client.enqueue_batch([solo(n, 1000 + 7 * n, MARKUP) for n in range(1, 61)])
         client.enqueue_batch([solo(n, waited_ms=3000) for n in (71, 72)])
         wait_until(lambda: all(charts().values()) and "2 of 2" in text(), "every chart to fill")
-        self.assertEqual(len(charts()), 6)
+        self.assertEqual(len(charts()), 7)
         self.assertIn("Tickets waiting\n60", text())
-        self.assertIn(f"{MARKUP} 60 60", text())
+        self.assertIn(f"{MARKUP} open 60 60", text())
 
         box = browser.find_element(By.ID, "player")
         for player, words in (MARKUP, f"{MARKUP} is not queued"), ("30", "more players"):
@@ -159,10 +176,57 @@ class Dashboard(PagesTest):
             wait_until(lambda: words in browser.find_element(By.ID, "explanation").text, words)
         self.assert_clean()
         self.server.stop()
-        wait_until(lambda: "does not answer" in text(), "the alarm")
+        wait_until(lambda: re.search(r"does not answer. These figures are \d+ s old", text()),
+                   "the alarm")
+        self.photograph("stale")
+
+    def test_a_stuck_queue_looks_stuck_in_both_themes(self):
+        self.serve(ROLES.read_text() + "[modes.duel]\n[instances]\nspawn_seconds = 2",
+                   http="127.0.0.1:0", spawns=["false"])
+        client = self.connect()
+        pings = [Ping("eu-west", 20_000)]
+        client.enqueue_batch([
+            Ticket(Wish("ranked"), [Player(n, 1200 + 9 * n, roles=["damage"], pings=pings)],
+                   waited_ms=5000 * n) for n in range(1, 62)] + [solo(99, 99999, "duel")])
+        self.command("drain", "us-east", "--reason", MARKUP)
+        self.background("load", "--players", "100", "--mode", "duel", "--no-auto-queue",
+                        "--server", self.server.address)
+        browser.get(f"http://{self.server.http}/")
+        wait_until(lambda: metrics(client)["connections"] == 2, "the players")
+        client.enqueue_batch([solo(n, mode="duel") for n in (71, 72)])
+        browser.find_element(By.ID, "player").send_keys("30\n")
+        for words in ("In ranked, .* timed out", "In duel, .* failed to start", "duel is paused",
+                      "us-east was drained .*: " + re.escape(MARKUP), r"Oldest ticket, s\n\d\d\d",
+                      r"30 has waited 15\d.\d s in ranked: needs"):
+            wait_until(lambda: re.search(words, text()), words)
+        client.cancel(30)
+        wait_until(lambda: "Their ticket was cancelled" in text(), "a fresh answer")
+        self.assert_clean()
+
+        def axis_colour():
+            return browser.execute_script(
+                "return Object.values(Chart.instances)[0].scales.x.options.ticks.color")
+
+        light = axis_colour()
+        self.addCleanup(browser.execute_cdp_cmd, "Emulation.setEmulatedMedia", dict(features=[]))
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", dict(
+            features=[dict(name="prefers-color-scheme", value="dark")]))
+        wait_until(lambda: axis_colour() != light, "the charts to follow")
+        self.photograph("dark")
+
+    def test_a_node_that_does_not_serve_shows_dashes(self):
+        self.serve(http="127.0.0.1:0", cluster=f"nats://127.0.0.1:{free_port()}", shard="eu")
+        browser.get(f"http://{self.server.http}/")
+        wait_until(lambda: "Not serving" in text(), "the first figures")
+        self.assertIn("Tickets waiting\n–", text())
+        self.assert_clean()
 
     def test_a_browser_can_give_the_key(self):
         key = "backend-key-for-the-tests"
-        self.serve(http="0.0.0.0:0", variables=dict(MUSTER_BACKEND_KEY=key))
+        self.serve(http="0.0.0.0:0", keys=self.write("keys", f"backend {key}"))
         browser.get(f"http://anyone:{key}@127.0.0.1:{self.server.http.rpartition(':')[2]}/")
         wait_until(lambda: "rules version 1" in text(), "the first figures")
+        self.write("keys", f"backend another-{key}")
+        self.server.reload()
+        wait_until(lambda: "has refused the key" in text(), "the refusal")
+        self.photograph("refused")

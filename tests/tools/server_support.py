@@ -210,6 +210,12 @@ class ServerTest(CommandTest):
         self.addCleanup(lambda: self.assertEqual(server.stop(), 0, "".join(server.lines[-60:])))
         return server
 
+    def command(self, *arguments, status=0):
+        """What it prints when it is run against the server: its errors, if it is to fail."""
+        result = self.muster(*map(str, arguments), "--server", self.server.address)
+        self.assertEqual(result.returncode, status, result.stdout + result.stderr)
+        return result.stderr if status else result.stdout
+
     def background(self, *arguments):
         process = subprocess.Popen([MUSTER, *arguments], stdout=subprocess.PIPE, env=environment())
         self.addCleanup(process.communicate)

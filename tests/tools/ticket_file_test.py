@@ -1,4 +1,6 @@
-from command import CommandTest
+import json
+
+from command import CommandTest, data_of
 
 CLEAN = "player,rating,time,ranked\nann,1500.5,0,false\nbo,1600.5,2,false\ncy,1500,2,true\n"
 ENDINGS = [("match", 2, ["ann", "bo"]), ("timeout", 182, ["cy"])]
@@ -98,3 +100,54 @@ class Refusing(CommandTest):
         ):
             tickets = f"player,rating,party,{column}\na,1,x,\nb,1,x,{value}\n"
             self.check(tickets, 3, f'party "x" disagrees on {column} with its member on line 2')
+
+
+class Exports(CommandTest):
+    LADDER = "Name,Elo,Peak,Rank\nann,1500,9000,1\nbo,1510,100,2\ncy,5000,9010,3\n"
+
+    def run_on(self, text, *flags):
+        return self.muster("simulate", self.write("t.csv", text), "--events", "-", *flags)
+
+    def pair_in(self, *arguments):
+        return sorted(sum(json.loads(self.run_on(*arguments).stdout.split("\n")[0])["teams"], []))
+
+    def test_the_usual_names_are_found_and_any_can_be_given(self):
+        self.assertEqual(self.pair_in(self.LADDER), ["ann", "bo"])
+        self.assertEqual(self.pair_in(self.LADDER, "--column", "rating=peak"), ["ann", "cy"])
+        self.assertEqual(self.pair_in(self.LADDER.replace("Name", "Player"),
+                                      "--column", "player=Rank"), ["1", "2"])
+
+    def test_it_asks_where_it_cannot_tell(self):
+        for header, flags, words in (
+                ("Name,Elo,Peak,ID", [], "--column player=name"),
+                ("Who,Elo,Peak,Rank", [], "--column player=HEADER"),
+                ("Name,Elo,Peak,Rank", ["--column", "time=When"], '"When", but the header'),
+                ("Name,Elo,Peak,Rank", ["--column", "Name"], "written like")):
+            result = self.run_on(self.LADDER.replace("Name,Elo,Peak,Rank", header), *flags)
+            self.assertEqual(result.returncode, 2)
+            self.assertIn(words, result.stderr)
+
+    def test_a_forgotten_argument_destroys_no_file(self):
+        self.write("t.csv", self.LADDER)
+        for name in "abc":
+            self.write(name + ".toml", "[modes.duel]")
+        for words in ("compare t.csv --report a.toml b.toml c.toml",
+                      "simulate t.csv --events a.toml", "simulate --sample 9 --report t.csv",
+                      "generate --rate 1 --tickets 1 --output a.toml"):
+            self.assertIn("would overwrite", self.muster(*words.split()).stderr)
+        self.assertEqual((self.folder / "a.toml").read_text(), "[modes.duel]")
+        for _ in range(2):
+            self.assertEqual(self.muster("simulate", "t.csv", "--report", "page").returncode, 0)
+
+    def test_a_comparison_says_which_rules_lack_a_mode(self):
+        result = self.muster("compare", self.write("t.csv", self.LADDER),
+                             self.write("a.toml", "[modes.duel]"), self.write("b.toml", "[modes.x]"))
+        self.assertIn('b.toml has no mode "duel"', result.stdout)
+
+    def test_those_who_take_any_role_are_counted_when_they_time_out_too(self):
+        self.muster("simulate", self.write("t.csv", "player,rating,roles\na,1,\nb,1,\nc,9000,\n"),
+                    "--config", self.write("r.toml", "[modes.m]\nroles = { tank = 1 }"),
+                    "--report", "r.html")
+        [group] = data_of((self.folder / "r.html").read_text())["runs"][0]["modes"][0]["charts"][
+            "by_role"]
+        self.assertEqual((group["key"], group["matched"], group["timed_out"]), ("any role", 2, 1))

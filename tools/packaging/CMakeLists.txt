@@ -45,7 +45,7 @@ if(TARGET muster)
   install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${manual} RENAME copyright)
   install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${manual})
   install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${manual})
-  install(DIRECTORY ../examples DESTINATION ${manual}/tools  # Where its links lead.
+  install(DIRECTORY ../examples ../monitoring DESTINATION ${manual}/tools  # Where its links lead.
     PATTERN node_modules EXCLUDE)
   install(DIRECTORY ../examples/rules ../python DESTINATION ${CMAKE_INSTALL_DATADIR}/muster
     PATTERN __pycache__ EXCLUDE)

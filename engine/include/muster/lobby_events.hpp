@@ -110,6 +110,12 @@ struct OutageChanged {
   bool is_paused = true;
 };
 
+/// A game server was lost before anybody had joined it, or never came.
+struct StartFailed {
+  Time time;
+  InstanceSpec spec{};
+};
+
 /// Events come at the end of the call that caused them, and may call the lobby again. If one
 /// throws, the others still come, and then the call throws.
 class LobbyListener {
@@ -130,6 +136,7 @@ class LobbyListener {
   virtual void on_game_ended(const GameEnded& /*event*/) {}
   virtual void on_outage_changed(const OutageChanged& /*event*/) {}
   virtual void on_instance_requested(const InstanceRequested& /*event*/) {}
+  virtual void on_start_failed(const StartFailed& /*event*/) {}
 };
 
 }  // namespace muster

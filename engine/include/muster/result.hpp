@@ -12,6 +12,8 @@ namespace muster {
 
 /// Why something was turned away, or ended unfinished. Numbers never change, and more may be added.
 enum class Code : std::uint16_t {
+  ok = 0,  ///< In a `wire::Outcome`. No refusal has it.
+
   match_timeout = 6001,
   party_too_large = 6002,
   already_queued = 6003,
@@ -80,6 +82,7 @@ enum class Code : std::uint16_t {
   unavailable = 6311,
   not_owner = 6312,
   no_such_ticket = 6313,
+  no_such_match = 6314,
 
   // A client's or a game server's own.
   disconnected = 6400,
@@ -96,9 +99,16 @@ struct Refusal {
   Duration retry_after{};      ///< For `cooldown`, the time that is left.
 };
 
-/// The result of a call that has no value to give: empty if it was done. So it tests true for a
-/// refusal, where a `Result` tests true for success.
+/// The result of a call that has no value to give. It is empty if the call succeeded, and otherwise
+/// holds the refusal. Ask `is_success` or `is_refused`, and then read `verdict->code`.
 using Verdict = std::optional<Refusal>;
+
+[[nodiscard]] constexpr bool is_success(const Verdict& verdict) {
+  return !verdict.has_value();
+}
+[[nodiscard]] constexpr bool is_refused(const Verdict& verdict) {
+  return verdict.has_value();
+}
 
 /// A value, or why there is none. Reading the wrong one throws `std::bad_variant_access`.
 template <class Value, class Error = Refusal>
@@ -112,6 +122,11 @@ class [[nodiscard]] Result {
 
   [[nodiscard]] const Value& value() const& { return std::get<0>(state_); }
   [[nodiscard]] Value value() && { return std::get<0>(std::move(state_)); }
+  [[nodiscard]] const Value& operator*() const& { return std::get<0>(state_); }
+  [[nodiscard]] Value& operator*() & { return std::get<0>(state_); }
+  [[nodiscard]] Value operator*() && { return std::get<0>(std::move(state_)); }
+  [[nodiscard]] const Value* operator->() const { return &std::get<0>(state_); }
+  [[nodiscard]] Value* operator->() { return &std::get<0>(state_); }
   [[nodiscard]] const Error& error() const& { return std::get<1>(state_); }
   [[nodiscard]] Error error() && { return std::get<1>(std::move(state_)); }
 

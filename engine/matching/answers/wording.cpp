@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 namespace muster {
 
@@ -23,7 +24,9 @@ void append(std::string& list, std::string_view item, std::string_view separator
 
 std::string pool_name(const Mode& mode, const TicketRecord& ticket) {
   std::string name = mode.rules().name;
-  append(name, ticket.ranked ? "ranked" : "casual");
+  const std::string_view stakes = ticket.ranked ? "ranked" : "casual";
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  if (!std::ranges::equal(name, stakes, {}, lower)) append(name, stakes);
   if (mode.is_kept_apart(ticket)) append(name, "full parties");
   if (const std::string values = mode.same().describe(ticket); !values.empty())
     append(name, values);

@@ -41,6 +41,7 @@ class PingLimit {
   [[nodiscard]] static std::string relaxation() { return "as the ping limit widens"; }
 
   [[nodiscard]] const RelaxingLimit& limit() const { return limit_; }
+  [[nodiscard]] const std::optional<RelaxingLimit>& over_best() const { return over_best_; }
   /// The loosest that it can be for the ticket, after `wait`.
   [[nodiscard]] Latency of(const TicketRecord& ticket, Duration wait) const;
   /// The data centres that are within the limit for every player, after `wait`.

@@ -27,8 +27,7 @@ std::optional<Objection> RatingWindow::objection_to(const TicketRecord& ticket) 
 
 double RatingWindow::extra_of(const TicketRecord& ticket) const {
   if (!reads_deviation()) return 0;
-  const double deviation = deviation_reader().number_of(ticket, 0).value_or(0);
-  return std::clamp(per_deviation_ * deviation, 0.0, most_extra_);
+  return extra_for(deviation_reader().number_of(ticket, 0).value_or(0));
 }
 
 }  // namespace muster::matching

@@ -50,6 +50,9 @@ class RatingWindow {
   [[nodiscard]] bool reads_deviation() const { return per_deviation_ > 0; }
   /// What the most uncertain rating of the ticket adds to its window.
   [[nodiscard]] double extra_of(const TicketRecord& ticket) const;
+  [[nodiscard]] double extra_for(double deviation) const {
+    return std::clamp(per_deviation_ * deviation, 0.0, most_extra_);
+  }
   /// The largest factor of any rating from `least` to `most`.
   [[nodiscard]] double factor_of(Rating least, Rating most) const {
     double factor = 1;

@@ -56,6 +56,12 @@ class RelaxingLimit {
     return after(by_ == WaitRule::longest ? waits.longest : waits.shortest);
   }
 
+  /// What a ticket of such a match is held to.
+  [[nodiscard]] double for_ticket_in(const Waits& waits, Duration own_wait) const {
+    return by_ == WaitRule::own ? after(own_wait) : for_match(waits);
+  }
+
+  [[nodiscard]] double start() const { return start_; }
   [[nodiscard]] std::span<const LimitStep> steps() const { return steps_; }
   [[nodiscard]] WaitRule by() const { return by_; }
   [[nodiscard]] bool relaxes() const { return per_second_ != 0 || !steps_.empty(); }

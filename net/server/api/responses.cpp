@@ -17,6 +17,7 @@ int status_for(Code code) {
     case no_such_party:
     case not_in_match:
     case no_such_ticket:
+    case no_such_match:
       return 404;
     case already_queued:
     case cooldown:

@@ -57,6 +57,10 @@ std::vector<Route> all_routes() {
                                   "Replace a player's ratings"),
       passed_on<EraseProfile>("DELETE", "/v1/players/{player}/profile", "eraseProfile",
                               "Erase a player's ratings"),
+      passed_on<wire::FindMatches>("GET", "/v1/players/{player}/matches", "findMatches",
+                                   "Search the history for a player's matches"),
+      passed_on<wire::ErasePlayer>("DELETE", "/v1/players/{player}", "erasePlayer",
+                                   "Erase all that the server knows of a player"),
       passed_on<wire::Identify>("POST", "/v1/identities", "identifyPlayers",
                                 "Translate text ids to the engine's numbers, and back"),
 
@@ -65,6 +69,8 @@ std::vector<Route> all_routes() {
                                    "Create, join, change or queue a party"),
 
       list("matches", "/v1/matches", "listMatches", "List the matches that the lobby holds"),
+      passed_on<wire::GetMatch>("GET", "/v1/matches/{match}", "getMatch",
+                                "Say who played in a match, and why it was made"),
       with("checks_match", "true",
            passed_on<wire::Answer>("POST", "/v1/matches/{match}/answers", "answerMatch",
                                    "Accept, decline or leave a match")),
@@ -90,6 +96,7 @@ std::vector<Route> all_routes() {
       passed_on<wire::GetStatus>("GET", "/v1/status", "getStatus",
                                  "Read the counts, outages and metrics"),
       passed_on<wire::Estimate>("GET", "/v1/estimate", "estimateWait", "Estimate a wait"),
+      passed_on<wire::GetRules>("GET", "/v1/rules", "getRules", "Read the rules"),
       passed_on<wire::ReplaceRules>("PUT", "/v1/rules", "replaceRules", "Put new rules in force"),
       passed_on<wire::SetAvailability>("PUT", "/v1/availability", "setAvailability",
                                        "Open, pause, cap or close a mode or a data centre"),

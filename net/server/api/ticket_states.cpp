@@ -8,11 +8,6 @@
 namespace muster::net::api {
 namespace {
 
-const wire::Match* match_in(const wire::Event& event) {
-  const auto* const backfill = std::get_if<wire::Backfill>(&event.body);
-  return backfill != nullptr ? &backfill->match : std::get_if<wire::Match>(&event.body);
-}
-
 void copy_info(const wire::TicketInfo& info, TicketState& ticket) {
   ticket.mode = info.mode;
   ticket.players = info.players;
@@ -30,7 +25,8 @@ TicketStatus status_after(Code cause) {
 void TicketStates::follow_events(std::uint64_t most) {
   const EventLog& log = state_.events;
   next_event_ = std::max(next_event_, log.first());
-  for (; next_event_ < log.end() && most > 0; ++next_event_, --most) note(event_at(next_event_));
+  for (; next_event_ < log.end() && most > 0; ++next_event_, --most)
+    note(state_.events.decode(next_event_));
   if (next_event_ == log.end()) forget_the_expired();
 }
 
@@ -61,11 +57,6 @@ void TicketStates::note(const wire::Event& event) {
     requeued_[returned->ticket] = returned->requeued;
     reviews_.push_back({event.sequence, returned->ticket});
   }
-}
-
-wire::Event TicketStates::event_at(std::uint64_t sequence) const {
-  return wire::decode<wire::Event>(state_.events[sequence].record.substr(sizeof(std::uint32_t)))
-      .value();
 }
 
 // Each link leads to a greater id, so this ends.
@@ -104,7 +95,7 @@ TicketState TicketStates::find(TicketId id) {
   }
   if (!ending_of(id)) return ticket;
 
-  const wire::Event event = event_at(*ending_of(id));
+  const wire::Event event = state_.events.decode(*ending_of(id));
   if (const auto* const ended = std::get_if<wire::TicketEnded>(&event.body)) {
     ticket.status = status_after(ended->code);
     ticket.code = ended->code;

@@ -33,7 +33,6 @@ class TicketStates {
   [[nodiscard]] TicketId latest_id_of(TicketId id) const;
   [[nodiscard]] std::optional<Ticket> waiting(TicketId id) const;
   [[nodiscard]] std::optional<std::uint64_t> ending_of(TicketId id) const;
-  [[nodiscard]] wire::Event event_at(std::uint64_t sequence) const;
   void describe_match(TicketId id, wire::Match match, TicketState& ticket) const;
 
   State& state_;

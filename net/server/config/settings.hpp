@@ -62,6 +62,7 @@ struct StorageSettings {
   std::size_t log_bytes = std::size_t{256} << 20U;
   std::string mark_folder{};
   std::uint64_t accepted_loss = 0;
+  std::size_t history_bytes = std::size_t{256} << 20U;  ///< Without a folder.
 };
 
 /// Which matches go to which of Agones's game servers. docs/allocators.md describes each.

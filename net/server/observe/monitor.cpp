@@ -29,8 +29,10 @@ HttpResponse Monitor::answer(State& state, const HttpRequest& request) {
     return {.status = 405, .body = "it only answers GET\n", .headers = {{"Allow", "GET, HEAD"}}};
   if (std::optional<HttpResponse> probe = answer_probe(state, request.path))
     return std::move(*probe);
-  if (request.path == "/metrics")
+  if (request.path == "/metrics") {
+    state.measure();
     return {200, state.metrics.text(), "text/plain; version=0.0.4; charset=utf-8"};
+  }
   if (!Dashboard::has(request.path)) return {404, "there is no such page\n"};
   if (std::optional<HttpResponse> refusal = refusal_of(request, state.settings.keys))
     return std::move(*refusal);
@@ -43,9 +45,11 @@ std::optional<HttpResponse> Monitor::refusal_of(const HttpRequest& request,
                                                 const AccessKeys& keys) const {
   if (keys.guards_backends()) {
     if (keys.scope_of_backend(key_in(request))) return std::nullopt;
-    return HttpResponse{.status = 401,
-                        .body = "give a backend or admin key as the password\n",
-                        .headers = {{"WWW-Authenticate", R"(Basic realm="Muster")"}}};
+    HttpResponse refusal{401, "give a backend or admin key as the password\n"};
+    // Asked for a password, a browser would hold the page's own requests until they time out.
+    if (!request.header("x-muster-page"))
+      refusal.headers.emplace_back("WWW-Authenticate", R"(Basic realm="Muster")");
+    return refusal;
   }
   if (address_.is_loopback() && request.is_for_this_machine(address_.numeric().host))
     return std::nullopt;

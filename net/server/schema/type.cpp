@@ -58,7 +58,7 @@ const Type* type_of_field(std::string_view name, const Type* type) {
 /// A record's own id, its match and its request are always there, but for these.
 bool may_be_none(const std::type_info& record, std::string_view id) {
   return (id != "id" && id != "match" && id != "request") || record == typeid(wire::Outcome) ||
-         record == typeid(wire::Location);
+         record == typeid(wire::Location) || record == typeid(wire::LastTicket);
 }
 
 /// "muster::ListDelta<muster::wire::Seat>" becomes "ListDeltaSeat".

@@ -85,6 +85,8 @@ inline constexpr std::string_view names_of<wire::Answer::Action> = "accept, decl
 template <>
 inline constexpr std::string_view names_of<wire::ReportPlayer::Action> = "joined, left, eliminated";
 template <>
+inline constexpr std::string_view names_of<wire::Hello::IdForm> = "numbers, text";
+template <>
 inline constexpr std::string_view names_of<wire::List::What> = "tickets, matches, parties";
 template <>
 inline constexpr std::string_view names_of<wire::Watch::Of> = "queues, party, match";
@@ -93,6 +95,9 @@ inline constexpr std::string_view names_of<Availability::Status> = "open, paused
 template <>
 inline constexpr std::string_view names_of<EndReason> =
     "completed, surrender, aborted, abandoned, timed_out, instance_lost";
+template <>
+inline constexpr std::string_view names_of<wire::PastMatch::Ending> =
+    "unknown, completed, surrender, aborted, abandoned, timed_out, instance_lost, never_began";
 template <>
 inline constexpr std::string_view names_of<GameResult::Kind> = "none, win, draw, placements";
 template <>

@@ -2,12 +2,17 @@
 
 #include <utf8.h>
 
+#include "base/numbers.hpp"
 #include "muster/rules_toml.hpp"
+#include "muster/store/inspection.hpp"
 #include "server/service/from_wire.hpp"
 #include "server/service/requests.hpp"
 
 namespace muster::net {
 namespace {
+
+constexpr std::size_t most_reason_bytes = 256;
+constexpr std::size_t most_pending_erasures = 1'000'000;
 
 // The parser cuts a long message anywhere.
 wire::Outcome outcome_of_rules(const RulesError& error) {
@@ -38,22 +43,32 @@ wire::Outcome perform(State& state, const wire::SetAvailability& request) {
   if (request.mode.empty() == request.datacenter.empty())
     return invalid("name either a mode or a data centre");
   if (request.status > Availability::Status::closed) return invalid("there is no such status");
+  if (request.reason.size() > most_reason_bytes || !utf8::is_valid(request.reason))
+    return invalid("a reason has at most 256 bytes of UTF-8");
   const Availability availability{request.status, request.max_matches_per_tick};
-  if (const auto mode = state.matchmaker().find_mode(request.mode)) {
-    state.matchmaker().set_availability(*mode, availability);
-  } else if (const auto datacenter = state.matchmaker().find_datacenter(request.datacenter)) {
-    state.matchmaker().set_availability(*datacenter, availability);
+  Matchmaker& matchmaker = state.matchmaker();
+  Restricted name;
+  if (const auto mode = find_mode(matchmaker, request.mode)) {
+    matchmaker.set_availability(*mode, availability);
+    name.first = matchmaker.name_of(*mode);
+  } else if (const auto datacenter = find_datacenter(matchmaker, request.datacenter)) {
+    matchmaker.set_availability(*datacenter, availability);
+    name.second = matchmaker.name_of(*datacenter);
   } else {
     return failure(Code::unknown_name, "the rules have no such mode or data centre");
   }
-  state.log.info("availability_set",
-                 {{"name", request.mode + request.datacenter}, {"status", request.status}});
+  const RestrictionNote& note = state.restriction_notes[name] = {request.reason, state.wall_us};
+  if (state.recorder != nullptr) state.recorder->note_restriction(name, note);
+  state.log.info(
+      "availability_set",
+      {{"name", name.first + name.second}, {"status", request.status}, {"reason", request.reason}});
   return {};
 }
 
 wire::Outcome perform(State& state, const wire::SetCooldown& request) {
   state.hub.lobby().set_cooldown(state.now, request.player,
-                                 std::chrono::milliseconds{request.cooldown_ms});
+                                 std::max<Duration>(std::chrono::milliseconds{request.cooldown_ms},
+                                                    std::chrono::seconds{request.cooldown_s}));
   return {};
 }
 
@@ -87,6 +102,28 @@ wire::Outcome perform(State& state, const wire::SetProfile& request) {
                                 kept->second.games == before->second.games;
                        });
   state.profiles.set(request.player, profile);
+  return {};
+}
+
+wire::Outcome perform(State& state, const wire::ErasePlayer& request) {
+  if (state.erasures.pending.size() >= most_pending_erasures)
+    return failure(Code::busy, "a million erasures are under way",
+                   state.settings.limits.event_time);
+  const PlayerId player =
+      PlayerIds::Translator{state.player_ids, PlayerIds::Use::take_hash}(request.player);
+  Lobby& lobby = state.hub.lobby();
+  if (const std::optional<MatchId> match = store::match_naming(lobby, player))
+    return failure(Code::in_match,
+                   "the result of match " + std::to_string(number_of(*match)) +
+                       " would name the player again: erase them once it has ended");
+  // The ticket goes first, or leaving the party would count as a dodge.
+  if (const std::optional<Ticket> ticket = state.matchmaker().find_ticket(player))
+    state.matchmaker().withdraw(ticket->id(), Code::cancelled);
+  state.hub.admit(state.now);
+  std::ignore = state.hub.parties().leave(state.now, player);
+  lobby.set_cooldown(state.now, player, {});
+  state.profiles.erase(player);
+  state.erasures.add(player, request.player);
   return {};
 }
 

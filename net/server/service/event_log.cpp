@@ -68,4 +68,8 @@ EventLog::Entry EventLog::operator[](std::uint64_t sequence) const {
           std::string_view{chunk.records}.substr(0, end).substr(chunk.marks[at].start)};
 }
 
+wire::Event EventLog::decode(std::uint64_t sequence) const {
+  return wire::decode<wire::Event>((*this)[sequence].record.substr(sizeof(std::uint32_t))).value();
+}
+
 }  // namespace muster::net

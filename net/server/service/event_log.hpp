@@ -36,6 +36,11 @@ class EventLog {
   /// The next event's number.
   [[nodiscard]] std::uint64_t end() const { return end_; }
   [[nodiscard]] Entry operator[](std::uint64_t sequence) const;
+  [[nodiscard]] wire::Event decode(std::uint64_t sequence) const;
+  /// Whether it may still have an event from that time, or before.
+  [[nodiscard]] bool has_any_from(Time time) const {
+    return !chunks_.empty() && chunks_.front().opened_at <= time;
+  }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:

@@ -4,7 +4,11 @@
 #include <cmath>
 #include <limits>
 
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
 #include "muster/attributes.hpp"
+#include "server/config/names.hpp"
 
 namespace muster::net {
 namespace {
@@ -16,7 +20,33 @@ bool copy_attributes(const std::vector<wire::Attribute>& attributes, Attributes&
   return into.size() == attributes.size();
 }
 
+std::string listed_as_in_rules(const Matchmaker& names, const std::string& modes) {
+  std::vector<std::string> list = absl::StrSplit(modes, '|');
+  for (std::string& name : list) name = spelt_as_in(names.rules().modes, name, &ModeRules::name);
+  return absl::StrJoin(list, "|");
+}
+
 }  // namespace
+
+std::optional<ModeId> find_mode(const Matchmaker& names, std::string_view name) {
+  const std::optional<ModeId> mode = names.find_mode(name);
+  return mode ? mode : names.find_mode(spelt_as_in(names.rules().modes, name, &ModeRules::name));
+}
+
+std::optional<RoleId> find_role(const Matchmaker& names, std::string_view name) {
+  std::optional<RoleId> role = names.find_role(name);
+  for (const ModeRules& mode : names.rules().modes) {
+    if (role) break;
+    role = names.find_role(spelt_as_in(mode.roles, name, &Role::name));
+  }
+  return role;
+}
+
+std::optional<DatacenterId> find_datacenter(const Matchmaker& names, std::string_view name) {
+  const std::optional<DatacenterId> datacenter = names.find_datacenter(name);
+  return datacenter ? datacenter
+                    : names.find_datacenter(spelt_as_in(names.rules().datacenters, name));
+}
 
 // A version, a trace, a parent and flags. Later versions may add parts.
 bool is_traceparent(std::string_view text) {
@@ -37,9 +67,9 @@ bool is_traceparent(std::string_view text) {
 }
 
 Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
-  std::optional<ModeId> mode = names.find_mode(wish.mode);
+  std::optional<ModeId> mode = find_mode(names, wish.mode);
   const bool has_several = !mode && wish.mode.find('|') != std::string::npos;
-  if (has_several) mode = names.find_mode(wish.mode.substr(0, wish.mode.find('|')));
+  if (has_several) mode = find_mode(names, wish.mode.substr(0, wish.mode.find('|')));
   if (!mode)
     return Refusal{Code::unknown_mode,
                    wish.mode.empty() ? "the mode is missing" : "the rules have no such mode"};
@@ -49,7 +79,9 @@ Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names) {
                   .no_fill = wish.no_fill,
                   .payload = wish.payload};
   if (!copy_attributes(wish.attributes, understood.attributes) ||
-      (has_several && !understood.attributes.emplace(attributes::modes, wish.mode).second))
+      (has_several &&
+       !understood.attributes.emplace(attributes::modes, listed_as_in_rules(names, wish.mode))
+            .second))
     return repeated_attribute;
   if (wish.traceparent.empty()) return understood;
   if (!is_traceparent(wish.traceparent))
@@ -70,14 +102,14 @@ Verdict read_player(const wire::Player& player, const Matchmaker& names, std::op
   entrant.pings.clear();
   entrant.attributes.clear();
   for (const std::string& name : player.roles) {
-    if (const std::optional<RoleId> role = names.find_role(name)) entrant.roles.push_back(*role);
+    if (const std::optional<RoleId> role = find_role(names, name)) entrant.roles.push_back(*role);
   }
   if (entrant.roles.empty() && !player.roles.empty() && mode && !names.rules(*mode).roles.empty())
     return Refusal{Code::invalid_roles, "the mode has none of a player's roles"};
   for (const wire::Ping& ping : player.pings) {
     const Latency time{
         std::min<std::uint32_t>(ping.microseconds, std::numeric_limits<Latency::rep>::max())};
-    if (const auto datacenter = names.find_datacenter(ping.datacenter))
+    if (const auto datacenter = find_datacenter(names, ping.datacenter))
       entrant.pings.push_back({*datacenter, time});
   }
   if (!copy_attributes(player.attributes, entrant.attributes)) return repeated_attribute;

@@ -6,6 +6,12 @@
 /// What clients send, in the engine's terms. Names are looked up in the matchmaker.
 namespace muster::net {
 
+// As the matchmaker's own, but they take a name in either Unicode form.
+[[nodiscard]] std::optional<ModeId> find_mode(const Matchmaker& names, std::string_view name);
+[[nodiscard]] std::optional<RoleId> find_role(const Matchmaker& names, std::string_view name);
+[[nodiscard]] std::optional<DatacenterId> find_datacenter(const Matchmaker& names,
+                                                          std::string_view name);
+
 [[nodiscard]] bool is_traceparent(std::string_view text);
 [[nodiscard]] Result<Wish> from_wire(const wire::Wish& wish, const Matchmaker& names);
 /// Without a `mode`, which would tell whether roles matter, unknown ones are only left out.

@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "server/config/names.hpp"
 #include "server/service/from_wire.hpp"
 #include "server/service/requests.hpp"
 
@@ -127,7 +128,7 @@ wire::Outcome perform(State& state, const wire::Offer& request) {
   if (state.game_servers != nullptr) return invalid("with game servers, the lobby does that");
   Offer offer{.match = request.match,
               .revision = request.revision,
-              .datacenter = state.matchmaker().find_datacenter(request.datacenter)};
+              .datacenter = find_datacenter(state.matchmaker(), request.datacenter)};
   if (!offer.datacenter && !request.datacenter.empty())
     return failure(Code::unknown_name, "the rules have no such data centre");
   if (request.lifetime_ms > 0) offer.lifetime = std::chrono::milliseconds{request.lifetime_ms};
@@ -152,12 +153,12 @@ wire::Outcome perform(State& state, const wire::RecordGame& request) {
   if (state.game_servers != nullptr && !is_correctable(request, state.profiles))
     return invalid(
         "with game servers, the lobby records games, and only a recent one can be corrected");
-  const std::optional<ModeId> mode = state.matchmaker().find_mode(request.mode);
+  const std::optional<ModeId> mode = find_mode(state.matchmaker(), request.mode);
   if (!mode) return failure(Code::unknown_mode, "the rules have no such mode");
 
   const ModeRules& rules = state.matchmaker().rules(*mode);
   GameRecord game{.match = request.match,
-                  .mode = request.mode,
+                  .mode = rules.name,
                   .ranked = !request.is_casual,
                   .result = from_wire(request.result),
                   .time = state.now};
@@ -165,7 +166,8 @@ wire::Outcome perform(State& state, const wire::RecordGame& request) {
   for (const wire::RatedTeam& team : request.teams) {
     RatedTeam& rated =
         game.teams.emplace_back(RatedTeam{.unrated = team.bots, .faction = team.faction});
-    for (const auto& [id, rating, has_left, role] : team.players) {
+    for (const auto& [id, rating, has_left, named] : team.players) {
+      const std::string role = spelt_as_in(rules.roles, named, &Role::name);
       if (!role.empty() && std::ranges::count(rules.roles, role, &Role::name) == 0)
         return failure(Code::invalid_roles, "the mode has no such role");
       rated.players.push_back({.id = id, .rating = rating, .has_left = has_left, .role = role});
@@ -175,7 +177,9 @@ wire::Outcome perform(State& state, const wire::RecordGame& request) {
   if (seats > limits::seats) return invalid("a game has at most 1024 seats");
   const auto updates = record(game, rating_rules_of(rules), state.profiles);
   if (!updates) return outcome_of(updates.error());
-  if (!updates.value().empty())
+  // A ranked game that changes no rating has been recorded before, or has no result.
+  if (!updates->empty() || !game.ranked) state.history.note_game(game, std::nullopt);
+  if (!updates->empty())
     state.publisher.on_ratings_changed(
         {state.now, game.match, game.mode, updates.value(), roles_of(updates.value(), game)});
   return {};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
 #include <utf8.h>
 
 #include "client/player_text.hpp"
@@ -18,9 +19,13 @@ constexpr std::size_t most_tables_in_a_sweep = 16;
 
 }  // namespace
 
-PlayerId PlayerIds::Translator::operator()(std::string_view id) const {
+void check_player_id(std::string_view id) {
   if (id.empty() || id.size() > most_id_bytes || !utf8::is_valid(id.begin(), id.end()))
     throw schema::BadInput{invalid("a player's id must have 1 to 128 bytes of UTF-8")};
+}
+
+PlayerId PlayerIds::Translator::operator()(std::string_view id) const {
+  check_player_id(id);
   return ids_.number_for(id, use_, plain_);
 }
 
@@ -68,8 +73,29 @@ const PlayerIds::Entry* PlayerIds::find(PlayerId number) const {
 }
 
 std::string PlayerIds::operator()(PlayerId number) const {
+  std::string id;
+  write(number, id);
+  return id;
+}
+
+void PlayerIds::write(PlayerId number, std::string& id) const {
+  if (const Entry* const entry = find(number)) {
+    id = entry->id;
+    return;
+  }
+  const fmt::format_int digits{static_cast<std::uint64_t>(number)};
+  id.assign(digits.data(), digits.size());
+}
+
+void PlayerIds::forget_if_unused(PlayerId number) {
   const Entry* const entry = find(number);
-  return entry != nullptr ? entry->id : std::to_string(static_cast<std::uint64_t>(number));
+  if (entry != nullptr && is_unused(number, *entry)) keep(number, {});
+}
+
+bool PlayerIds::is_unused(PlayerId number, const Entry& entry) const {
+  return !is_known(number) && std::ranges::none_of(entry.left_matches, [this](MatchId match) {
+    return is_running(match);
+  });
 }
 
 void PlayerIds::keep(PlayerId number, const Entry& entry) {
@@ -114,11 +140,8 @@ void PlayerIds::sweep() {
   for (; swept_at_ + step <= state_.now; swept_at_ += step) {
     std::vector<PlayerId> forgotten;
     for (auto& [number, entry] : tables_[next_to_sweep_++ % tables_.size()]) {
-      const bool is_unused =
-          !is_known(number) && std::ranges::none_of(entry.left_matches, [this](MatchId match) {
-            return is_running(match);
-          });
-      if (std::exchange(entry.is_unused, is_unused) && is_unused) forgotten.push_back(number);
+      const bool was_unused = std::exchange(entry.is_unused, is_unused(number, entry));
+      if (was_unused && entry.is_unused) forgotten.push_back(number);
     }
     for (const PlayerId number : forgotten) keep(number, {});
   }

@@ -14,6 +14,9 @@ namespace muster::net {
 
 struct State;
 
+/// Throws `schema::BadInput` unless a player can have it.
+void check_player_id(std::string_view id);
+
 /// Players' text ids, and the numbers that stand for them in the engine.
 ///
 /// An id that is a plain number is that number, and any other is its hash. If that is somebody
@@ -51,9 +54,12 @@ class PlayerIds {
   /// Null for a player whose id is the number.
   [[nodiscard]] const Entry* find(PlayerId number) const;
   [[nodiscard]] std::string operator()(PlayerId number) const;
+  void write(PlayerId number, std::string& id) const;
   [[nodiscard]] std::size_t size() const { return size_; }
 
   void note_released(PlayerId number, MatchId match);
+  /// At once, for an erased player whom no event names any more.
+  void forget_if_unused(PlayerId number);
   /// Forgets some of those that are no longer needed. Call it often.
   void sweep();
 
@@ -73,6 +79,7 @@ class PlayerIds {
   [[nodiscard]] PlayerId number_for(std::string_view id, Use use,
                                     absl::flat_hash_set<PlayerId>& plain);
   [[nodiscard]] bool is_known(PlayerId number) const;
+  [[nodiscard]] bool is_unused(PlayerId number, const Entry& entry) const;
   [[nodiscard]] bool is_running(MatchId match) const;
   void keep(PlayerId number, const Entry& entry);
 

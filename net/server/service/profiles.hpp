@@ -12,6 +12,10 @@ namespace muster::net {
 /// Every profile, and which have changed since storage last asked.
 class Profiles final : public ProfileStore {
  public:
+  using Table = std::unordered_map<PlayerId, Profile>;
+  /// Many, so that growing or reading one is a short pause.
+  static constexpr std::size_t table_count = 256;
+
   [[nodiscard]] std::optional<Profile> get(PlayerId player) const override {
     const Table& table = tables_[table_of(player)];
     const auto profile = table.find(player);
@@ -31,6 +35,7 @@ class Profiles final : public ProfileStore {
     return tables_[table_of(player)].contains(player);
   }
   [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] const Table& table(std::size_t number) const { return tables_.at(number); }
   template <class Visit>
   void for_each(const Visit& visit) const {
     for (const Table& table : tables_) {
@@ -42,15 +47,13 @@ class Profiles final : public ProfileStore {
   bool is_stored = false;
 
  private:
-  using Table = std::unordered_map<PlayerId, Profile>;
-
   // The shares differ, so that the tables do not all grow at the same moment.
   [[nodiscard]] static std::size_t table_of(PlayerId player) {
     const std::uint64_t mixed = number_of(player) * 0x9E3779B97F4A7C15U >> 48U;
     return (mixed + (mixed * mixed >> 16U)) >> 9U;
   }
 
-  std::array<Table, 256> tables_;  // Many, so that growing one is a short pause.
+  std::array<Table, table_count> tables_;
   std::size_t size_ = 0;
 };
 

@@ -56,6 +56,7 @@ void Publisher::end_ticket(const Ticket& ticket, Code cause, std::string reason)
   using enum Metrics::Ending;
   const Metrics::Ending other = cause == Code::cancelled ? cancelled : withdrawn;
   state_.metrics.tickets_ended.add(cause == Code::match_timeout ? timed_out : other);
+  if (cause == Code::match_timeout) state_.queue_metrics.note_timeout(ticket);
   for (TrafficObserver* observer : state_.observers)
     observer->on_ticket_ended(moment(), ticket, cause);
   state_.log.debug("ticket_ended",
@@ -70,6 +71,7 @@ TrafficObserver::Moment Publisher::moment() const {
 
 void Publisher::count_matched(const Match& match, bool is_backfill) {
   matched_tickets += match.tickets.size();
+  state_.queue_metrics.note_match(match, is_backfill);
   for (TrafficObserver* observer : state_.observers)
     observer->on_match(moment(), match, is_backfill);
   if (!state_.log.shows(Log::Level::debug)) return;
@@ -82,20 +84,20 @@ void Publisher::count_matched(const Match& match, bool is_backfill) {
 void Publisher::on_match_found(const Match& match) {
   ++matches;
   count_matched(match, false);
-  if (state_.recorder != nullptr && state_.player_ids.size() > 0)
-    state_.recorder->note_match(match);
   auto& described = std::get<wire::Match>(match_event_.body);
   describe(match, state_.matchmaker(), described);
   for (std::size_t team = 0;
        const double chance : odds(state_.matchmaker().rules(match.mode), match))
     described.teams[team++].odds = chance;
   append(match_event_);
+  state_.history.note_match(match, described);
 }
 
 void Publisher::on_backfill_found(const BackfillFound& event) {
   count_matched(event.match, true);
   wire::Backfill backfill{{}, event.revision, static_cast<std::uint32_t>(event.open_seats)};
   describe(event.match, state_.matchmaker(), backfill.match);
+  state_.history.note_backfill(event.match, backfill.match);
   publish(std::move(backfill));
 }
 
@@ -143,8 +145,7 @@ void Publisher::on_ready_check_started(const ReadyCheckStarted& event) {
 void Publisher::on_assignment(const Assignment& event) {
   const PlayerIds::Entry* const text = state_.player_ids.find(event.player);
   state_.log.info("assignment", {{"match", event.match},
-                                 text != nullptr ? Log::Field{"player", text->id}
-                                                 : Log::Field{"player", event.player},
+                                 {"player", text != nullptr ? text->id : "", event.player},
                                  {"instance", event.instance},
                                  {"trace", event.trace},
                                  {"traceparent", event.traceparent}});
@@ -163,6 +164,7 @@ void Publisher::on_match_changed(const MatchChanged& event) {
 void Publisher::on_match_aborted(const MatchAborted& event) {
   state_.log.write(event.cause == Code::no_instance ? Log::Level::warn : Log::Level::info,
                    "match_aborted", {{"match", event.match}, {"code", event.cause}});
+  state_.history.note_abort(event.match);
   publish(wire::MatchAborted{event.match, event.cause});
 }
 
@@ -186,7 +188,11 @@ void Publisher::on_bot_replaced(const BotReplaced& event) {
 
 void Publisher::on_game_ended(const GameEnded& event) {
   state_.metrics.games_ended.Increment();
-  state_.log.info("game_ended", {{"match", event.record.match}, {"reason", event.reason}});
+  state_.log.info("game_ended",
+                  {{"match", event.record.match},
+                   {"reason", event.reason},
+                   {"ending", schema::type_of<EndReason>().choices.at(number_of(event.reason))}});
+  state_.history.note_game(event.record, event.reason);
   publish(wire::GameEnded{event.record.match, event.record.mode, event.reason,
                           to_wire(event.record.result)});
 }
@@ -202,7 +208,13 @@ void Publisher::on_ratings_changed(const RatingsChanged& event) {
   wire::RatingsChanged changed{.match = event.match, .mode = event.mode, .roles = event.roles};
   for (const auto& [player, before, after] : event.updates)
     changed.updates.push_back({player, before, after});
+  state_.history.note_ratings(event);
   publish(std::move(changed));
+}
+
+void Publisher::on_start_failed(const StartFailed& event) {
+  state_.queue_metrics.note_failed_start(event.spec);
+  for (TrafficObserver* observer : state_.observers) observer->on_start_failed(event.spec);
 }
 
 }  // namespace muster::net

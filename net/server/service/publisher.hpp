@@ -44,6 +44,7 @@ class Publisher final : public HubListener {
   void on_bot_replaced(const BotReplaced& event) override;
   void on_game_ended(const GameEnded& event) override;
   void on_outage_changed(const OutageChanged& event) override;
+  void on_start_failed(const StartFailed& event) override;
   void on_ratings_changed(const RatingsChanged& event) override;
 
   // `State::measure` takes these to the metrics, whose counters are too slow for each match.

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "base/numbers.hpp"
+#include "muster/store/inspection.hpp"
+#include "server/service/from_wire.hpp"
 #include "server/service/requests.hpp"
 #include "server/service/to_wire.hpp"
 
@@ -58,8 +60,7 @@ Answer<wire::Page> answer(State& state, const wire::List& request) {
   return invalid("there is no such list");
 }
 
-Answer<wire::Status> answer(State& state, const wire::GetStatus& /*request*/) {
-  state.measure();
+wire::Status status_without_metrics(State& state) {
   const QueueCounts counts = state.matchmaker().counts();
   std::vector<wire::Outage> outages;
   for (const InstanceSpec& spec : state.hub.lobby().outages())
@@ -69,8 +70,17 @@ Answer<wire::Status> answer(State& state, const wire::GetStatus& /*request*/) {
                       state.is_draining,
                       state.matchmaker().rules().version,
                       mode_counts(state.matchmaker()),
-                      state.metrics.list(),
-                      std::move(outages)};
+                      {},
+                      std::move(outages),
+                      restrictions_in(state.matchmaker(), state.restriction_notes),
+                      !store::has_penalties(state.hub.lobby())};
+}
+
+Answer<wire::Status> answer(State& state, const wire::GetStatus& /*request*/) {
+  state.measure();
+  wire::Status status = status_without_metrics(state);
+  status.metrics = state.metrics.list();
+  return status;
 }
 
 Answer<wire::Explanation> answer(State& state, const wire::Explain& request) {
@@ -80,8 +90,8 @@ Answer<wire::Explanation> answer(State& state, const wire::Explain& request) {
 }
 
 Answer<wire::WaitEstimate> answer(State& state, const wire::Estimate& request) {
-  const std::optional<ModeId> mode = state.matchmaker().find_mode(request.mode);
-  const std::optional<RoleId> role = state.matchmaker().find_role(request.role);
+  const std::optional<ModeId> mode = find_mode(state.matchmaker(), request.mode);
+  const std::optional<RoleId> role = find_role(state.matchmaker(), request.role);
   if (!mode) return failure(Code::unknown_mode, "the rules have no such mode");
   if (!role && !request.role.empty())
     return failure(Code::invalid_roles, "the rules have no such role");
@@ -103,6 +113,11 @@ Answer<wire::Location> answer(State& state, const wire::Locate& request) {
                           where.must_answer,
                           milliseconds_of(where.cooldown_left)};
   if (where.assignment) location.assignment = to_wire(*where.assignment);
+  location.cooldown_s = static_cast<std::uint32_t>(
+      std::chrono::ceil<std::chrono::seconds>(where.cooldown_left).count());
+  location.has_profile = state.profiles.contains(request.player);
+  if (request.with_last_ticket)
+    location.last_ticket = last_ticket_of(state, request.player, state.player_ids(request.player));
   return location;
 }
 
@@ -113,6 +128,14 @@ Answer<wire::Profile> answer(State& state, const wire::GetProfile& request) {
       standing = standing_at(state.now, standing, *rules);
   }
   return to_wire(profile);
+}
+
+Answer<wire::RulesText> answer(State& state, const wire::GetRules& request) {
+  const std::uint64_t version =
+      request.version == 0 ? state.matchmaker().rules().version : request.version;
+  const std::optional<std::string_view> text = state.rules_of_version(version);
+  if (!text) return failure(Code::unknown_name, "the server has no rules of that version");
+  return wire::RulesText{version, std::string{*text}};
 }
 
 Answer<wire::Identities> answer(State& state, const wire::Identify& request) {

@@ -43,11 +43,11 @@ struct Exchange {
     if (!session.scope) return end(Code::unauthorised, "the access key is missing or wrong");
     if (const auto elsewhere = objection_to(hello.shard)) return session.end(*elsewhere, frame.id);
     session.access_key = hello.access_key;
-    if (hello.has_text_ids) session.text_ids = &state.player_ids;
+    if (hello.id_form == wire::Hello::IdForm::text) session.text_ids = &state.player_ids;
     reply<wire::Welcome>(wire::Welcome{std::min(hello.version, wire::version), state.epochs.present,
                                        session.scope == Scope::admin, state.game_servers != nullptr,
                                        state.recorder != nullptr ? state.epochs.first : 0,
-                                       hello.has_text_ids});
+                                       session.text_ids != nullptr});
   }
 
   // A server that is in no cluster serves whichever shard is asked for.
@@ -112,10 +112,11 @@ void handle(State& state, Session& session, const wire::Frame& frame) {
     const bool is_known =
         exchange.serve_any<Enqueue, Ack, Cancels, Hello, Subscribe, List, Echo, Update>() ||
         exchange.serve_any<GetStatus, Explain, Estimate, Locate, GetProfile, Identify, Watch,
-                           Unwatch>() ||
+                           Unwatch, GetRules, GetMatch, FindMatches>() ||
         exchange.serve_any<PartyAction, wire::Answer, EndGame, Penalise, wire::Offer, RecordGame,
                            AssignServer, ReportPlayer>() ||
-        exchange.serve_any<ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile>();
+        exchange.serve_any<ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile,
+                           ErasePlayer>();
     if (!is_known)
       exchange.refuse(failure(Code::unknown_request,
                               "the server knows no request of type " + std::to_string(frame.type)));

@@ -18,13 +18,23 @@ void forget(State& state, Session& session);
 
 // In questions.cpp.
 [[nodiscard]] Answer<wire::Page> answer(State& state, const wire::List& request);
+[[nodiscard]] wire::Status status_without_metrics(State& state);
 [[nodiscard]] Answer<wire::Status> answer(State& state, const wire::GetStatus& request);
 [[nodiscard]] Answer<wire::Explanation> answer(State& state, const wire::Explain& request);
 [[nodiscard]] Answer<wire::WaitEstimate> answer(State& state, const wire::Estimate& request);
 [[nodiscard]] Answer<wire::Location> answer(State& state, const wire::Locate& request);
 [[nodiscard]] Answer<wire::Profile> answer(State& state, const wire::GetProfile& request);
+[[nodiscard]] Answer<wire::RulesText> answer(State& state, const wire::GetRules& request);
 /// Throws `schema::BadInput`.
 [[nodiscard]] Answer<wire::Identities> answer(State& state, const wire::Identify& request);
+
+// In history_requests.cpp.
+[[nodiscard]] Answer<wire::PastMatch> answer(State& state, const wire::GetMatch& request);
+/// Throws `schema::BadInput`.
+[[nodiscard]] Answer<wire::PastMatches> answer(State& state, const wire::FindMatches& request);
+/// From the latest events, or else the latest matches of the history.
+[[nodiscard]] std::optional<wire::LastTicket> last_ticket_of(const State& state, PlayerId player,
+                                                             const std::string& id);
 
 // These are called once for each idempotency key. In ticket_requests.cpp, party_requests.cpp,
 // game_requests.cpp and admin_requests.cpp.
@@ -43,6 +53,8 @@ void forget(State& state, Session& session);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::SetCooldown& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::SetPenalties& request);
 [[nodiscard]] wire::Outcome perform(State& state, const wire::SetProfile& request);
+/// Throws `schema::BadInput`.
+[[nodiscard]] wire::Outcome perform(State& state, const wire::ErasePlayer& request);
 
 template <class Request>
 [[nodiscard]] wire::Outcome perform_once(State& state, const Request& request) {

@@ -13,6 +13,29 @@ namespace {
 /// New rules then hold the loop up for about 50 ms at a time.
 constexpr std::size_t tickets_per_step = 16'384;
 
+/// `Rules::defaults`, as a rules file.
+constexpr std::string_view text_of_default_rules = R"([defaults]
+same = ["region", "input"]
+
+[modes.1v1]
+
+[modes.2v2]
+team_size = 2
+
+[modes.3v3]
+team_size = 3
+
+[modes.5v5]
+team_size = 5
+
+[modes.FFA4]
+team_count = 4
+
+[modes.3T2]
+team_size = 2
+team_count = 3
+)";
+
 /// A hub that runs no games can at most try to fill a warm pool.
 class NoGameServers final : public Spawner, public TokenSigner {
   bool spawn(InstanceId /*instance*/, const InstanceSpec& /*spec*/) override { return false; }
@@ -52,7 +75,8 @@ State::State(const Rules& rules, const Host& host, Time start, std::uint64_t sta
       key_of_spawned{random_value<std::array<char, mac_bytes>>().data(), mac_bytes},
       now{start},
       wall_us{start_us},
-      hub{rules, host_of(*this), options_of(*this)} {}
+      hub{rules, host_of(*this), options_of(*this)},
+      history{*this, host.archive} {}
 
 void State::tick() {
   publisher.begin_tick();
@@ -70,15 +94,17 @@ void State::maintain() {
     events.shrink(settings.limits.event_bytes, subscriptions.oldest_needed(),
                   now - settings.limits.stall_time);
   player_ids.sweep();
+  erasures.advance();
+  history.shrink();
+  census.advance(now, matchmaker());
   watches.deliver();
-  measure();
 }
 
 void State::measure() {
   const auto set = [](Metrics::Gauge& gauge, std::size_t value) {
     gauge.Set(static_cast<double>(value));
   };
-  for (const wire::ModeCount& count : mode_counts(matchmaker())) metrics.set_queue(count);
+  metrics.set_queues(absence ? std::vector<wire::ModeCount>{} : mode_counts(matchmaker()));
   metrics.events.Increment(static_cast<double>(std::exchange(publisher.events, 0)));
   metrics.matches.Increment(static_cast<double>(std::exchange(publisher.matches, 0)));
   metrics.tickets_ended.add(Metrics::Ending::matched, std::exchange(publisher.matched_tickets, 0));
@@ -94,23 +120,42 @@ void State::measure() {
   raise_to(metrics.failed_starts, lobby.failed_starts);
   set(metrics.matches_without_instance, lobby.matches_without_instance);
   set(metrics.outages, hub.lobby().outages().size());
+  set(metrics.rules_version, absence ? 0 : matchmaker().rules().version);
+  set(metrics.history_bytes, history.bytes());
+  set(metrics.unfinished_erasures, erasures.unfinished());
+  queue_metrics.publish();
 }
 
 std::optional<RulesError> State::replace_rules(Rules rules, const std::string& text,
                                                Source source) {
-  const std::vector<wire::ModeCount> before = mode_counts(matchmaker());
   rules.version = matchmaker().rules().version + 1;
   if (auto error = hub.replace_rules(now, rules)) return error;
+  retire_rules_text(rules.version - 1);
   rules_text = text;
   if (source == Source::file) file_text = text;
   if (recorder != nullptr) recorder->note_rules(rules);
   hub.admit(now);
-  for (const wire::ModeCount& count : before) {
-    if (!matchmaker().find_mode(count.mode)) metrics.set_queue({count.mode});
-  }
   watches.touch(wire::Watch::Of::queues);
   log.info("rules_replaced", {{"version", rules.version}});
   return std::nullopt;
+}
+
+void State::retire_rules_text(std::uint64_t version) {
+  constexpr std::size_t most_versions = 256;
+  constexpr std::size_t most_bytes = std::size_t{8} << 20U;
+  past_rules[version] = rules_text;
+  std::size_t bytes = 0;
+  for (const auto& [number, text] : past_rules) bytes += text.size();
+  while (past_rules.size() > most_versions || bytes > most_bytes)
+    bytes -= past_rules.extract(past_rules.begin()).mapped().size();
+}
+
+std::optional<std::string_view> State::rules_of_version(std::uint64_t version) {
+  const auto past = past_rules.find(version);
+  const bool is_in_force = version == matchmaker().rules().version;
+  if (!is_in_force && past == past_rules.end()) return std::nullopt;
+  const std::string_view text = is_in_force ? rules_text : past->second;
+  return text.empty() ? text_of_default_rules : text;
 }
 
 void State::begin_draining() {

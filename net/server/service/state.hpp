@@ -6,13 +6,18 @@
 #include "muster/hub.hpp"
 #include "server/config/settings.hpp"
 #include "server/service/admissions.hpp"
+#include "server/service/erasures.hpp"
 #include "server/service/event_log.hpp"
+#include "server/service/history.hpp"
 #include "server/service/key_memory.hpp"
 #include "server/service/player_ids.hpp"
 #include "server/service/profiles.hpp"
 #include "server/service/publisher.hpp"
+#include "server/service/queue_metrics.hpp"
+#include "server/service/restrictions.hpp"
 #include "server/service/subscriptions.hpp"
 #include "server/service/traffic_observer.hpp"
+#include "server/service/wait_census.hpp"
 #include "server/service/watches.hpp"
 #include "server/telemetry/log.hpp"
 #include "server/telemetry/metrics.hpp"
@@ -35,7 +40,11 @@ class Recorder {
   virtual void note_keys_turned() = 0;
   virtual void note_rules(const Rules& rules) = 0;
   virtual void note_id(PlayerId number, const PlayerIds::Entry& entry) = 0;
-  virtual void note_match(const Match& match) = 0;
+  /// An encoded `wire::PastMatch`, in place of any with its id.
+  virtual void note_past_match(std::string_view record) = 0;
+  virtual void note_restriction(const Restricted& name, const RestrictionNote& note) = 0;
+  /// The counts of erasures have changed, and that player's if one is given.
+  virtual void note_erasure(std::optional<PlayerId> player) = 0;
 };
 
 /// All that a server holds. It has no socket, and is handed its time. One thread.
@@ -47,6 +56,7 @@ struct State {
     Metrics& metrics;
     GameServers* game_servers = nullptr;  ///< Null if it only matches.
     std::vector<TrafficObserver*> observers{};
+    MatchArchive* archive = nullptr;
   };
 
   /// The time since 1970 becomes its epoch. Throws `std::invalid_argument` as `Hub` does.
@@ -62,6 +72,10 @@ struct State {
   /// They get the next version. After an error, nothing has changed.
   [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules, const std::string& text,
                                                         Source source);
+  /// Keeps the text of the rules in force, before it is replaced.
+  void retire_rules_text(std::uint64_t version);
+  /// Empty if it is not kept.
+  [[nodiscard]] std::optional<std::string_view> rules_of_version(std::uint64_t version);
   void remember(const wire::Key& key, const wire::Outcome& outcome) {
     if (keys.remember(key, outcome) && recorder != nullptr) recorder->note_key(key, outcome);
   }
@@ -81,7 +95,9 @@ struct State {
   Epochs epochs;
   std::string key_of_spawned;  ///< Their secrets are made from it.
   std::string rules_text;
-  std::string file_text;  ///< Of the rules that last came from the file.
+  std::string file_text;                            ///< Of the rules that last came from the file.
+  std::map<std::uint64_t, std::string> past_rules;  ///< By version.
+  RestrictionNotes restriction_notes;
   Time now;
   std::uint64_t wall_us;
   bool is_draining = false;
@@ -99,8 +115,12 @@ struct State {
   PlayerIds player_ids{*this};
   Hub hub;
   Watches watches{hub};
+  History history;
+  Erasures erasures{*this};
+  WaitCensus census;
+  QueueMetrics queue_metrics{*this};
 
-  /// Brings the metrics that mirror the hub up to date.
+  /// Brings the metrics up to date. Call it before they are read.
   void measure();
 };
 

@@ -7,11 +7,6 @@
 namespace muster::net {
 namespace {
 
-// Most are empty, and assigning is a call.
-void set_text(std::string& text, std::string_view value) {
-  if (!text.empty() || !value.empty()) text = value;
-}
-
 // These write over what was there. A tick's matches are alike, so the lists keep their memory.
 
 void describe(const Ticket& ticket, Time now, wire::TicketInfo& info) {
@@ -151,6 +146,11 @@ wire::Profile to_wire(const Profile& profile) {
     described.standings.push_back({mode, standing.rating, standing.games, standing.streak,
                                    standing.deviation, standing.volatility});
   return described;
+}
+
+const wire::Match* match_in(const wire::Event& event) {
+  const auto* const backfill = std::get_if<wire::Backfill>(&event.body);
+  return backfill != nullptr ? &backfill->match : std::get_if<wire::Match>(&event.body);
 }
 
 std::vector<wire::ModeCount> mode_counts(const Matchmaker& matchmaker) {

@@ -27,4 +27,12 @@ void describe(const Match& match, const Matchmaker& names, wire::Match& describe
 /// Of the modes in force.
 [[nodiscard]] std::vector<wire::ModeCount> mode_counts(const Matchmaker& matchmaker);
 
+/// That of a match or a backfill, or else null.
+[[nodiscard]] const wire::Match* match_in(const wire::Event& event);
+
+// Most are empty, and assigning is a call.
+inline void set_text(std::string& text, std::string_view value) {
+  if (!text.empty() || !value.empty()) text = value;
+}
+
 }  // namespace muster::net

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "muster/instances.hpp"
 #include "muster/matchmaker.hpp"
 
 namespace muster::net {
@@ -24,6 +25,7 @@ class TrafficObserver {
   /// It waits on with other values than `before`.
   virtual void on_ticket_updated(const Moment& /*moment*/, const Ticket& /*before*/) {}
   virtual void on_ticket_requeued(TicketId /*ticket*/) {}
+  virtual void on_start_failed(const InstanceSpec& /*spec*/) {}
 };
 
 }  // namespace muster::net

@@ -158,6 +158,7 @@ void CommitThread::lead(LogReader& reader) {
   absence_.reset();
   refusals_ = 0;
   wants_snapshot_ = false;
+  erasures_wiped_ = 0;
   hooks_.on_owner(std::move(journal));
   commit_all(writer, epoch);
 }
@@ -180,6 +181,7 @@ void CommitThread::commit_all(LogWriter& writer, std::uint64_t epoch) {
     if (steady_now() - heard_at <= patience) {
       durable_->renew_claim();
       while_locked([&] { is_busy = writer.continue_snapshot(); });
+      wipe(writer);
     } else if (!std::exchange(has_given_up, true)) {
       log_.error("loop_stalled", {{"reason", "it commits nothing, so a standby may take over"}});
       durable_->give_up_claim();
@@ -192,11 +194,21 @@ void CommitThread::store(LogWriter& writer, Commit commit) {
   while_locked([&] { writer.append(commit.batch); });
   mark_.raise_to(writer.end().batch);
   metrics_.commit_seconds.Observe(seconds_of(steady_now() - start));
-  if (commit.snapshot) writer.begin_snapshot(std::move(commit.snapshot));
+  if (commit.snapshot) writer.begin_snapshot(std::move(commit.snapshot), commit.erasures);
   if (writer.has_written_snapshot()) bad_copies_ = 0;
   wants_snapshot_ = writer.may_begin_snapshot() &&
-                    (bad_copies_ > 0 || writer.end().wants_snapshot(settings_.log_bytes));
+                    (bad_copies_ > 0 || commit.erasures > writer.erasures_released() ||
+                     writer.end().wants_snapshot(settings_.log_bytes));
   hooks_.on_committed();
+}
+
+// Its steps are spaced out, as each holds up a commit.
+void CommitThread::wipe(const LogWriter& writer) {
+  if (writer.erasures_released() == erasures_wiped_ || steady_now() < next_wipe_at_) return;
+  while_locked([&] {
+    if (durable_->wipe_released()) erasures_wiped_ = writer.erasures_released();
+  });
+  next_wipe_at_ = steady_now() + between_looks / 2;
 }
 
 // It lasts as long as the lock does, as giving up would only drop the clients as well. Each try

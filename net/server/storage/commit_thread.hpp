@@ -37,6 +37,8 @@ class CommitThread {
     std::uint64_t epoch = 0;  ///< One of an epoch that has ended is dropped.
     std::string batch{};
     ForkedResult snapshot{};  ///< If it has one, of the state after the batch.
+    /// `Erasures::Counts::retired`, or 0 if the log is rid of all of those.
+    std::uint64_t erasures = 0;
   };
 
   CommitThread(std::unique_ptr<DurableLog> durable, Hooks hooks, const StorageSettings& settings,
@@ -49,6 +51,8 @@ class CommitThread {
   void commit(Commit commit);
   /// Whether the log has grown so long that the next commit should bring a snapshot.
   [[nodiscard]] bool wants_snapshot() const { return wants_snapshot_; }
+  /// The `erasures` of the last commit whose players have been wiped from the log, or 0.
+  [[nodiscard]] std::uint64_t erasures_wiped() const { return erasures_wiped_; }
 
  private:
   void run();
@@ -60,6 +64,7 @@ class CommitThread {
   void lead(LogReader& reader);
   void commit_all(LogWriter& writer, std::uint64_t epoch);
   void store(LogWriter& writer, Commit commit);
+  void wipe(const LogWriter& writer);
   void while_locked(const std::function<void()>& write);
   [[nodiscard]] bool turn_to_another_copy();
   void note_failure(std::string_view reason);
@@ -78,9 +83,11 @@ class CommitThread {
   std::size_t refusals_ = 0;     // In a row.
   std::uint64_t best_read_ = 0;  // Of a log whose loss is accepted: its last whole batch.
   std::size_t confirmations_ = 0;
+  Time next_wipe_at_{};
   std::optional<wire::Outcome> absence_;
 
   std::atomic<bool> wants_snapshot_ = false;
+  std::atomic<std::uint64_t> erasures_wiped_ = 0;
   std::atomic<bool> is_stopping_ = false;
   std::mutex mutex_;
   std::optional<Commit> commit_;

@@ -70,6 +70,8 @@ class DurableLog {
   [[nodiscard]] virtual std::uint64_t end() const = 0;
   /// The parts before that are no longer needed. Later calls delete them, a few at a time.
   virtual void release_before(std::uint64_t position) = 0;
+  /// Takes a short step towards leaving nothing of the released parts. True once that is so.
+  [[nodiscard]] virtual bool wipe_released() = 0;
 };
 
 /// Locks the folder, and throws if another has it or its format is unknown.

@@ -23,6 +23,7 @@ void LogWriter::append(std::string_view batch) {
   end_.note_batch(parts.checksum(), batch.size());
   last_batch_bytes_ = batch.size();
   if (to_release_) durable_.release_before(*std::exchange(to_release_, std::nullopt));
+  erasures_released_ = erasures_written_;
 }
 
 // The splitter moves on only once its parts are durable.
@@ -35,15 +36,17 @@ void LogWriter::write(BatchSplitter& splitter, std::size_t bytes, std::string_vi
     metrics_.stored_bytes.Increment(static_cast<double>(part.bytes.size()));
 }
 
-void LogWriter::begin_snapshot(ForkedResult bytes) {
+void LogWriter::begin_snapshot(ForkedResult bytes, std::uint64_t erasures) {
   assert(!snapshot_);
-  snapshot_ = Snapshot{std::move(bytes), end_, durable_.end()};
+  snapshot_ = Snapshot{std::move(bytes), end_, durable_.end(), erasures};
 }
 
 bool LogWriter::continue_snapshot() {
   if (!snapshot_ || (!snapshot_->parts && !await_bytes())) return false;
   write(*snapshot_->parts, last_batch_bytes_, {});
-  if (snapshot_->parts->is_done()) end_snapshot(snapshot_->size, snapshot_->first_kept);
+  if (!snapshot_->parts->is_done()) return true;
+  erasures_written_ = std::max(erasures_written_, snapshot_->erasures);
+  end_snapshot(snapshot_->size, snapshot_->first_kept);
   return true;
 }
 

@@ -24,12 +24,15 @@ class LogWriter {
   void start_from(std::uint64_t number, std::string_view snapshot);
   void append(std::string_view batch);
 
-  /// Of the state after the last batch. Its bytes may come later.
-  void begin_snapshot(ForkedResult bytes);
+  /// Of the state after the last batch. Its bytes may come later. It lacks the players of so
+  /// many erasures.
+  void begin_snapshot(ForkedResult bytes, std::uint64_t erasures);
   /// Writes about as much of it as the last batch had, if its bytes have come. True if so.
   bool continue_snapshot();
   [[nodiscard]] bool may_begin_snapshot() const;
 
+  /// Those of the last snapshot, once what it replaces has been released.
+  [[nodiscard]] std::uint64_t erasures_released() const { return erasures_released_; }
   [[nodiscard]] const LogEnd& end() const { return end_; }
   [[nodiscard]] bool has_written_snapshot() const { return has_written_snapshot_; }
 
@@ -38,6 +41,7 @@ class LogWriter {
     ForkedResult bytes;
     LogEnd covers;
     std::uint64_t first_kept = 0;
+    std::uint64_t erasures = 0;
     std::optional<BatchSplitter> parts{};
     std::size_t size = 0;
   };
@@ -52,6 +56,8 @@ class LogWriter {
   Metrics& metrics_;
   std::optional<Snapshot> snapshot_;
   std::optional<std::uint64_t> to_release_;
+  std::uint64_t erasures_written_ = 0;
+  std::uint64_t erasures_released_ = 0;
   std::size_t last_batch_bytes_ = 1;
   Time next_snapshot_at_{};
   bool has_written_snapshot_ = false;

@@ -69,6 +69,13 @@ class NatsLog final : public DurableLog {
     next_to_trim_ = std::max<std::uint64_t>(nats_.sequences().first, 1);
     first_kept_ = position;
   }
+  // A request to delete can be lost, so it asks again for what is still there.
+  [[nodiscard]] bool wipe_released() override {
+    if (next_to_trim_ >= first_kept_) release_before(first_kept_);
+    const bool is_done = next_to_trim_ >= first_kept_;
+    trim(32);
+    return is_done;
+  }
 
  private:
   // A purge would be quicker, but when NATS 2.9 replays one after a restart, it takes the snapshot

@@ -20,6 +20,10 @@ enum class Stored : std::uint8_t {
   /// A number, its text id unless that is forgotten, whether it is displaced, and the matches that
   /// it has left. It comes again before each record that `Tables` needs it for.
   text_id = 41,
+  past_match = 42,   ///< A `wire::PastMatch`, as in the protocol.
+  past_rules = 43,   ///< A version, and its text.
+  restriction = 44,  ///< A mode, a data centre, an administrator's reason, and its time.
+  erasure = 45,  ///< The counts of erasures. Then any player, and their erasure unless it is over.
 };
 static_assert(static_cast<std::uint8_t>(Stored::takeover) ==
               store::HubJournal::first_kind_of_the_host);

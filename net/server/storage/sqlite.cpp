@@ -6,6 +6,8 @@
 namespace muster::net::sqlite {
 namespace {
 
+constexpr int wait_for_locks_ms = 1000;
+
 void check(int status, sqlite3* database) {
   if (status == SQLITE_OK || status == SQLITE_ROW || status == SQLITE_DONE) return;
   const std::string cause = sqlite3_errmsg(database);
@@ -55,7 +57,7 @@ Database::Database(const std::string& path) {
   database_.reset(database);
   check(status, database);
   sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
-  sqlite3_busy_timeout(database, 1000);
+  sqlite3_busy_timeout(database, wait_for_locks_ms);
 }
 
 void Database::run(const char* sql) {
@@ -65,6 +67,15 @@ void Database::run(const char* sql) {
 std::int64_t Database::number(std::string_view sql) {
   Statement query = prepare(sql);
   return query.step() ? query.number(0) : 0;
+}
+
+bool Database::empty_the_wal() {
+  sqlite3_busy_timeout(database_.get(), 0);
+  const int status = sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE,
+                                               nullptr, nullptr);
+  sqlite3_busy_timeout(database_.get(), wait_for_locks_ms);
+  if (status != SQLITE_BUSY) check(status, database_.get());
+  return status == SQLITE_OK;
 }
 
 void Database::allow_tidying() {

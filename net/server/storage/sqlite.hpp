@@ -62,6 +62,8 @@ class Database {
   void run(const char* sql);
   [[nodiscard]] Statement prepare(std::string_view sql) { return {database_.get(), sql}; }
   [[nodiscard]] std::int64_t number(std::string_view sql);
+  /// False if another connection is using it. It does not wait.
+  [[nodiscard]] bool empty_the_wal();
   /// Until this is called, closing leaves the files as they are.
   void allow_tidying();
 

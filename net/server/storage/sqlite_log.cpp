@@ -94,10 +94,7 @@ class SqliteLog final : public DurableLog {
       row_.assign(part.header).append(part.bytes);
       writer_->add_part.with(++position_, sqlite::Blob{row_}).step();
     }
-    if (first_kept_ > 0) {
-      writer_->trim.with(first_kept_, 32 + 2 * parts.size()).step();
-      if (database_->number("SELECT min(position) FROM log") >= first_kept_) first_kept_ = 0;
-    }
+    trim(32 + 2 * parts.size());
     database_->run("COMMIT");
   }
 
@@ -108,12 +105,46 @@ class SqliteLog final : public DurableLog {
     first_kept_ = static_cast<std::int64_t>(position);
   }
 
+  // Deleted rows stay in the file's free pages, and in the WAL. Overwriting every page as it is
+  // freed would double the writing, so it fills the free ones with zeros only now.
+  [[nodiscard]] bool wipe_released() override {
+    if (first_kept_ > 0) wipe_ = Wipe::fill;
+    if (wipe_ == Wipe::empty_the_wal) {
+      if (!database_->empty_the_wal()) return false;
+      wipe_ = Wipe::fill;
+      return true;
+    }
+    database_->run("BEGIN IMMEDIATE; CREATE TABLE IF NOT EXISTS zeros (bytes BLOB)");
+    if (first_kept_ > 0) {
+      trim(128);
+    } else if (wipe_ == Wipe::fill) {
+      database_->run(R"(INSERT INTO zeros SELECT zeroblob(min(freelist_count + 1, 128) * page_size)
+                        FROM pragma_freelist_count, pragma_page_size)");
+      if (database_->number("PRAGMA freelist_count") == 0) wipe_ = Wipe::free_again;
+    } else if (database_->number("SELECT count(*) FROM zeros") > 4) {
+      database_->run("DELETE FROM zeros WHERE rowid > (SELECT max(rowid) - 4 FROM zeros)");
+    } else {
+      database_->run("DROP TABLE zeros");
+      wipe_ = Wipe::empty_the_wal;
+    }
+    database_->run("COMMIT");
+    return false;
+  }
+
  private:
   struct Writer {
     sqlite::Statement add_part;
     sqlite::Statement trim;
     Tables tables;
   };
+
+  enum class Wipe : std::uint8_t { fill, free_again, empty_the_wal };
+
+  void trim(std::size_t most_parts) {
+    if (first_kept_ == 0) return;
+    writer_->trim.with(first_kept_, most_parts).step();
+    if (database_->number("SELECT min(position) FROM log") >= first_kept_) first_kept_ = 0;
+  }
 
   // It warns once for each doubling.
   void watch_the_wal() {
@@ -135,15 +166,15 @@ class SqliteLog final : public DurableLog {
   void begin_first_append() {
     database_->allow_tidying();
     database_->run(R"(
-      PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = OFF;
+      PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;
       PRAGMA temp_store = MEMORY;
       PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 134217728; BEGIN IMMEDIATE)");
     if (is_new_) {
       database_->run(("PRAGMA application_id = " + std::to_string(application_id) +
                       "; CREATE TABLE log (position INTEGER PRIMARY KEY, part BLOB NOT NULL)")
                          .c_str());
-      Tables::create(*database_);
     }
+    Tables::create(*database_);
     database_->run(("PRAGMA user_version = " + std::to_string(store::present_format)).c_str());
     writer_.emplace(
         Writer{database_->prepare("INSERT INTO log VALUES (?, ?)"),
@@ -161,6 +192,7 @@ class SqliteLog final : public DurableLog {
   std::optional<Writer> writer_;
   std::int64_t position_ = 0;
   std::int64_t first_kept_ = 0;  // 0 while nothing is left to delete.
+  Wipe wipe_ = Wipe::fill;
   Time watch_at_{};
   std::uintmax_t warn_above_ = usual_wal_bytes;
   bool is_new_ = false;

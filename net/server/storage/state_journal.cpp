@@ -16,6 +16,11 @@ void fields(auto& archive, net::Subscriptions::Place& place) {
   archive(is_shared, has_had_company, kinds, next);
 }
 
+void fields(auto& archive, net::Erasures::Erasure& erasure) {
+  auto& [id, asked_at, is_swept] = erasure;
+  archive(id, asked_at, is_swept);
+}
+
 }  // namespace muster::store
 
 namespace muster::net {
@@ -45,6 +50,7 @@ void StateJournal::apply(std::string_view batch, std::uint16_t format) {
   while (const auto record = records.next_record()) apply(*record);
   state.events.drop_expired(state.now);
   state.events.shrink(2 * state.settings.limits.event_bytes, state.events.end(), state.now);
+  state.history.shrink();
 }
 
 void StateJournal::apply(const store::Reader::Record& record) {
@@ -83,6 +89,18 @@ void StateJournal::apply(const store::Reader::Record& record) {
       read(entry.id, entry.is_displaced, entry.left_matches);
       return state.player_ids.restore(number, std::move(entry));
     }
+    case Stored::past_match:
+      return state.history.restore(read.read<std::string_view>());
+    case Stored::past_rules:
+      return read(state.past_rules[read.read<std::uint64_t>()]);
+    case Stored::restriction: {
+      Restricted name;
+      read(name.first, name.second);
+      RestrictionNote& note = state.restriction_notes[name];
+      return read(note.reason, note.since_us);
+    }
+    case Stored::erasure:
+      return apply_erasure(read);
     case Stored::profile: {
       const auto player = read.read<PlayerId>();
       const auto profile = read.read<std::optional<Profile>>();
@@ -94,6 +112,7 @@ void StateJournal::apply(const store::Reader::Record& record) {
 
 void StateJournal::apply_rules(store::Reader& read) {
   const auto version = read.read<std::uint64_t>();
+  if (std::exchange(has_rules_, true)) state.retire_rules_text(rules_.version);
   read(state.rules_text, state.file_text);
   rules_ = Rules::defaults();
   if (!state.rules_text.empty()) {
@@ -103,6 +122,16 @@ void StateJournal::apply_rules(store::Reader& read) {
   }
   rules_.version = version;
   if (state.settings.add_plugins) state.settings.add_plugins(rules_);
+}
+
+void StateJournal::apply_erasure(store::Reader& read) {
+  Erasures& erasures = state.erasures;
+  read(erasures.counts.retired, erasures.counts.wiped);
+  const auto player = read.read<std::optional<PlayerId>>();
+  if (!player) return;
+  erasures.pending.erase(*player);
+  if (auto erasure = read.read<std::optional<Erasures::Erasure>>())
+    erasures.pending.emplace(*player, std::move(*erasure));
 }
 
 // No kind of id is used up faster than one in a microsecond.
@@ -176,7 +205,8 @@ std::size_t StateJournal::guess_snapshot_bytes() {
   return 32 * (state.keys.size() + lobby.cooldowns) + 256 * state.profiles.size() +
          64 * state.player_ids.size() +
          96 * (state.matchmaker().counts().players + state.hub.parties().size()) +
-         256 * lobby.players + state.events.bytes();
+         256 * lobby.players + state.events.bytes() +
+         (state.settings.storage.folder.empty() ? state.history.bytes() : 0);
 }
 
 std::string StateJournal::snapshot() {
@@ -208,6 +238,21 @@ void StateJournal::write_the_servers_own(store::Writer write) const {
   state.profiles.for_each([&](PlayerId player, const Profile& profile) {
     write.record(Stored::profile, player, true, profile);
   });
+  state.history.for_each_unarchived(
+      [&](std::string_view match) { write.record(Stored::past_match, match); });
+  for (const auto& [version, text] : state.past_rules)
+    write.record(Stored::past_rules, version, text);
+  for (const auto& [name, note] : state.restriction_notes)
+    write.record(Stored::restriction, name.first, name.second, note.reason, note.since_us);
+  write_erasure(write, std::nullopt);
+  for (const auto& [player, erasure] : state.erasures.pending) write_erasure(write, player);
+}
+
+void StateJournal::write_erasure(store::Writer& write, std::optional<PlayerId> player) const {
+  const Erasures& erasures = state.erasures;
+  const auto erasure = player ? erasures.pending.find(*player) : erasures.pending.end();
+  write.record(Stored::erasure, erasures.counts.retired, erasures.counts.wiped, player,
+               erasure == erasures.pending.end() ? std::nullopt : std::optional{erasure->second});
 }
 
 void StateJournal::write_takeover(std::string& batch) const {
@@ -234,10 +279,18 @@ void StateJournal::note_id(PlayerId number, const PlayerIds::Entry& entry) {
                               entry.left_matches);
 }
 
-void StateJournal::note_match(const Match& match) {
-  for (const Ticket& ticket : match.tickets) {
-    for (const PlayerId player : ticket.players()) repeat_id(player);
-  }
+void StateJournal::note_past_match(std::string_view record) {
+  store::Writer{open_}.record(Stored::past_match, record);
+}
+
+void StateJournal::note_restriction(const Restricted& name, const RestrictionNote& note) {
+  store::Writer{open_}.record(Stored::restriction, name.first, name.second, note.reason,
+                              note.since_us);
+}
+
+void StateJournal::note_erasure(std::optional<PlayerId> player) {
+  store::Writer write{open_};
+  write_erasure(write, player);
 }
 
 // Only a folder has tables.

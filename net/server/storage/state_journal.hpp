@@ -41,23 +41,28 @@ class StateJournal final : public Recorder {
   void note_keys_turned() override;
   void note_rules(const Rules& rules) override;
   void note_id(PlayerId number, const PlayerIds::Entry& entry) override;
-  void note_match(const Match& match) override;
+  void note_past_match(std::string_view record) override;
+  void note_restriction(const Restricted& name, const RestrictionNote& note) override;
+  void note_erasure(std::optional<PlayerId> player) override;
 
   State state;
 
  private:
   void apply(const store::Reader::Record& record);
   void apply_rules(store::Reader& read);
+  void apply_erasure(store::Reader& read);
   [[nodiscard]] std::size_t guess_snapshot_bytes();
   void repeat_id(PlayerId player);
   void write_takeover(std::string& batch) const;
   void write_the_servers_own(store::Writer write) const;
+  void write_erasure(store::Writer& write, std::optional<PlayerId> player) const;
   void write_events(store::Writer& write, std::uint64_t from) const;
 
   store::HubJournal hub_journal_{state.hub};
   Rules rules_;
   std::string open_;                  // The batch that `seal` will end.
   std::uint64_t events_written_ = 1;  // The first event that is in no batch yet.
+  bool has_rules_ = false;            // Rules have been applied.
   bool has_past_ = false;             // A batch has been applied.
 };
 

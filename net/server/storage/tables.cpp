@@ -9,6 +9,7 @@
 
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "client/player_text.hpp"
 #include "server/schema/json_writer.hpp"
 
 namespace muster::net {
@@ -37,22 +38,44 @@ std::string places_of(const wire::Result& result) {
   return json;
 }
 
+// It has those with whom the match was made.
+void append_team(const wire::PastTeam& team, std::string& json) {
+  json += '[';
+  for (const wire::PastTicket& ticket : team.tickets) {
+    if (ticket.is_backfill) continue;
+    for (const wire::PastPlayer& player : ticket.players) {
+      if (const std::optional<PlayerId> number = plain_number_in(player.id)) {
+        append_number(static_cast<std::int64_t>(*number), json);
+      } else {
+        schema::append_json_text(player.id, json);
+        json += ',';
+      }
+    }
+  }
+  for (std::size_t bot = 0; bot < team.bots.size(); ++bot) json += "null,";
+  close_list(json);
+  json += ',';
+}
+
 }  // namespace
 
 void Tables::create(sqlite::Database& database) {
   database.run(R"(
-    CREATE TABLE profiles (
+    CREATE TABLE IF NOT EXISTS profiles (
       player INTEGER NOT NULL, mode TEXT NOT NULL,
       rating REAL NOT NULL, games INTEGER NOT NULL, streak INTEGER NOT NULL,
       PRIMARY KEY (player, mode)) WITHOUT ROWID;
-    CREATE TABLE matches (
+    CREATE TABLE IF NOT EXISTS matches (
       id INTEGER PRIMARY KEY, made_at REAL NOT NULL, mode TEXT NOT NULL, is_casual INTEGER NOT NULL,
       datacenter TEXT NOT NULL, teams TEXT NOT NULL, ratings TEXT NOT NULL,
       ended_at REAL, ending TEXT, winner INTEGER, places TEXT);
-    CREATE VIEW match_players AS
+    CREATE VIEW IF NOT EXISTS match_players AS
       SELECT matches.id AS match, team.key AS team, seat.value AS player
       FROM matches, json_each(matches.teams) AS team, json_each(team.value) AS seat;
   )");
+  if (database.number("SELECT count(*) FROM pragma_table_info('matches') WHERE name = 'details'") ==
+      0)
+    database.run("ALTER TABLE matches ADD COLUMN details BLOB");
 }
 
 Tables::Tables(sqlite::Database& database, Duration history_time)
@@ -62,10 +85,8 @@ Tables::Tables(sqlite::Database& database, Duration history_time)
       add_standing_{database.prepare(
           fmt::format("INSERT INTO profiles VALUES ({}, ?, ?, ?, ?)", player_column))},
       add_match_{database.prepare(
-          "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)")},
-      end_match_{
-          database.prepare("UPDATE matches SET ended_at = ?, ending = ?, winner = nullif(?, -1), "
-                           "places = nullif(?, '[]') WHERE id = ?")},
+          "INSERT OR REPLACE INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), "
+          "nullif(?, 'unknown'), nullif(?, -1), nullif(?, '[]'), ?)")},
       // Ids rise with time, so the old matches are the first, and no index is needed.
       oldest_match_{database.prepare("SELECT made_at FROM matches ORDER BY id LIMIT 1")},
       prune_{database.prepare("DELETE FROM matches WHERE made_at < ? AND id IN (SELECT id FROM "
@@ -77,8 +98,8 @@ void Tables::update(std::string_view batch) {
   while (const auto record = records.next_record()) {
     if (record->kind == number_of(Stored::text_id)) note_id(store::Reader{record->body});
     if (record->kind == number_of(Stored::profile)) update_profile(store::Reader{record->body});
-    if (record->kind == number_of(Stored::event) && history_time_ > Duration{})
-      update_history(store::Reader{record->body});
+    if (record->kind == number_of(Stored::past_match))
+      update_match(store::Reader{record->body}.read<std::string_view>());
   }
   if (steady_now() < prune_at_) return;
   prune_at_ = steady_now() + std::chrono::seconds{1};
@@ -109,53 +130,23 @@ void Tables::update_profile(store::Reader read) {
   write(text->second);
 }
 
-void Tables::update_history(store::Reader read) {
-  constexpr auto endings = std::to_array<std::string_view>(
-      {"completed", "surrender", "aborted", "abandoned", "timed_out", "instance_lost"});
-  // The kind is in the event too, whose bytes start with their length.
-  std::ignore = read.read<std::uint16_t>();
-  const auto event =
-      wire::decode<wire::Event>(read.read<std::string_view>().substr(sizeof(std::uint32_t)))
-          .value();
-  const double time = static_cast<double>(event.time_us) / 1e6;
-  if (const auto* const match = std::get_if<wire::Match>(&event.body)) add(*match, time);
-  if (const auto* const aborted = std::get_if<wire::MatchAborted>(&event.body))
-    end_match_
-        .with(time, std::string_view{"never_began"}, -1, std::string_view{"[]"}, aborted->match)
-        .step();
-  if (const auto* const game = std::get_if<wire::GameEnded>(&event.body)) {
-    const std::int64_t winner =
-        game->result.kind == GameResult::Kind::win ? std::int64_t{game->result.winner} : -1;
-    end_match_
-        .with(time, endings.at(number_of(game->reason)), winner, places_of(game->result),
-              game->match)
-        .step();
-  }
-}
-
-void Tables::add(const wire::Match& match, double time) {
+void Tables::update_match(std::string_view record) {
+  const wire::PastMatch match = wire::decode<wire::PastMatch>(record).value();
   teams_.assign(1, '[');
   ratings_.assign(1, '[');
-  for (const wire::Team& team : match.teams) {
-    teams_ += '[';
-    for (const wire::TicketInfo& ticket : team.tickets) {
-      for (const wire::PlayerInfo& player : ticket.players) {
-        if (const auto text = text_ids_.find(player.id); text != text_ids_.end()) {
-          schema::append_json_text(text->second, teams_);
-          teams_ += ',';
-        } else {
-          append_number(static_cast<std::int64_t>(player.id), teams_);
-        }
-      }
-    }
-    for (std::size_t bot = 0; bot < team.bots.size(); ++bot) teams_ += "null,";
-    close_list(teams_);
-    teams_ += ',';
+  for (const wire::PastTeam& team : match.teams) {
+    append_team(team, teams_);
     append_number(std::llround(team.rating), ratings_);
   }
   close_list(teams_);
   close_list(ratings_);
-  add_match_.with(match.id, time, match.mode, match.is_casual, match.datacenter, teams_, ratings_)
+  const std::int64_t winner =
+      match.result.kind == GameResult::Kind::win ? std::int64_t{match.result.winner} : -1;
+  add_match_
+      .with(match.id, static_cast<double>(match.time_us) / 1e6, match.mode, match.is_casual,
+            match.datacenter, teams_, ratings_, static_cast<double>(match.ended_us) / 1e6,
+            schema::type_of<wire::PastMatch::Ending>().choices.at(number_of(match.ending)), winner,
+            places_of(match.result), sqlite::Blob{record})
       .step();
   ++added_since_pruning_;
 }

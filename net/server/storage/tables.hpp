@@ -5,17 +5,18 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include "muster/wire/events.hpp"
+#include "muster/wire/history.hpp"
 #include "server/storage/records.hpp"
 #include "server/storage/sqlite.hpp"
 
 namespace muster::net {
 
-/// Keeps the tables that users query in step with the log. The server never reads them.
+/// Keeps the tables that users query in step with the log. Of those, the server itself reads only
+/// `matches`, as its `MatchArchive`.
 class Tables {
  public:
+  /// Makes them, or adds what those of an earlier release lack.
   static void create(sqlite::Database& database);
-  /// With a `history_time` of 0, it keeps no matches.
   Tables(sqlite::Database& database, Duration history_time);
 
   /// Inside the batch's transaction.
@@ -24,14 +25,12 @@ class Tables {
  private:
   void note_id(store::Reader read);
   void update_profile(store::Reader read);
-  void update_history(store::Reader read);
-  void add(const wire::Match& match, double time);
+  void update_match(std::string_view record);
 
   const Duration history_time_;
   sqlite::Statement erase_profile_;
   sqlite::Statement add_standing_;
   sqlite::Statement add_match_;
-  sqlite::Statement end_match_;
   sqlite::Statement oldest_match_;
   sqlite::Statement prune_;
   std::size_t added_since_pruning_ = 0;

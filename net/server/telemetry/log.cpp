@@ -32,8 +32,13 @@ void Log::write(Level level, std::string_view event, Fields fields) const {
   constexpr std::array names{"debug", "info", "warn", "error"};
   nlohmann::ordered_json line{{"level", names.at(static_cast<std::size_t>(level))},
                               {"event", event}};
-  for (const Field& field : fields)
-    std::visit([&](const auto& value) { line[std::string{field.name}] = value; }, field.value);
+  for (const Field& field : fields) {
+    const std::string name{field.name};
+    std::visit([&](const auto& value) { line[name] = value; }, field.value);
+    if (!field.is_id) continue;
+    const nlohmann::ordered_json id = line[name];
+    line[name + "_id"] = id.is_string() ? id.get<std::string>() : id.dump();
+  }
   // ASCII only, so that a user's text cannot steer a terminal. The pattern has the opening brace.
   const std::string text = line.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
   writer_->logger->log(spdlog::level::info,

@@ -7,6 +7,8 @@
 #include <type_traits>
 #include <variant>
 
+#include "muster/types.hpp"
+
 namespace muster::net {
 
 /// Writes JSON lines to standard error, from a thread of its own, so that a slow reader holds up
@@ -17,13 +19,22 @@ class Log {
 
   struct Field {
     Field(std::string_view key, std::string_view text) : name{key}, value{text} {}
+    /// For a player, whose id may be text or a number.
+    Field(std::string_view key, std::string_view text, PlayerId number)
+        : name{key}, value{text}, is_id{true} {
+      if (text.empty()) value = static_cast<std::uint64_t>(number);
+    }
     template <class Number>
       requires std::is_enum_v<Number> || std::is_integral_v<Number>
     Field(std::string_view key, Number number)
-        : name{key}, value{static_cast<std::uint64_t>(number)} {}
+        : name{key},
+          value{static_cast<std::uint64_t>(number)},
+          is_id{std::is_enum_v<Number> && sizeof number == sizeof(std::uint64_t)} {}
 
     std::string_view name;
     std::variant<std::string_view, std::uint64_t> value;
+    /// JavaScript rounds large numbers, so the line has it as text too, under NAME_id.
+    bool is_id = false;
   };
   using Fields = std::initializer_list<Field>;
 

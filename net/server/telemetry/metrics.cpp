@@ -77,6 +77,23 @@ Metrics::Metrics()
                                           drop_names)},
       tokens_refused{counters("tokens_refused", "Join tokens that game servers say they refused",
                               "cause", token_refusal_names)},
+      wait{histograms("wait_seconds", "How long matched tickets had waited"),
+           {1, 2, 5, 10, 20, 30, 45, 60, 90, 120, 180, 300, 600}},
+      spread{histograms("match_spread", "A match's highest rating less its lowest"),
+             {10, 25, 50, 100, 150, 200, 300, 500, 1000}},
+      team_gap{histograms("match_team_gap", "A match's strongest team less its weakest"),
+               {1, 2, 5, 10, 25, 50, 100, 200, 500}},
+      ping{histograms("match_ping_seconds", "Players' pings to their match's data centre"),
+           {0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.3}},
+      timeouts{counters("timeouts", "Tickets that timed out")},
+      game_server_failures{counters("game_server_failures", "Failed starts of game servers")},
+      oldest_ticket{gauges("oldest_ticket_seconds", "The longest wait of a ticket in the queue")},
+      paused{gauges("paused", "1 while a mode or a data centre makes no matches")},
+      match_cap{gauges("match_cap", "The most matches in a tick that an administrator allows")},
+      rules_version{gauges("rules_version", "The version of the rules in force").Add({})},
+      history_bytes{gauges("history_bytes", "Size of the past matches in memory").Add({})},
+      unfinished_erasures{
+          gauges("unfinished_erasures", "Erased players who may still be in the store").Add({})},
       queued_tickets_{gauges("queued_tickets", "Waiting tickets")},
       queued_players_{gauges("queued_players", "Waiting players")},
       phase_seconds_{counters("tick_phase_seconds", "Time of ticks", "phase", phase_names())} {}
@@ -88,28 +105,48 @@ void Metrics::begin(Phase phase) {
     phase_seconds_.at(static_cast<std::size_t>(last) - 1)->Increment(time.count());
 }
 
+void Metrics::GaugeSet::replace(const Values& values) {
+  for (Gauge* gauge : std::exchange(gauges_, {})) family_.Remove(gauge);
+  for (const auto& [labels, value] : values) gauges_.emplace_back(&family_.Add(labels))->Set(value);
+}
+
+Metrics::Tally::Tally(const Histograms& histograms, prometheus::Labels labels)
+    : histograms_{&histograms}, labels_{std::move(labels)}, counts_(histograms.bounds.size() + 1) {}
+
+void Metrics::Tally::publish() {
+  if (std::ranges::max(counts_) == 0) return;
+  histograms_->family.Add(labels_, histograms_->bounds)
+      .ObserveMultiple(counts_, std::exchange(sum_, 0));
+  std::ranges::fill(counts_, 0);
+}
+
+prometheus::Family<prometheus::Histogram>& Metrics::histograms(const std::string& name,
+                                                               const std::string& help) {
+  return prometheus::BuildHistogram().Name("muster_" + name).Help(help).Register(registry_);
+}
+
 prometheus::Histogram& Metrics::seconds(const std::string& name, const std::string& help) {
-  return prometheus::BuildHistogram()
-      .Name("muster_" + name + "_seconds")
-      .Help(help)
-      .Register(registry_)
+  return histograms(name + "_seconds", help)
       .Add({}, prometheus::Histogram::BucketBoundaries{0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03,
                                                        0.1, 0.3, 1, 3});
 }
 
-Metrics::Counter& Metrics::counter(const std::string& name, const std::string& help) {
+prometheus::Family<Metrics::Counter>& Metrics::counters(const std::string& name,
+                                                        const std::string& help) {
   return prometheus::BuildCounter()
       .Name("muster_" + name + "_total")
       .Help(help)
-      .Register(registry_)
-      .Add({});
+      .Register(registry_);
+}
+
+Metrics::Counter& Metrics::counter(const std::string& name, const std::string& help) {
+  return counters(name, help).Add({});
 }
 
 std::vector<Metrics::Counter*> Metrics::counters(const std::string& name, const std::string& help,
                                                  const std::string& label,
                                                  std::span<const std::string_view> values) {
-  auto& family =
-      prometheus::BuildCounter().Name("muster_" + name + "_total").Help(help).Register(registry_);
+  auto& family = counters(name, help);
   std::vector<Counter*> made;
   for (const std::string_view value : values)
     made.push_back(&family.Add({{label, std::string{value}}}));
@@ -121,9 +158,15 @@ prometheus::Family<Metrics::Gauge>& Metrics::gauges(const std::string& name,
   return prometheus::BuildGauge().Name("muster_" + name).Help(help).Register(registry_);
 }
 
-void Metrics::set_queue(const wire::ModeCount& count) {
-  queued_tickets_.Add({{"mode", count.mode}}).Set(static_cast<double>(count.tickets));
-  queued_players_.Add({{"mode", count.mode}}).Set(static_cast<double>(count.players));
+void Metrics::set_queues(std::span<const wire::ModeCount> counts) {
+  for (Gauge* gauge : std::exchange(queue_gauges_, {})) gauge->Set(0);
+  const auto set = [this](auto& family, const std::string& mode, std::uint64_t value) {
+    queue_gauges_.emplace_back(&family.Add({{"mode", mode}}))->Set(static_cast<double>(value));
+  };
+  for (const wire::ModeCount& count : counts) {
+    set(queued_tickets_, count.mode, count.tickets);
+    set(queued_players_, count.mode, count.players);
+  }
 }
 
 std::string Metrics::text() const {
@@ -133,9 +176,11 @@ std::string Metrics::text() const {
 std::vector<wire::Metric> Metrics::list() const {
   std::vector<wire::Metric> metrics;
   std::istringstream lines{text()};
-  for (std::string line; std::getline(lines, line);) {
+  constexpr std::size_t most_metrics = 16'384;  // They then fit a frame, with the longest names.
+  for (std::string line; metrics.size() < most_metrics && std::getline(lines, line);) {
     const std::size_t space = line.rfind(' ');
-    if (!line.starts_with('#') && space != std::string::npos)
+    const bool is_left_out = line.starts_with('#') || line.find("_bucket{datacenter=") < space;
+    if (!is_left_out && space != std::string::npos)
       metrics.push_back({line.substr(0, space), std::strtod(&line[space], nullptr)});
   }
   return metrics;

@@ -60,7 +60,7 @@ nlohmann::json run_variant(Variant variant, const CompareArguments& arguments, T
   std::optional<Study> study;
   Study* const wanted = arguments.report ? &study.emplace(traffic) : nullptr;
   Simulation simulation{variant.rules, traffic, director, arguments.threads, {.study = wanted}};
-  return findings_of(variant.name, simulation.run(progress), wanted);
+  return findings_of(variant.name, variant.rules, simulation.run(progress), wanted);
 }
 
 }  // namespace
@@ -68,12 +68,12 @@ nlohmann::json run_variant(Variant variant, const CompareArguments& arguments, T
 void compare(const CompareArguments& arguments) {
   if (arguments.report) {
     for (const auto& inputs : {arguments.configs, arguments.plugins, {arguments.tickets}})
-      refuse_to_overwrite("--report", *arguments.report, inputs);
+      refuse_to_overwrite("--report", *arguments.report, page_output, inputs);
   }
   const std::optional sweep =
       arguments.sweep ? std::optional{parse_sweep(*arguments.sweep)} : std::nullopt;
   std::vector<Variant> variants = variants_of(arguments, sweep);
-  TicketSource source{arguments.tickets};
+  TicketSource source{arguments.tickets, arguments.columns};
   Progress progress{true};
   nlohmann::json runs = nlohmann::json::array();
   for (Variant& variant : variants)

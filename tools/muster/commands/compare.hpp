@@ -5,10 +5,13 @@
 #include <string>
 #include <vector>
 
+#include "traffic/table.hpp"
+
 namespace muster::cli {
 
 struct CompareArguments {
   std::string tickets;
+  ColumnNames columns;
   std::vector<std::string> configs;
   std::optional<std::string> sweep;
   std::vector<std::string> plugins;

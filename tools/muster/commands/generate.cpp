@@ -117,7 +117,8 @@ void write_tickets(const Traffic& traffic, const Matchmaker& names, const std::s
 }  // namespace
 
 void generate(const GenerateArguments& arguments) {
-  if (arguments.config) refuse_to_overwrite("--output", arguments.output, {&*arguments.config, 1});
+  refuse_to_overwrite("--output", arguments.output, table_output,
+                      std::array{arguments.config.value_or("")});
   Rules rules = load_rules_file(arguments.config, {}).rules;
   const Traffic traffic = make_up_traffic(Vocabulary{{&rules, 1}}, recipe_of(arguments));
   traffic.vocabulary.name_datacenters_in(rules);

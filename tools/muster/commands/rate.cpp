@@ -10,6 +10,7 @@
 #include "files/input_error.hpp"
 #include "files/output_file.hpp"
 #include "files/rules_file.hpp"
+#include "server/config/names.hpp"
 #include "server/observe/recording/ticket_writer.hpp"
 #include "simulation/rating_replay.hpp"
 
@@ -31,8 +32,10 @@ RatingRules rules_for(const RateArguments& arguments) {
   RatingRules rules;
   if (arguments.config) {
     const std::vector<ModeRules> modes = load_rules_file(arguments.config, {}).rules.modes;
-    const auto mode =
-        std::ranges::find(modes, arguments.mode.value_or(modes.front().name), &ModeRules::name);
+    const auto mode = std::ranges::find(
+        modes,
+        net::spelt_as_in(modes, arguments.mode.value_or(modes.front().name), &ModeRules::name),
+        &ModeRules::name);
     if (mode == modes.end() || (!arguments.mode && modes.size() > 1))
       throw InputError{"--mode must name one of the modes in " + *arguments.config};
     rules = rating_rules_of(*mode);
@@ -87,10 +90,11 @@ void write_standings(const std::string& path, const PastGames& past, const Repla
 
 // Each profile is read first, so that the player's other modes stay. Ratings for the mode's roles
 // go, as they would hide the new one.
-void load_standings(const Remote& remote, const std::string& mode, const PastGames& past,
+void load_standings(const Remote& remote, const std::string& given_mode, const PastGames& past,
                     const Replay& outcome) {
   Client client = connect(remote);
   const std::vector<wire::ModeCount> modes = value_of(client.call(wire::GetStatus{})).modes;
+  const std::string mode = net::spelt_as_in(modes, given_mode, &wire::ModeCount::mode);
   if (std::ranges::count(modes, mode, &wire::ModeCount::mode) == 0)
     throw InputError{"the server has no mode " + in_quotes(mode)};
 
@@ -125,10 +129,10 @@ void rate_games(const RateArguments& arguments) {
   if (arguments.mode && !arguments.loads && !arguments.config)
     throw InputError{"--mode needs --config or --load"};
   if (arguments.output)
-    refuse_to_overwrite("--output", *arguments.output,
+    refuse_to_overwrite("--output", *arguments.output, table_output,
                         std::array{arguments.games, arguments.config.value_or("")});
   const RatingRules chosen = rules_for(arguments);
-  const PastGames past = read_games_file(arguments.games);
+  const PastGames past = read_games_file(arguments.games, arguments.columns);
   for (const std::string& notice : past.notices)
     fmt::print(stderr, "muster: {}: {}\n", arguments.games, notice);
 

@@ -4,11 +4,13 @@
 #include <string>
 
 #include "remote/connect.hpp"
+#include "traffic/table.hpp"
 
 namespace muster::cli {
 
 struct RateArguments {
   std::string games;
+  ColumnNames columns;
   std::optional<std::string> method;
   std::optional<std::string> config;
   std::optional<std::string> mode;

@@ -27,7 +27,7 @@ std::vector<Rules> load_all_rules(const SimulateArguments& arguments,
 Traffic load_traffic(const SimulateArguments& arguments, const Vocabulary& vocabulary,
                      Progress& progress) {
   if (arguments.sample > 0) return make_up_traffic(vocabulary, Recipe::sample(arguments.sample));
-  TicketSource source{arguments.tickets};
+  TicketSource source{arguments.tickets, arguments.columns};
   Traffic traffic = source.read(vocabulary, arguments.config.has_value(), progress);
   source.print_notices();
   return traffic;
@@ -41,19 +41,20 @@ void check_outputs(const SimulateArguments& arguments, std::span<const Action> s
     if (action.verb == Action::Verb::rules) taken.push_back(action.subject);
   }
   if (arguments.events) {
-    refuse_to_overwrite("--events", *arguments.events, taken);
+    refuse_to_overwrite("--events", *arguments.events, events_output, taken);
     taken.push_back(*arguments.events);
   }
-  if (arguments.report) refuse_to_overwrite("--report", *arguments.report, taken);
+  if (arguments.report) refuse_to_overwrite("--report", *arguments.report, page_output, taken);
 }
 
-std::string report_of(const SimulateArguments& arguments, const Summary& summary,
-                      const Study& study) {
+std::string report_of(const SimulateArguments& arguments, const Rules& rules,
+                      const Summary& summary, const Study& study) {
   const std::string traffic = arguments.sample > 0
                                   ? fmt::format("{} made-up tickets", arguments.sample)
                                   : arguments.tickets;
-  return report_page(traffic, nlohmann::json::array({findings_of(
-                                  arguments.config.value_or("default rules"), summary, &study)}));
+  return report_page(
+      traffic, nlohmann::json::array({findings_of(arguments.config.value_or("default rules"), rules,
+                                                  summary, &study)}));
 }
 
 }  // namespace
@@ -85,7 +86,7 @@ void simulate(const SimulateArguments& arguments) {
   const Summary& summary = simulation.run(progress);
   if (events) events->finish();
   if (report) {
-    report->write(report_of(arguments, summary, *study));
+    report->write(report_of(arguments, all_rules.back(), summary, *study));
     report->close();
   }
   progress.wipe();

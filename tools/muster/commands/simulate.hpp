@@ -6,10 +6,13 @@
 #include <utility>
 #include <vector>
 
+#include "traffic/table.hpp"
+
 namespace muster::cli {
 
 struct SimulateArguments {
   std::string tickets;
+  ColumnNames columns;
   std::size_t sample = 0;  ///< If not 0, this many made-up tickets stand in for the file.
   std::optional<std::string> config;
   std::size_t threads = 0;

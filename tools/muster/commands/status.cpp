@@ -3,7 +3,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/platform/clocks.hpp"
+#include "client/player_text.hpp"
 #include "files/input_error.hpp"
+#include "remote/figures.hpp"
 
 namespace muster::cli {
 namespace {
@@ -18,6 +21,10 @@ void print_status_as_json(const wire::Status& status) {
   object["outages"] = nlohmann::json::array();
   for (const auto& [mode, datacenter] : status.outages)
     object["outages"].push_back({{"mode", mode}, {"datacenter", datacenter}});
+  object["restrictions"] = nlohmann::json::array();
+  for (const wire::Restriction& restriction : status.restrictions)
+    object["restrictions"].push_back(nlohmann::ordered_json::parse(json_of(restriction)));
+  object["are_penalties_off"] = status.are_penalties_off;
   for (const auto& [name, value] : status.metrics) object["metrics"][name] = value;
   fmt::print("{}\n", object.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace));
 }
@@ -41,9 +48,13 @@ void status(const Remote& remote, bool as_json) {
                metric_of(status, "muster_idle_instances"));
   if (const double waiting = metric_of(status, "muster_matches_without_instance"); waiting > 0)
     fmt::print("Matches that wait for a game server: {:.0f}.\n", waiting);
-  for (const auto& [mode, datacenter] : status.outages)
-    fmt::print("{}{} is paused, as no game server can be had for it. See the log.\n",
-               printable(mode), datacenter.empty() ? "" : " in " + printable(datacenter));
+  for (const wire::Outage& outage : status.outages)
+    fmt::print("{}\n", printable(net::in_words(outage)));
+  for (const wire::Restriction& restriction : status.restrictions) {
+    if (!status.is_draining)
+      fmt::print("{}\n", printable(net::in_words(restriction, net::wall_us())));
+  }
+  if (status.are_penalties_off) fmt::print("Penalties are switched off.\n");
   if (status.is_draining) fmt::print("The server is shutting down.\n");
 }
 

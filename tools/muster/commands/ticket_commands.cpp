@@ -11,15 +11,6 @@
 namespace muster::cli {
 namespace {
 
-const std::string& id_in(const PlayerArguments& arguments) {
-  if (arguments.player.empty()) throw InputError{"--player must not be empty"};
-  return arguments.player;
-}
-
-PlayerId number_for(const std::string& id, Client& client) {
-  return identify(client, {&id, 1}).front();
-}
-
 wire::Attribute split_pair(const std::string& text, std::string_view flag) {
   const std::size_t sign = text.find('=');
   if (sign == std::string::npos)
@@ -38,7 +29,7 @@ wire::Ping ping_from(const std::string& text) {
 }  // namespace
 
 void enqueue(const PlayerArguments& arguments) {
-  const std::string& id = id_in(arguments);
+  const std::string& id = arguments.player;
   wire::Ticket ticket{new_key(),
                       {.mode = arguments.mode, .is_casual = arguments.is_casual},
                       {{.payload = net::plain_number_in(id) ? "" : id}}};
@@ -49,27 +40,26 @@ void enqueue(const PlayerArguments& arguments) {
   for (const std::string& pair : arguments.attributes)
     ticket.wish.attributes.push_back(split_pair(pair, "--attribute"));
   Client client = connect(arguments.remote);
-  player.id = number_for(id, client);
+  player.id = number_for(arguments.player, client);
   const wire::Outcomes reply = value_of(client.call(wire::Enqueue{{ticket}}));
   fmt::print("queued as ticket {}\n", require_success(reply.outcomes.at(0)));
 }
 
 void cancel(const PlayerArguments& arguments) {
-  const std::string& id = id_in(arguments);
   Client client = connect(arguments.remote);
-  const wire::Cancel request{new_key(), number_for(id, client), TicketId{arguments.ticket}};
+  const wire::Cancel request{new_key(), number_for(arguments.player, client),
+                             TicketId{arguments.ticket}};
   const wire::Outcomes reply = value_of(client.call(wire::Cancels{{request}}));
   fmt::print("cancelled ticket {}\n", require_success(reply.outcomes.at(0)));
 }
 
 void explain(const PlayerArguments& arguments) {
-  const std::string& id = id_in(arguments);
   Client client = connect(arguments.remote);
-  const PlayerId player = number_for(id, client);
+  const PlayerId player = number_for(arguments.player, client);
   const Reply<wire::Explanation> why = client.call(wire::Explain{player});
   if (!why && why.error().code != Code::not_queued) give_up(why.error());
   std::vector lines = why ? net::in_words(why.value())
-                          : std::vector{net::in_words(value_of(client.call(wire::Locate{player})))};
+                          : net::in_words(value_of(client.call(wire::Locate{player, true})));
   lines.front().insert(0, arguments.player + " ");
   for (const std::string& line : lines) fmt::print("{}\n", printable(line));
 }

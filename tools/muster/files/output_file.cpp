@@ -1,7 +1,10 @@
 #include "files/output_file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <filesystem>
+#include <fstream>
+#include <iomanip>
 #include <system_error>
 #include <utility>
 
@@ -31,7 +34,7 @@ void OutputFile::fail() const {
   throw std::system_error{errno, std::generic_category(), path_ + ": cannot write " + what_};
 }
 
-void refuse_to_overwrite(std::string_view flag, const std::string& output,
+void refuse_to_overwrite(std::string_view flag, const std::string& output, const OutputKind& kind,
                          std::span<const std::string> others) {
   for (const std::string& other : others) {
     std::error_code missing;
@@ -39,6 +42,18 @@ void refuse_to_overwrite(std::string_view flag, const std::string& output,
                             std::filesystem::equivalent(output, other, missing)))
       throw InputError{fmt::format("{} would overwrite the file {}", flag, other)};
   }
+  std::error_code missing;
+  if (output == "-" || !std::filesystem::is_regular_file(output, missing)) return;
+  std::string start;
+  std::ifstream{output} >> std::setw(16) >> start;
+  const auto ends = [&](std::string_view each) { return !each.empty() && output.ends_with(each); };
+  if (start.empty() || start.starts_with(kind.beginning) ||
+      std::ranges::any_of(kind.extensions, ends))
+    return;
+  throw InputError{fmt::format(
+      "{} would overwrite the file {}, which is not {}. Give it a name of its own, or delete that "
+      "file first",
+      flag, output, kind.description)};
 }
 
 void print_result(std::string_view text, bool is_output_taken) {

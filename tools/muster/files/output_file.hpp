@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdio>
 #include <memory>
 #include <span>
@@ -26,8 +27,19 @@ class OutputFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-/// Throws InputError if the `output` of `flag` is the same file as one of `others`.
-void refuse_to_overwrite(std::string_view flag, const std::string& output,
+/// How to tell a file that an earlier run may have written.
+struct OutputKind {
+  std::string_view description;
+  std::array<std::string_view, 3> extensions;
+  std::string_view beginning;
+};
+inline constexpr OutputKind page_output{"an HTML page", {".html", ".htm"}, "<!"};
+inline constexpr OutputKind events_output{"JSON Lines", {".jsonl", ".ndjson", ".json"}, "{"};
+inline constexpr OutputKind table_output{"a CSV file", {".csv"}, "player,"};
+
+/// Throws InputError if the `output` of `flag` is the same file as one of `others`, or holds
+/// something that is not of its kind. The flag has then probably taken the next argument.
+void refuse_to_overwrite(std::string_view flag, const std::string& output, const OutputKind& kind,
                          std::span<const std::string> others);
 
 /// To standard output, or to standard error where a file goes there.

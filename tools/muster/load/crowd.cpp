@@ -5,6 +5,7 @@
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "load/load.hpp"
+#include "load/pattern.hpp"
 #include "remote/figures.hpp"
 #include "remote/players.hpp"
 
@@ -17,6 +18,12 @@ class Crowd {
   explicit Crowd(const LoadArguments& arguments)
       : arguments_{arguments}, client_{connect(arguments.remote)} {
     value_of(client_.call(wire::Subscribe{unique_name("players")}));
+    for (wire::Ticket& ticket : find_pattern(client_, arguments.mode).tickets) {
+      for (wire::Player& player : ticket.players) {
+        player.rating.reset();  // Their profiles have it.
+        kinds_.push_back({.wish = ticket.wish, .players = {std::move(player)}});
+      }
+    }
     for (std::uint64_t number = 1; number <= arguments.players; ++number)
       rest(PlayerId{number}, {});
   }
@@ -34,6 +41,7 @@ class Crowd {
     std::vector<PlayerId> all;
     while (arguments_.auto_queue && all.size() < arguments_.players)
       all.push_back(PlayerId{all.size() + 1});
+    if (matched_ == 0 && !all.empty()) print_why_waiting(client_, all.front());
     cancel_all(client_, all);
     print_figures({{"queued", queued_},
                    {"matched", matched_},
@@ -55,13 +63,19 @@ class Crowd {
     if (arguments_.auto_queue && has(player)) resting_.emplace(net::steady_now() + time, player);
   }
 
+  [[nodiscard]] wire::Ticket ticket_of(PlayerId player) const {
+    wire::Ticket ticket = kinds_[net::number_of(player) % kinds_.size()];
+    ticket.key = new_key();
+    ticket.players.front().id = player;
+    return ticket;
+  }
+
   void queue_the_rested() {
     wire::Enqueue request;
     const Time now = net::steady_now();
     while (!resting_.empty() && resting_.begin()->first <= now &&
            request.tickets.size() < wire::most_batch_items)
-      request.tickets.push_back(
-          {new_key(), {arguments_.mode}, {{resting_.extract(resting_.begin()).mapped()}}});
+      request.tickets.push_back(ticket_of(resting_.extract(resting_.begin()).mapped()));
     if (request.tickets.empty()) return;
     for (std::size_t at = 0;
          const wire::Outcome& outcome : value_of(client_.call(request)).outcomes) {
@@ -128,6 +142,7 @@ class Crowd {
   Players players_{[this](PlayerId /*player*/, bool is_welcome, std::string_view /*answer*/) {
     if (is_welcome) ++joined_;
   }};
+  std::vector<wire::Ticket> kinds_;  // Solo tickets, which the players take in turn.
   std::multimap<Time, PlayerId> resting_;
   // Each counts players.
   std::uint64_t queued_ = 0;

@@ -9,7 +9,7 @@ namespace muster::cli {
 
 struct LoadArguments {
   Remote remote;
-  std::string mode = "1v1";
+  std::optional<std::string> mode;
   bool as_json = false;
 
   std::size_t tickets = 0;

@@ -3,20 +3,35 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <random>
 #include <type_traits>
 
 #include "base/platform/clocks.hpp"
 
 namespace muster::cli {
+namespace {
 
-Sender::Sender(const LoadArguments& arguments, const std::string& run_name, std::size_t number,
-               Tally& tally)
+/// What is added to the ratings of one copy of the pattern. Any sender finds the same.
+double move_of_copy(std::uint64_t copy) {
+  static const std::vector<double> moves = [] {
+    std::mt19937_64 random;
+    std::normal_distribution<double> normal{0, 300};
+    std::vector<double> all(std::size_t{1} << 14U);
+    for (double& move : all) move = std::round(normal(random));
+    return all;
+  }();
+  return moves[copy % moves.size()];
+}
+
+}  // namespace
+
+Sender::Sender(const LoadArguments& arguments, const Pattern& pattern, const std::string& run_name,
+               std::size_t number, Tally& tally)
     : arguments_{arguments},
+      pattern_{pattern},
       tally_{tally},
       client_{connect(arguments.remote)},
-      template_{new_key(), {arguments.mode, {{"region", run_name}}}, {wire::Player{}}},
-      next_ticket_{number * arguments.batch},
-      random_{number} {
+      next_ticket_{number * arguments.batch} {
   value_of(client_.call(wire::Subscribe{
       .name = run_name,
       .is_shared = true,
@@ -32,8 +47,7 @@ void Sender::run(Time start, const std::stop_token& stop) {
     handle_events(client_, std::min<Duration>(next_due(start) - now, longest_wait),
                   [&]<class Body>(const Body& event) {
                     if constexpr (std::is_same_v<Body, wire::Match>) hear(event, endings);
-                    if constexpr (std::is_same_v<Body, wire::TicketEnded>)
-                      endings += tally_.note_ended(event.ticket, {}) ? 1U : 0U;
+                    if constexpr (std::is_same_v<Body, wire::TicketEnded>) hear(event, endings);
                   });
     ended += endings;
     collect();
@@ -50,13 +64,25 @@ Time Sender::next_due(Time start) const {
 }
 
 void Sender::send(Time due) {
-  request_.tickets.resize(std::min(arguments_.batch, arguments_.tickets - next_ticket_), template_);
-  double rating = 0;
+  const std::vector<wire::Ticket>& pattern = pattern_.tickets;
+  const std::size_t size = std::min(arguments_.batch, arguments_.tickets - next_ticket_);
+  if (std::exchange(request_begins_at_, next_ticket_ % pattern.size()) !=
+      next_ticket_ % pattern.size())
+    request_.tickets.clear();
+  while (request_.tickets.size() < size)
+    request_.tickets
+        .emplace_back(pattern[(next_ticket_ + request_.tickets.size()) % pattern.size()])
+        .key = key_;
+  request_.tickets.resize(size);
   for (std::uint64_t number = next_ticket_; wire::Ticket & ticket : request_.tickets) {
-    if (number % 2 == 0) rating = std::round(ratings_(random_));
+    const double move = pattern_.may_move_ratings ? move_of_copy(number / pattern.size()) : 0;
     std::memcpy(ticket.key.data(), &number, sizeof number);
-    ticket.players.front().id = tally_.player_of(number++);
-    ticket.players.front().rating = rating;
+    for (std::size_t seat = 0; seat < ticket.players.size(); ++seat) {
+      ticket.players[seat].id = tally_.player_of(number, seat);
+      ticket.players[seat].rating =
+          pattern[number % pattern.size()].players[seat].rating.value_or(0) + move;
+    }
+    ++number;
   }
   unanswered_.push_back({client_.send(request_), next_ticket_, due});
   next_ticket_ += count * arguments_.batch;
@@ -82,6 +108,13 @@ void Sender::collect() {
     accepted += successes;
     refused += outcomes.size() - successes;
   }
+}
+
+void Sender::hear(const wire::TicketEnded& ended_one, std::uint64_t& endings) {
+  if (!tally_.note_ended(ended_one.ticket, {})) return;
+  ++endings;
+  if (first_timeout.empty() && ended_one.code == Code::match_timeout)
+    first_timeout = ended_one.reason;
 }
 
 void Sender::hear(const wire::Match& match, std::uint64_t& endings) {

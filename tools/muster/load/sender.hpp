@@ -3,12 +3,12 @@
 #include <atomic>
 #include <cstddef>
 #include <deque>
-#include <random>
 #include <stop_token>
 #include <string>
 #include <vector>
 
 #include "load/load.hpp"
+#include "load/pattern.hpp"
 #include "load/tally.hpp"
 
 namespace muster::cli {
@@ -18,8 +18,8 @@ class Sender {
  public:
   static constexpr std::size_t count = 4;
 
-  Sender(const LoadArguments& arguments, const std::string& run_name, std::size_t number,
-         Tally& tally);
+  Sender(const LoadArguments& arguments, const Pattern& pattern, const std::string& run_name,
+         std::size_t number, Tally& tally);
 
   void run(Time start, const std::stop_token& stop);
 
@@ -34,6 +34,7 @@ class Sender {
   Time last_match{};
   std::vector<Duration> latencies;  ///< One for each batch.
   wire::Outcome first_refusal;
+  std::string first_timeout;  ///< Its reason.
 
  private:
   struct Batch {
@@ -46,17 +47,18 @@ class Sender {
   [[nodiscard]] Time next_due(Time start) const;
   void send(Time due);
   void collect();
+  void hear(const wire::TicketEnded& ended_one, std::uint64_t& endings);
   void hear(const wire::Match& match, std::uint64_t& endings);
 
   const LoadArguments& arguments_;
+  const Pattern& pattern_;
   Tally& tally_;
   Client client_;
-  wire::Ticket template_;
+  const wire::Key key_ = new_key();
   wire::Enqueue request_;
   std::size_t next_ticket_;
   std::deque<Batch> unanswered_;
-  std::mt19937_64 random_;
-  std::normal_distribution<double> ratings_{1500, 300};
+  std::size_t request_begins_at_ = 0;  // In the pattern.
 };
 
 }  // namespace muster::cli

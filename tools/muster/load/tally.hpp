@@ -12,7 +12,7 @@
 namespace muster::cli {
 
 /// What became of each ticket of a run, as its senders saw it. Tickets are numbered from 0, and
-/// each has a player of its own. Any thread.
+/// each has players of its own. Any thread.
 class Tally {
  public:
   struct Faults {
@@ -22,8 +22,8 @@ class Tally {
 
   explicit Tally(std::size_t tickets) : fates_(tickets) {}
 
-  [[nodiscard]] PlayerId player_of(std::size_t ticket) const {
-    return PlayerId{first_player_ + ticket};
+  [[nodiscard]] PlayerId player_of(std::size_t ticket, std::size_t seat = 0) const {
+    return PlayerId{first_player_ + ticket + seat * fates_.size()};
   }
 
   void note_accepted(std::size_t ticket, std::uint64_t id) {

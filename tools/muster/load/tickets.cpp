@@ -4,6 +4,8 @@
 #include <span>
 #include <stdexcept>
 
+#include <fmt/format.h>
+
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "files/input_error.hpp"
@@ -16,13 +18,25 @@ namespace {
 /// With nothing new for so long, no more is expected.
 constexpr std::chrono::seconds load_patience{15};
 
+Pattern pattern_for(const LoadArguments& arguments) {
+  Client client = connect(arguments.remote);
+  return find_pattern(client, arguments.mode);
+}
+
 class TicketRun {
  public:
   explicit TicketRun(const LoadArguments& arguments)
-      : arguments_{arguments}, tally_{arguments.tickets} {
+      : arguments_{arguments}, pattern_{pattern_for(arguments)}, tally_{arguments.tickets} {
     const std::string name = unique_name("load");
+    if (pattern_.separator.empty())
+      fmt::print(
+          stderr,
+          "muster: the mode has no `same` attribute, so these tickets can meet real players\n");
+    for (wire::Ticket& ticket : pattern_.tickets) {
+      if (!pattern_.separator.empty()) ticket.wish.attributes.push_back({pattern_.separator, name});
+    }
     while (senders_.size() < Sender::count)
-      senders_.emplace_back(arguments, name, senders_.size(), tally_);
+      senders_.emplace_back(arguments, pattern_, name, senders_.size(), tally_);
   }
 
   ~TicketRun() { stop_.request_stop(); }
@@ -32,7 +46,7 @@ class TicketRun {
     for (Sender& sender : senders_)
       threads_.push_back(
           std::async(std::launch::async, [&] { sender.run(start_, stop_.get_token()); }));
-    await_endings(arguments_.tickets % 2);
+    await_endings(arguments_.tickets % pattern_.tickets.size());
     if (sum(&Sender::ended) < sum(&Sender::accepted)) {
       cancel_the_rest();
       await_endings(0);
@@ -70,6 +84,10 @@ class TicketRun {
                    {"ack_p50_ms", percentile_ms(50)},
                    {"ack_p99_ms", percentile_ms(99)}},
                   arguments_.as_json);
+    const auto told = std::ranges::max_element(senders_, {}, &Sender::first_timeout);
+    if (!told->first_timeout.empty())
+      fmt::print(stderr, "muster: some tickets timed out. One of them: {}\n",
+                 printable(told->first_timeout));
     for (const Sender& sender : senders_) require_success(sender.first_refusal);
     if (accepted < arguments_.tickets)
       throw std::runtime_error{"the server left tickets unanswered"};
@@ -105,10 +123,13 @@ class TicketRun {
 
   void cancel_the_rest() const {
     Client client = connect(arguments_.remote);
-    cancel_all(client, tally_.waiting());
+    const std::vector<PlayerId> waiting = tally_.waiting();
+    if (waiting.size() >= pattern_.tickets.size()) print_why_waiting(client, waiting.front());
+    cancel_all(client, waiting);
   }
 
   const LoadArguments& arguments_;
+  Pattern pattern_;
   Tally tally_;
   std::deque<Sender> senders_;
   Time start_{};
@@ -119,7 +140,6 @@ class TicketRun {
 }  // namespace
 
 void load_tickets(const LoadArguments& arguments) {
-  if (arguments.batch % 2 != 0) throw InputError{"--batch must be even, as tickets come in pairs"};
   TicketRun run{arguments};
   run.run();
   run.report();

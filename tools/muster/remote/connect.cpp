@@ -10,6 +10,7 @@
 #include "client/player_text.hpp"
 #include "files/input_error.hpp"
 #include "files/secrets.hpp"
+#include "muster/rules_toml.hpp"
 
 namespace muster::cli {
 
@@ -41,6 +42,14 @@ Client connect(const Remote& remote) {
   return value_of(std::move(client));
 }
 
+Rules rules_of(Client& client) {
+  auto rules = parse_rules(value_of(client.call(wire::GetRules{})).toml);
+  if (!rules)
+    throw std::runtime_error{"this command cannot read the server's rules: " +
+                             printable(rules.error().message)};
+  return *std::move(rules);
+}
+
 std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids) {
   const Reply<wire::Identities> reply =
       client.call(wire::Identify{.ids = {ids.begin(), ids.end()}, .takes_hash = true});
@@ -51,6 +60,10 @@ std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids)
     numbers.push_back(reply ? PlayerId{reply.value().numbers.at(numbers.size())}
                             : net::plain_number_in(id).value_or(net::hash_of_id(id)));
   return numbers;
+}
+
+PlayerId number_for(const std::string& id, Client& client) {
+  return identify(client, {&id, 1}).front();
 }
 
 void cancel_all(Client& client, std::span<const PlayerId> players) {

@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "files/input_error.hpp"
+#include "files/text_table.hpp"
 
 namespace muster::cli {
 namespace {
@@ -37,8 +38,6 @@ constexpr auto compared = std::to_array<Figure>({
     {"party v solos", "/parties_against_solos", 0, false},
 });
 
-using Cells = std::vector<std::string>;
-
 std::optional<double> figure_in(const nlohmann::json& run, const std::string& mode,
                                 const Figure& figure) {
   const nlohmann::json::json_pointer pointer{figure.pointer};
@@ -48,11 +47,10 @@ std::optional<double> figure_in(const nlohmann::json& run, const std::string& mo
   return std::nullopt;
 }
 
-std::vector<Cells> cells_of(const nlohmann::json& runs, const std::string& mode,
-                            const std::string& heading) {
-  std::vector<Cells> rows{{heading}};
-  for (const nlohmann::json& run : runs)
-    rows.push_back({printable(run.at("name").get<std::string>())});
+std::vector<TableRow> cells_of(const nlohmann::json& runs, const std::string& mode,
+                               const std::string& heading) {
+  std::vector<TableRow> rows{{heading}};
+  for (const nlohmann::json& run : runs) rows.push_back({run.at("name").get<std::string>()});
   if (runs.size() == 2) rows.push_back({"change"});
   for (const Figure& figure : compared) {
     const auto has_some = [&](const nlohmann::json& run) {
@@ -73,20 +71,18 @@ std::vector<Cells> cells_of(const nlohmann::json& runs, const std::string& mode,
   return rows;
 }
 
-std::string aligned(const std::vector<Cells>& rows) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Cells& row : rows) {
-    for (std::size_t at = 0; at < row.size(); ++at)
-      widths[at] = std::max(widths[at], row[at].size());
+std::string notes_on(const nlohmann::json& runs, const std::string& mode) {
+  const auto has_it = [&mode](const nlohmann::json& run) {
+    const nlohmann::json& names = run.at("modes_in_rules");
+    return std::find(names.begin(), names.end(), mode) != names.end();
+  };
+  std::string notes;
+  for (const nlohmann::json& run : runs) {
+    if (!has_it(run) && std::any_of(runs.begin(), runs.end(), has_it))
+      notes += fmt::format("  {} has no mode {}, so it has no figures here.\n",
+                           printable(run.at("name").get<std::string>()), in_quotes(mode));
   }
-  std::string text;
-  for (const Cells& row : rows) {
-    text += fmt::format("  {:<{}}", row.front(), widths.front());
-    for (std::size_t at = 1; at < row.size(); ++at)
-      text += fmt::format("  {:>{}}", row[at], widths[at]);
-    text += '\n';
-  }
-  return text;
+  return notes;
 }
 
 }  // namespace
@@ -101,7 +97,8 @@ std::string comparison_table(const nlohmann::json& runs, const std::string& head
       shown.push_back(name);
       text += fmt::format("{}{}: {} tickets\n{}", text.empty() ? "" : "\n", printable(name),
                           mode.at("tickets").get<std::size_t>(),
-                          aligned(cells_of(runs, name, heading)));
+                          text_table(cells_of(runs, name, heading), "lr", "  "));
+      text += notes_on(runs, name);
     }
   }
   return shown.empty() ? "There are no tickets.\n" : text;

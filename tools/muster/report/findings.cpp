@@ -77,8 +77,8 @@ Json depth_curve(const std::vector<std::pair<Time, std::size_t>>& depths) {
 }
 
 Json charts_of(const Study& study, const Study::Mode& mode, const Summary::Figures& figures) {
-  const auto name_of = [&study](RoleId role) {
-    return study.roles()[static_cast<std::size_t>(role)];
+  const auto name_of = [&study](std::optional<RoleId> role) {
+    return role ? study.roles()[static_cast<std::size_t>(*role)] : "any role";
   };
   return {{"by_rating", groups_of(mode.by_rating, in_thousandths)},
           {"by_party_size", groups_of(mode.by_party_size)},
@@ -91,7 +91,8 @@ Json charts_of(const Study& study, const Study::Mode& mode, const Summary::Figur
 
 }  // namespace
 
-Json findings_of(const std::string& name, const Summary& summary, const Study* study) {
+Json findings_of(const std::string& name, const Rules& rules, const Summary& summary,
+                 const Study* study) {
   Json modes = Json::array();
   for (std::size_t number = 0; number < summary.modes().size(); ++number) {
     const Summary::Figures& figures = summary.modes()[number];
@@ -117,7 +118,9 @@ Json findings_of(const std::string& name, const Summary& summary, const Study* s
       mode["charts"] = charts_of(*study, study->modes()[number], figures);
     modes.push_back(std::move(mode));
   }
-  return {{"name", name}, {"modes", std::move(modes)}};
+  Json in_rules = Json::array();
+  for (const ModeRules& mode : rules.modes) in_rules.push_back(mode.name);
+  return {{"name", name}, {"modes", std::move(modes)}, {"modes_in_rules", std::move(in_rules)}};
 }
 
 std::string report_page(const std::string& traffic_name, const Json& runs,

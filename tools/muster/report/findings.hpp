@@ -10,8 +10,8 @@
 namespace muster::cli {
 
 /// One run, as `compare --json` prints it. With a `study`, it also has what report.js draws.
-[[nodiscard]] nlohmann::json findings_of(const std::string& name, const Summary& summary,
-                                         const Study* study);
+[[nodiscard]] nlohmann::json findings_of(const std::string& name, const Rules& rules,
+                                         const Summary& summary, const Study* study);
 
 /// A whole page. `swept_key` is empty unless the runs are those of a sweep.
 [[nodiscard]] std::string report_page(const std::string& traffic_name, const nlohmann::json& runs,

@@ -4,7 +4,7 @@
 const isSweep = data.swept_key !== "";
 const modeNames = [...new Set(data.runs.flatMap((run) => run.modes.map((mode) => mode.name)))];
 const cards = element("div", { className: "cards" });
-const picker = element("select", { id: "mode", onchange: () => draw(modeNames[picker.selectedIndex]) },
+const picker = element("select", { id: "mode", autocomplete: "off", onchange: () => drawChosenMode() },
   ...modeNames.map((name) => element("option", {}, name)));
 
 document.title = "Muster report: " + data.traffic;
@@ -43,8 +43,11 @@ const rareColumns = [
 ];
 
 function drawTable(name, runs) {
+  const hasMode = (run) => run.modes_in_rules.includes(name);
+  const nameOf = (run) => data.runs.length === 1 ? run.name :
+    element("span", { className: "run", style: `border-color: ${run.colour}` }, run.name);
   const columns = [...usualColumns, ...rareColumns.filter(([, of]) => runs.some((run) => of(run.mode) > 0))];
-  const rows = runs.map((run) => [run.name, ...columns.map(([, of, decimals]) => format(of(run.mode), decimals))]);
+  const rows = runs.map((run) => [nameOf(run), ...columns.map(([, of, decimals]) => format(of(run.mode), decimals))]);
   if (runs.length === 2) {
     rows.push(["change", ...columns.map(([, of, decimals]) => {
       const change = of(runs[1].mode) - of(runs[0].mode);
@@ -55,23 +58,69 @@ function drawTable(name, runs) {
     "Spread is a match's highest rating less its lowest, and team gap its strongest team less its weakest. " +
     "Timeouts at the end came after the last arrival, and may be due to that alone",
     table([isSweep ? data.swept_key : "Rules", ...columns.map(([heading]) => heading)], rows),
+    ...data.runs.filter((run) => !hasMode(run) && data.runs.some(hasMode)).map((run) =>
+      element("p", { className: "alarm" }, `${run.name} has no mode "${name}", so it is left out here.`)),
     ...runs.flatMap((run) => (run.mode.rejections ?? []).map((alike) =>
       note(`${run.name}: ${format(alike.tickets)} rejected, such as for: ${alike.reason}`)))).classList.add("wide");
 }
 
-// Writes each point's name beside it, unless that would cover the last.
+// Writes each point's name beside it. Points that lie together share one label, which lists them all.
 const pointNames = {
   id: "pointNames",
   afterDatasetsDraw(plot) {
-    let last = { x: -Infinity, y: -Infinity };
-    plot.ctx.fillStyle = Chart.defaults.color;
-    plot.getDatasetMeta(0).data.forEach((point, index) => {
-      if (Math.abs(point.x - last.x) < 30 && Math.abs(point.y - last.y) < 12) return;
-      plot.ctx.fillText(plot.data.datasets[0].data[index].name, point.x + 7, point.y - 7);
-      last = point;
+    const { ctx, chartArea } = plot;
+    const groups = [];
+    plot.getDatasetMeta(0).data.forEach(({ x, y }, index) => {
+      const near = groups.find((group) => Math.hypot(group.x - x, group.y - y) < 9);
+      (near ?? groups[groups.push({ x, y, indices: [] }) - 1]).indices.push(index);
     });
+    const taken = groups.map(({ x, y }) => ({ x: x - 5, y: y - 5, width: 10, height: 10 }));
+    ctx.save();
+    Object.assign(ctx, { fillStyle: textColour(), strokeStyle: textColour(), lineWidth: 0.5, textAlign: "left", textBaseline: "top" });
+    plot.pointLabels = groups.map((group) => {
+      const text = namesOf(group.indices, plot.data.datasets[0].data);
+      const box = freeBoxNear(group, ctx.measureText(text).width, taken, chartArea);
+      taken.push(box);
+      ctx.fillText(text, box.x, box.y);
+      ctx.beginPath();
+      ctx.moveTo(group.x, group.y);
+      ctx.lineTo(clamp(group.x, box.x - 1, box.x + box.width + 1), clamp(group.y, box.y, box.y + box.height));
+      ctx.stroke();
+      return text;
+    });
+    ctx.restore();
   },
 };
+
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+// Such as "100 to 400, 600".
+function namesOf(indices, points) {
+  return indices.filter((index) => !indices.includes(index - 1)).map((first) => {
+    let last = first;
+    while (indices.includes(last + 1)) ++last;
+    return first === last ? points[first].name : points[first].name + (last === first + 1 ? ", " : " to ") + points[last].name;
+  }).join(", ");
+}
+
+// It tries wider and wider rings around the point, and takes the last place if none is free.
+function freeBoxNear(point, width, taken, area) {
+  const height = 13;
+  let box;
+  for (let step = 0; step < 96; ++step) {
+    const angle = (step - 1) * Math.PI / 4;
+    const distance = 10 + 10 * Math.floor(step / 8);
+    box = {
+      x: clamp(point.x + distance * Math.cos(angle) - width * (1 - Math.cos(angle)) / 2, area.left, area.right - width),
+      y: clamp(point.y + distance * Math.sin(angle) - height * (1 - Math.sin(angle)) / 2, area.top, area.bottom - height),
+      width, height,
+    };
+    const overlaps = (other) =>
+      box.x < other.x + other.width + 3 && other.x < box.x + width + 3 && box.y < other.y + other.height && other.y < box.y + height;
+    if (!taken.some(overlaps)) break;
+  }
+  return box;
+}
 
 function drawTradeOff(runs, title, unit, of) {
   const shown = runs.filter((run) => run.mode.wait);
@@ -83,7 +132,8 @@ function drawTradeOff(runs, title, unit, of) {
     x: axis("mean wait, s", { grace: "10%" }),
     y: axis(unit, { grace: "10%" }),
     plugins: [pointNames],
-  });
+  }).options.plugins.tooltip.callbacks.label = ({ raw }) =>
+    `${data.swept_key} = ${raw.name}: waits ${format(raw.x, 2)} s, ${unit} ${format(raw.y, 1)}`;
 }
 
 const measures = [
@@ -190,5 +240,17 @@ function draw(name) {
   drawTimeouts(runs);
 }
 
-if (modeNames.length > 0) draw(modeNames[0]);
-else card(cards, "There are no tickets", "");
+let drawnMode = null;
+
+// After Back, a browser may put the picker on another mode, and sends no event for that.
+function drawChosenMode() {
+  const name = modeNames[picker.selectedIndex];
+  if (name !== drawnMode) draw(drawnMode = name);
+}
+
+if (modeNames.length > 0) {
+  drawChosenMode();
+  addEventListener("pageshow", () => setTimeout(drawChosenMode));
+} else {
+  card(cards, "There are no tickets", "");
+}

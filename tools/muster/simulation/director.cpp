@@ -7,14 +7,17 @@
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
 #include "files/input_error.hpp"
+#include "server/config/names.hpp"
 
 namespace muster::cli {
 namespace {
 
-bool names(const Rules& rules, const std::string& name) {
-  return std::ranges::count(rules.modes, name, &ModeRules::name) +
-             std::ranges::count(rules.datacenters, name) >
-         0;
+/// As the rules spell it, or empty if they have no such mode or data centre.
+std::string name_in(const Rules& rules, const std::string& given) {
+  std::vector<std::string> names = rules.datacenters;
+  for (const ModeRules& mode : rules.modes) names.push_back(mode.name);
+  const std::string name = net::spelt_as_in(names, given);
+  return std::ranges::count(names, name) > 0 ? name : "";
 }
 
 }  // namespace
@@ -23,15 +26,17 @@ Director::Director(std::vector<Action> actions, std::span<const Rules> all_rules
                    const Traffic& traffic)
     : actions_{std::move(actions)}, later_rules_{all_rules.subspan(1)}, traffic_{traffic} {
   auto rules = all_rules.begin();
-  for (const Action& action : actions_) {
+  for (Action& action : actions_) {
     if (action.verb == Action::Verb::rules) {
       ++rules;
     } else if (action.verb == Action::Verb::explain) {
       if (std::ranges::count(traffic.player_names, action.subject) > 0) continue;
       throw InputError{"--at: the tickets have no player " + in_quotes(action.subject)};
-    } else if (!names(*rules, action.subject)) {
+    } else if (name_in(*rules, action.subject).empty()) {
       throw InputError{"--at: the rules then have no mode or data centre " +
                        in_quotes(action.subject)};
+    } else {
+      action.subject = name_in(*rules, action.subject);
     }
   }
 }

@@ -31,7 +31,7 @@ class Director {
   void change_availability(const Action& action, Matchmaker& matchmaker);
   void explain(const std::string& name, Time now, const Matchmaker& matchmaker);
 
-  const std::vector<Action> actions_;
+  std::vector<Action> actions_;
   std::span<const Rules> later_rules_;
   const Traffic& traffic_;
   std::size_t next_ = 0;

@@ -14,7 +14,7 @@ namespace {
 
 constexpr double most_rating_steps = 30;
 
-/// Such as "needs tank" or "kept apart by ping": one for all tickets that timed out for one reason.
+/// Such as "needs tank" or "needs more players": one for all tickets that timed out for one reason.
 std::string cause_of(const Explanation& why) {
   switch (why.cause) {
     case Explanation::Cause::alone:
@@ -22,7 +22,7 @@ std::string cause_of(const Explanation& why) {
     case Explanation::Cause::players:
       return "needs more players";
     case Explanation::Cause::rule:
-      return why.needs.empty() ? why.summary : "kept apart by " + why.rule;
+      return why.needs.empty() ? why.summary : "the rule on " + why.rule + " kept the others away";
     case Explanation::Cause::roles: {
       if (why.needs.empty() || why.needs.front().any_of.empty()) return "needs other roles";
       return "needs " + absl::StrJoin(why.needs.front().any_of, " or ");
@@ -41,14 +41,19 @@ std::optional<RoleId> first_choice(const Ticket& ticket, std::size_t player) {
 
 Study::Study(const Traffic& traffic)
     : modes_(traffic.vocabulary.modes.size()), roles_{traffic.vocabulary.roles} {
+  for (const Vocabulary::Mode& mode : traffic.vocabulary.modes)
+    has_roles_.push_back(!mode.roles.empty());
   std::vector<double> ratings;
   ratings.reserve(traffic.players.size());
   for (const Person& person : traffic.players)
     ratings.push_back(std::clamp(person.rating, -limits::rating, limits::rating));
   if (ratings.empty()) return;
   Distribution distribution{std::move(ratings)};
-  lowest_rating_ = distribution.percentile(0.001);
-  highest_rating_ = distribution.percentile(0.999);
+  const double low = distribution.percentile(0.05);
+  const double high = distribution.percentile(0.95);
+  const double reach = std::max(high - low, 100.0);
+  lowest_rating_ = std::max(distribution.percentile(0.001), low - reach);
+  highest_rating_ = std::min(distribution.percentile(0.999), high + reach);
   // 1, 2 and 5 times a power of ten, in turn.
   rating_step_ = 0.1;
   for (int round = 0; (highest_rating_ - lowest_rating_) / rating_step_ > most_rating_steps;
@@ -65,7 +70,6 @@ void Study::seated(const Match& match, bool is_backfill) {
   Mode& mode = of(match.mode);
   const double spread = range_of(match.tickets, &Ticket::rating);
   for (const Team& team : match.teams) {
-    auto role = team.roles.begin();
     for (const Ticket& ticket : team.tickets) {
       const auto add_to = [&](Group& group) {
         group.waits_s.push_back(net::seconds_of(match.time - ticket.queued_at()));
@@ -74,8 +78,8 @@ void Study::seated(const Match& match, bool is_backfill) {
       const std::size_t players = ticket.players().size();
       add_to(mode.by_rating[step_of(ticket.rating())]);
       add_to(mode.by_party_size[players]);
-      for (std::size_t player = 0; player < players && role != team.roles.end(); ++player, ++role)
-        add_to(mode.by_role[first_choice(ticket, player).value_or(*role)]);
+      for (std::size_t player = 0; player < players && !team.roles.empty(); ++player)
+        add_to(mode.by_role[first_choice(ticket, player)]);
     }
   }
 }
@@ -86,7 +90,8 @@ void Study::timed_out(const Ticket& ticket, const Explanation& why) {
   ++mode.by_rating[step_of(ticket.rating())].timed_out;
   ++mode.by_party_size[ticket.players().size()].timed_out;
   for (std::size_t player = 0; player < ticket.players().size(); ++player) {
-    if (const auto role = first_choice(ticket, player)) ++mode.by_role[*role].timed_out;
+    if (has_roles_[static_cast<std::size_t>(ticket.mode())])
+      ++mode.by_role[first_choice(ticket, player)].timed_out;
   }
 }
 

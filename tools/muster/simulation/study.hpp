@@ -24,7 +24,8 @@ class Study {
   struct Mode {
     std::map<double, Group> by_rating{};  ///< By the middle of each step.
     std::map<std::size_t, Group> by_party_size{};
-    std::map<RoleId, Group> by_role{};  ///< Their first choice, or else the one that they got.
+    /// By their first choice. Those who take any role are a group of their own.
+    std::map<std::optional<RoleId>, Group> by_role{};
     std::map<std::string, std::size_t> timeouts_by_cause{};
     std::vector<std::pair<Time, std::size_t>> depths{};  ///< After each tick that changed it.
   };
@@ -46,6 +47,7 @@ class Study {
 
   std::vector<Mode> modes_;
   std::vector<std::string> roles_;
+  std::vector<bool> has_roles_;  // By mode.
   // Ratings beyond these count with them, so that a few outliers do not flatten the chart.
   double lowest_rating_ = 0;
   double highest_rating_ = 0;

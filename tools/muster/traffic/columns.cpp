@@ -8,7 +8,7 @@
 
 #include "files/input_error.hpp"
 #include "muster/attributes.hpp"
-#include "traffic/labels.hpp"
+#include "server/config/names.hpp"
 
 namespace muster::cli {
 namespace {
@@ -73,14 +73,22 @@ void name_datacenters(std::span<const std::string> header, std::vector<std::stri
   }
 }
 
-// Beside `rating`, another of its names is just an attribute.
-Column find_rating(Header& names, std::string_view file, std::size_t line) {
-  if (const Column rating = names.find("rating")) return rating;
-  const Column elo = names.find("elo");
-  const Column mmr = names.find("mmr");
-  if (elo && mmr)
-    throw InputError{file, line, R"(both "elo" and "mmr" could be the rating: name one "rating")"};
-  return elo ? elo : mmr;
+// Beside a column's own name, which comes first, another of its names is just an attribute.
+Column find_by_any_name(Header& header, std::span<const std::string_view> names,
+                        std::string_view file, std::size_t line) {
+  if (const Column own = header.find(std::string{names.front()})) return own;
+  Column found;
+  std::string_view found_as;
+  for (const std::string_view name : names.subspan(1)) {
+    const Column column = header.find(std::string{name});
+    if (column && found)
+      throw InputError{file, line,
+                       fmt::format(R"(both "{0}" and "{1}" could be the {2}: choose one, as with )"
+                                   "--column {2}={0}",
+                                   found_as, name, names.front())};
+    if (column) std::tie(found, found_as) = std::pair{column, name};
+  }
+  return found;
 }
 
 std::vector<Columns::Named> find_attributes(Header& header, const Vocabulary::Mode& mode) {
@@ -109,7 +117,7 @@ bool is_other_rating(const std::string& name) {
 }  // namespace
 
 std::string column_name(const std::string& written) {
-  std::string name = absl::StrReplaceAll(composed(written), {{"\u00A0", " "}});
+  std::string name = absl::StrReplaceAll(net::composed(written), {{"\u00A0", " "}});
   absl::RemoveExtraAsciiWhitespace(&name);
   absl::AsciiStrToLower(&name);
   return absl::StrReplaceAll(name, {{" . ", "."}, {". ", "."}, {" ", "_"}});
@@ -119,8 +127,8 @@ Columns::Columns(std::span<const std::string> header, Vocabulary& vocabulary, st
                  std::size_t line)
     : count{header.size()} {
   Header names{header, file, line};
-  player = names.find("player");
-  rating = find_rating(names, file, line);
+  player = find_by_any_name(names, player_names, file, line);
+  rating = find_by_any_name(names, rating_names, file, line);
   time = names.find("time");
   if (!vocabulary.has_mode_as_attribute()) mode = names.find("mode");
   party = names.find("party");

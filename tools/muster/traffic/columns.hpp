@@ -18,6 +18,9 @@ using Column = std::optional<std::size_t>;
 /// The same for every way to write a name: in any case, and with spaces around it or for `_`.
 [[nodiscard]] std::string column_name(const std::string& written);
 
+inline constexpr auto player_names = std::to_array<std::string_view>(
+    {"player", "player_id", "playerid", "player_name", "name", "id", "user", "user_id", "userid",
+     "username", "user_name", "account", "account_id", "nickname", "gamertag", "handle"});
 inline constexpr auto rating_names = std::to_array<std::string_view>({"rating", "elo", "mmr"});
 
 /// Where a ticket file keeps what.

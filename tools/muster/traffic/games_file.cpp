@@ -28,7 +28,7 @@ constexpr auto games_columns =
 
 class GamesReader {
  public:
-  explicit GamesReader(const TextFile& file);
+  GamesReader(const TextFile& file, const ColumnNames& renamed);
   [[nodiscard]] PastGames read() &&;
 
  private:
@@ -52,10 +52,10 @@ class GamesReader {
   std::optional<Moment> first_;
 };
 
-GamesReader::GamesReader(const TextFile& file) {
+GamesReader::GamesReader(const TextFile& file, const ColumnNames& renamed) {
   RequiredColumns required;
   for (const std::string_view name : games_columns) required.push_back({name});
-  table_ = find_table(file, required);
+  table_ = find_table(file, required, renamed);
   line_ = table_.header_line;
   for (std::size_t at = 0; const std::string& written : table_.header) {
     const auto* const known = std::ranges::find(games_columns, column_name(written));
@@ -158,9 +158,9 @@ Duration GamesReader::time_of(const std::string& text) {
 
 }  // namespace
 
-PastGames read_games_file(const std::string& path) {
+PastGames read_games_file(const std::string& path, const ColumnNames& renamed) {
   const TextFile file = read_text_file(path, most_games_mebibytes);
-  return GamesReader{file}.read();
+  return GamesReader{file, renamed}.read();
 }
 
 }  // namespace muster::cli

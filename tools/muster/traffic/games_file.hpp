@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "muster/types.hpp"
+#include "traffic/table.hpp"
 
 namespace muster::cli {
 
@@ -24,6 +25,6 @@ struct PastGames {
 };
 
 /// Reads the file that docs/ratings.md describes. Throws InputError.
-[[nodiscard]] PastGames read_games_file(const std::string& path);
+[[nodiscard]] PastGames read_games_file(const std::string& path, const ColumnNames& renamed);
 
 }  // namespace muster::cli

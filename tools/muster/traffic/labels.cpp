@@ -12,21 +12,17 @@
 #include <utf8proc.h>
 
 #include "files/input_error.hpp"
+#include "server/config/names.hpp"
 
 namespace muster::cli {
 namespace {
 
 /// The label must be UTF-8.
-std::string normalised_by(utf8proc_uint8_t* (*normalise)(const utf8proc_uint8_t*),
-                          const std::string& label) {
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result{
-      normalise(reinterpret_cast<const utf8proc_uint8_t*>(label.c_str())), std::free};
-  if (!result) throw std::bad_alloc{};
-  return reinterpret_cast<const char*>(result.get());
-}
-
 std::string likeness_of(const std::string& label) {
-  std::string likeness = normalised_by(utf8proc_NFKC_Casefold, label);
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> folded{
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(label.c_str())), std::free};
+  if (!folded) throw std::bad_alloc{};
+  std::string likeness = reinterpret_cast<const char*>(folded.get());
   std::erase_if(likeness, [](char each) { return each == ' ' || each == '_'; });
   if (likeness.ends_with('.')) likeness.pop_back();
   return likeness;
@@ -34,14 +30,9 @@ std::string likeness_of(const std::string& label) {
 
 }  // namespace
 
-std::string composed(const std::string& label) {
-  const bool is_ascii = std::ranges::all_of(label, [](signed char byte) { return byte >= 0; });
-  return is_ascii ? label : normalised_by(utf8proc_NFC, label);
-}
-
 std::string attribute_value(const std::string& field) {
   const bool is_guarded = field.starts_with('\'') && field.find_first_of("=+-@") == 1;
-  return is_guarded ? composed(field.substr(1)) : composed(field);
+  return is_guarded ? net::composed(field.substr(1)) : net::composed(field);
 }
 
 std::vector<std::string> lookalikes_in(const Traffic& traffic) {

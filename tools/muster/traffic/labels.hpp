@@ -7,9 +7,6 @@
 
 namespace muster::cli {
 
-/// With each accent joined to its letter (Unicode's NFC), so that what looks equal is equal.
-[[nodiscard]] std::string composed(const std::string& label);
-
 /// Composed, and without the `'` that keeps a spreadsheet from taking it for a formula.
 [[nodiscard]] std::string attribute_value(const std::string& field);
 

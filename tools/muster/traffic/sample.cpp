@@ -10,6 +10,7 @@
 
 #include "files/input_error.hpp"
 #include "muster/limits.hpp"
+#include "server/config/names.hpp"
 #include "traffic/interner.hpp"
 
 namespace muster::cli {
@@ -24,7 +25,7 @@ std::vector<double> weights_among(const std::vector<std::string>& names, const M
                                   std::string_view what) {
   std::vector<double> weights(names.size(), mix.names.empty() ? 1 : 0);
   for (std::size_t at = 0; at < mix.names.size(); ++at) {
-    const auto name = std::ranges::find(names, mix.names[at]);
+    const auto name = std::ranges::find(names, net::spelt_as_in(names, mix.names[at]));
     if (name == names.end())
       throw InputError{fmt::format("the rules have no {} {}", what, in_quotes(mix.names[at]))};
     weights[static_cast<std::size_t>(name - names.begin())] += mix.weights[at];

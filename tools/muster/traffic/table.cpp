@@ -44,6 +44,31 @@ std::vector<std::string> fields_of(const Csv& line) {
   return fields;
 }
 
+// A column that had such a name already makes way.
+std::vector<std::string> renamed_by(const ColumnNames& renamed, std::vector<std::string> header) {
+  for (std::string& written : header) {
+    const auto is_it = [&](const std::string& name) {
+      return column_name(name) == column_name(written);
+    };
+    if (const auto own = std::ranges::find_if(renamed, is_it, &RenamedColumn::header);
+        own != renamed.end()) {
+      written = own->name;
+    } else if (std::ranges::any_of(renamed, is_it, &RenamedColumn::name)) {
+      written += " (replaced by --column)";
+    }
+  }
+  return header;
+}
+
+void check_renamed(const TextFile& file, const Table& table, const ColumnNames& renamed) {
+  for (const auto& [name, header] : renamed) {
+    if (std::ranges::count(table.header, name) == 0)
+      throw InputError{
+          file.path, table.header_line,
+          fmt::format("--column names {}, but the header has no such column", in_quotes(header))};
+  }
+}
+
 // Sorting a sheet can move the header down among the rows.
 void check_title(const TextFile& file, const Table& table, std::size_t numbers) {
   std::string_view text = file.text;
@@ -69,24 +94,45 @@ void check_title(const TextFile& file, const Table& table, std::size_t numbers) 
                      fmt::format(R"(the file is empty: it needs a header such as "{}")",
                                  fmt::join(lacking_in({}, required), ","))};
   throw InputError{file.path, best->header_line,
-                   fmt::format(R"(the header has no "{}" column: it reads {})",
+                   fmt::format(R"(the header has no "{0}" column: it reads {1}. )"
+                               "If one of those is it, add --column {0}=HEADER",
                                lacking_in(*best, required).front(),
                                in_quotes(absl::StrJoin(best->header, ",")))};
 }
 
 }  // namespace
 
-Table find_table(const TextFile& file, const RequiredColumns& required) {
+ColumnNames parse_column_names(const std::vector<std::string>& pairs) {
+  ColumnNames columns;
+  for (const std::string& pair : pairs) {
+    const std::size_t sign = pair.find('=');
+    if (sign == 0 || sign == std::string::npos || sign + 1 == pair.size())
+      throw InputError{"--column is written like player=Name, and not " + in_quotes(pair)};
+    RenamedColumn added{pair.substr(0, sign), pair.substr(sign + 1)};
+    for (const RenamedColumn& earlier : columns) {
+      if (column_name(earlier.name) == column_name(added.name) ||
+          column_name(earlier.header) == column_name(added.header))
+        throw InputError{"--column may use each name and each header once, and repeats one in " +
+                         in_quotes(pair)};
+    }
+    columns.push_back(std::move(added));
+  }
+  return columns;
+}
+
+Table find_table(const TextFile& file, const RequiredColumns& required,
+                 const ColumnNames& renamed) {
   std::optional<Table> best;
   std::string_view text = file.text;
   for (std::size_t line = 1; line <= most_lines_to_the_header && !text.empty(); ++line) {
     const std::string_view candidate = take_line(text);
     for (const char separator : {',', ';', '\t'}) {
-      Table table{fields_of({file.path, candidate, line, separator}),
+      Table table{renamed_by(renamed, fields_of({file.path, candidate, line, separator})),
                   line,
                   {file.path, text, line + 1, separator}};
       const std::size_t lacking = lacking_in(table, required).size();
       if (lacking == 0) {
+        check_renamed(file, table, renamed);
         check_title(file, table, position_of(required.back(), table));
         const std::string_view above{file.text.data(), candidate.data()};
         table.has_title = above.find_first_not_of(",;\t \r\n") != std::string_view::npos;
@@ -96,6 +142,7 @@ Table find_table(const TextFile& file, const RequiredColumns& required) {
         best = std::move(table);
     }
   }
+  if (best) check_renamed(file, *best, renamed);
   fail_for_lack_of_header(file, best, required);
 }
 

@@ -177,8 +177,9 @@ class TicketBuilder {
 
 }  // namespace
 
-TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary, const OnLine& on_line) {
-  TicketRows table = read_ticket_rows(file, vocabulary, on_line);
+TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary, const OnLine& on_line,
+                            const ColumnNames& renamed) {
+  TicketRows table = read_ticket_rows(file, vocabulary, on_line, renamed);
   look_for_slips(file.path, table);
   Traffic traffic{std::move(vocabulary)};
   TicketBuilder{file.path, traffic.vocabulary, table}.build(traffic);

@@ -19,6 +19,6 @@ struct TicketFile {
 /// Reads the format of docs/ticket-files.md. Throws InputError if it cannot be understood. Whether
 /// a ticket is allowed is left to the matchmaker.
 [[nodiscard]] TicketFile read_ticket_file(const TextFile& file, Vocabulary vocabulary,
-                                          const OnLine& on_line);
+                                          const OnLine& on_line, const ColumnNames& renamed = {});
 
 }  // namespace muster::cli

@@ -13,6 +13,7 @@
 #include "files/csv.hpp"
 #include "files/input_error.hpp"
 #include "muster/attributes.hpp"
+#include "server/config/names.hpp"
 #include "traffic/columns.hpp"
 #include "traffic/labels.hpp"
 #include "traffic/notation.hpp"
@@ -47,7 +48,7 @@ class RowReader {
                   .no_fill = flag("no_fill", columns_.no_fill).value_or(false)};
     read_modes(row);
     if (const auto& party = text(columns_.party); !party.empty())
-      row.party = table_.parties(composed(party));
+      row.party = table_.parties(net::composed(party));
     row.attributes = attributes(row.mode);
     if (row.mode < vocabulary_.modes.size()) row.extras = extras(row);
     return row;
@@ -143,15 +144,17 @@ class RowReader {
     const std::string& field = text(columns_.mode);
     row.mode = row.modes = field.empty() ? 0 : table_.modes(field);
     modes_.clear();
-    for (const std::string_view name :
+    std::vector<std::string> names;
+    for (const std::string_view written :
          items(row.mode < vocabulary_.modes.size() ? Column{} : columns_.mode)) {
-      const auto mode = std::ranges::find(vocabulary_.modes, name, &Vocabulary::Mode::name);
+      names.push_back(net::spelt_as_in(vocabulary_.modes, written, &Vocabulary::Mode::name));
+      const auto mode = std::ranges::find(vocabulary_.modes, names.back(), &Vocabulary::Mode::name);
       if (mode == vocabulary_.modes.end()) return modes_.clear();
       modes_.push_back(static_cast<std::size_t>(mode - vocabulary_.modes.begin()));
     }
     if (modes_.empty()) return modes_.push_back(row.mode);
     row.mode = modes_.front();
-    row.modes = table_.modes(fmt::to_string(fmt::join(items(columns_.mode), "|")));
+    row.modes = table_.modes(fmt::to_string(fmt::join(names, "|")));
   }
 
   std::size_t attributes(std::size_t mode) {
@@ -234,7 +237,8 @@ class RowReader {
 
   void read_roles(Extras& extras) const {
     for (const std::string_view name : items(columns_.roles)) {
-      const auto role = std::ranges::find(vocabulary_.roles, name);
+      const auto role =
+          std::ranges::find(vocabulary_.roles, net::spelt_as_in(vocabulary_.roles, name));
       const auto id = static_cast<RoleId>(role - vocabulary_.roles.begin());
       if (role == vocabulary_.roles.end()) {
         extras.unknown_role = name;
@@ -345,7 +349,8 @@ void identify_players(TicketRows& table) {
 
 }  // namespace
 
-TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const OnLine& on_line) {
+TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const OnLine& on_line,
+                            const ColumnNames& renamed) {
   TicketRows table;
   for (const Vocabulary::Mode& mode : vocabulary.modes) table.modes(mode.name);
 
@@ -355,7 +360,10 @@ TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary, const 
   table.rows.reserve(rows);
   table.players.reserve(rows);
 
-  const Table found = find_table(file, {{"player"}, {rating_names.begin(), rating_names.end()}});
+  const Table found = find_table(
+      file,
+      {{player_names.begin(), player_names.end()}, {rating_names.begin(), rating_names.end()}},
+      renamed);
   const Columns columns{found.header, vocabulary, file.path, found.header_line};
   if (found.has_title)
     table.notices.push_back(

@@ -9,6 +9,7 @@
 
 #include "files/text_file.hpp"
 #include "traffic/interner.hpp"
+#include "traffic/table.hpp"
 #include "traffic/traffic.hpp"
 
 namespace muster::cli {
@@ -53,6 +54,6 @@ using OnLine = std::function<void(std::size_t line)>;
 /// Reads each row by itself, and completes `vocabulary` from the header. Throws InputError at the
 /// first that cannot be understood.
 [[nodiscard]] TicketRows read_ticket_rows(const TextFile& file, Vocabulary& vocabulary,
-                                          const OnLine& on_line);
+                                          const OnLine& on_line, const ColumnNames& renamed);
 
 }  // namespace muster::cli

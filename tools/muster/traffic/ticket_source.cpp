@@ -15,13 +15,16 @@ constexpr std::size_t most_tickets_mebibytes = 2048;
 
 }  // namespace
 
-TicketSource::TicketSource(const std::string& path)
-    : file_{read_text_file(path, most_tickets_mebibytes)} {}
+TicketSource::TicketSource(const std::string& path, ColumnNames renamed)
+    : file_{read_text_file(path, most_tickets_mebibytes)}, renamed_{std::move(renamed)} {}
 
 Traffic TicketSource::read(const Vocabulary& vocabulary, bool has_own_rules, Progress& progress) {
-  TicketFile file = read_ticket_file(file_, vocabulary, [&progress](std::size_t line) {
-    progress.update([line] { return fmt::format("reading line {}", line); });
-  });
+  TicketFile file = read_ticket_file(
+      file_, vocabulary,
+      [&progress](std::size_t line) {
+        progress.update([line] { return fmt::format("reading line {}", line); });
+      },
+      renamed_);
   progress.wipe();
   for (std::string& notice : file.notices) note(std::move(notice));
   for (const std::string& column : file.missing_columns) {

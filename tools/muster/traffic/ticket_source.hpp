@@ -6,6 +6,7 @@
 
 #include "files/text_file.hpp"
 #include "traffic/progress.hpp"
+#include "traffic/table.hpp"
 #include "traffic/traffic.hpp"
 
 namespace muster::cli {
@@ -13,7 +14,7 @@ namespace muster::cli {
 /// A ticket file, which each set of rules reads in its own way. All throw InputError.
 class TicketSource {
  public:
-  explicit TicketSource(const std::string& path);
+  TicketSource(const std::string& path, ColumnNames renamed);
 
   /// The default modes name attributes that most files do without, so theirs are not missed.
   [[nodiscard]] Traffic read(const Vocabulary& vocabulary, bool has_own_rules, Progress& progress);
@@ -24,6 +25,7 @@ class TicketSource {
   void note(std::string notice);
 
   const TextFile file_;
+  const ColumnNames renamed_;
   std::vector<std::string> notices_;
   std::optional<std::vector<std::string>> unused_columns_;
 };

@@ -85,6 +85,7 @@ class Code(OpenEnum):
     UNAVAILABLE = 6311
     NOT_OWNER = 6312
     NO_SUCH_TICKET = 6313
+    NO_SUCH_MATCH = 6314
 
 
 # Another server may do, or this one later.

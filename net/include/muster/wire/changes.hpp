@@ -183,8 +183,9 @@ struct SetAvailability {
   std::string datacenter{};
   Availability::Status status{};
   std::optional<std::uint32_t> max_matches_per_tick{};
+  std::string reason{};
 
-  MUSTER_FIELDS(key, mode, datacenter, status, max_matches_per_tick);
+  MUSTER_FIELDS(key, mode, datacenter, status, max_matches_per_tick, reason);
 };
 
 struct SetCooldown {
@@ -194,8 +195,9 @@ struct SetCooldown {
   Key key{};
   PlayerId player{};
   std::uint32_t cooldown_ms = 0;
+  std::uint32_t cooldown_s = 0;  ///< For over 49 days. The longer of the two counts.
 
-  MUSTER_FIELDS(key, player, cooldown_ms);
+  MUSTER_FIELDS(key, player, cooldown_ms, cooldown_s);
 };
 
 struct SetPenalties {
@@ -217,6 +219,16 @@ struct SetProfile {
   std::optional<Profile> profile{};
 
   MUSTER_FIELDS(key, player, profile);
+};
+
+struct ErasePlayer {
+  static constexpr std::uint16_t type = 69;
+  using Reply = Outcome;
+
+  Key key{};
+  std::string player{};  ///< Their id as text, on every connection.
+
+  MUSTER_FIELDS(key, player);
 };
 
 }  // namespace muster::wire

@@ -22,13 +22,13 @@ struct Nothing {
 };
 
 struct Outcome {
-  Code code{};  ///< 0 is success.
+  Code code = Code::ok;
   std::uint64_t id = 0;
   std::uint32_t retry_ms = 0;
   std::string message{};
   std::string address{};  ///< For `not_owner`, where to ask next, if that is known.
 
-  [[nodiscard]] bool is_success() const { return code == Code{}; }
+  [[nodiscard]] bool is_success() const { return code == Code::ok; }
   MUSTER_FIELDS(code, id, retry_ms, message, address);
 };
 
@@ -52,14 +52,16 @@ struct Welcome {
 struct Hello {
   static constexpr std::uint16_t type = 1;
   using Reply = Welcome;
+  /// A server takes one that it does not know for `numbers`.
+  enum class IdForm : std::uint8_t { numbers, text };
 
   std::uint16_t version = 0;
   std::string access_key{};
   std::string shard{};
-  bool has_text_ids =
-      false;  ///< Players are then `text` on the wire, which these records cannot read.
+  /// With `text`, players are `text` on the wire, which these records cannot read.
+  IdForm id_form = IdForm::numbers;
 
-  MUSTER_FIELDS(version, access_key, shard, has_text_ids);
+  MUSTER_FIELDS(version, access_key, shard, id_form);
 };
 
 struct Attribute {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "muster/wire/events.hpp"
+#include "muster/wire/history.hpp"
 
 /// Requests that change nothing: see docs/protocol-groups.md.
 namespace muster::wire {
@@ -25,6 +25,18 @@ struct Outage {
   MUSTER_FIELDS(mode, datacenter);
 };
 
+/// A mode or a data centre that an administrator has paused, closed or capped.
+struct Restriction {
+  std::string mode{};
+  std::string datacenter{};
+  Availability::Status status{};
+  std::optional<std::uint32_t> max_matches_per_tick{};
+  std::string reason{};
+  std::uint64_t since_us = 0;
+
+  MUSTER_FIELDS(mode, datacenter, status, max_matches_per_tick, reason, since_us);
+};
+
 struct Status {
   std::uint64_t queued = 0;
   std::uint64_t queued_players = 0;
@@ -33,8 +45,11 @@ struct Status {
   std::vector<ModeCount> modes{};
   std::vector<Metric> metrics{};
   std::vector<Outage> outages{};
+  std::vector<Restriction> restrictions{};
+  bool are_penalties_off = false;
 
-  MUSTER_FIELDS(queued, queued_players, is_draining, rules_version, modes, metrics, outages);
+  MUSTER_FIELDS(queued, queued_players, is_draining, rules_version, modes, metrics, outages,
+                restrictions, are_penalties_off);
 };
 
 struct GetStatus : Nothing {
@@ -93,6 +108,18 @@ struct Estimate {
   MUSTER_FIELDS(mode, rating, party_size, role);
 };
 
+/// How a player's latest ticket left the queue.
+struct LastTicket {
+  Code code{};  ///< `ok` if it was matched.
+  std::string mode{};
+  std::uint32_t waited_ms = 0;
+  std::uint32_t ago_s = 0;
+  MatchId match{};
+  std::string reason{};
+
+  MUSTER_FIELDS(code, mode, waited_ms, ago_s, match, reason);
+};
+
 struct Location {
   Whereabouts::Place place{};
   TicketId ticket{};
@@ -101,8 +128,12 @@ struct Location {
   bool must_answer = false;
   std::uint32_t cooldown_ms = 0;
   std::optional<Assignment> assignment{};
+  std::uint32_t cooldown_s = 0;  ///< The same as `cooldown_ms`, which ends at 49 days.
+  bool has_profile = false;
+  std::optional<LastTicket> last_ticket{};
 
-  MUSTER_FIELDS(place, ticket, match, party, must_answer, cooldown_ms, assignment);
+  MUSTER_FIELDS(place, ticket, match, party, must_answer, cooldown_ms, assignment, cooldown_s,
+                has_profile, last_ticket);
 };
 
 struct Locate {
@@ -110,8 +141,9 @@ struct Locate {
   using Reply = Location;
 
   PlayerId player{};
+  bool with_last_ticket = false;  ///< The search for it can take some milliseconds.
 
-  MUSTER_FIELDS(player);
+  MUSTER_FIELDS(player, with_last_ticket);
 };
 
 struct Standing {
@@ -159,6 +191,22 @@ struct Identify {
   bool takes_hash = false;
 
   MUSTER_FIELDS(ids, numbers, takes_hash);
+};
+
+struct RulesText {
+  std::uint64_t version = 0;
+  std::string toml{};
+
+  MUSTER_FIELDS(version, toml);
+};
+
+struct GetRules {
+  static constexpr std::uint16_t type = 22;
+  using Reply = RulesText;
+
+  std::uint64_t version = 0;  ///< 0 is the one in force.
+
+  MUSTER_FIELDS(version);
 };
 
 }  // namespace muster::wire

@@ -31,8 +31,10 @@ HttpResponse explain_player(State& state, const NamedTexts& query) {
     return {400, fault.cause.message + "\n"};
   }
   const Answer<wire::Explanation> why = answer(state, wire::Explain{player});
-  std::vector lines = why ? in_words(why.value())
-                          : std::vector{in_words(answer(state, wire::Locate{player}).value())};
+  wire::Location where = *answer(state, wire::Locate{player});
+  if (where.place == Whereabouts::Place::idle)
+    where.last_ticket = last_ticket_of(state, player, name);
+  std::vector lines = why ? in_words(*why) : in_words(where);
   lines.front().insert(0, name + " ");
   return {200, pages::to_text({{"lines", lines}}), json_type};
 }

@@ -8,7 +8,9 @@
 
 #include "base/numbers.hpp"
 #include "base/platform/clocks.hpp"
+#include "client/player_text.hpp"
 #include "server/observe/pages/page.hpp"
+#include "server/service/requests.hpp"
 
 namespace muster::net {
 namespace {
@@ -17,6 +19,7 @@ using Json = nlohmann::json;
 
 constexpr double finest_step = 50;
 constexpr double most_bars = 60;
+constexpr double least_reach = 1500;
 
 Json rounded(std::optional<double> number) {
   return number ? Json(std::round(*number * 1000) / 1000) : Json{};
@@ -33,47 +36,113 @@ Json with_waits(Json object, const RecentActivity::Percentiles& waits) {
 }
 
 /// The bars of the chart: of one width, and with none left out between the first and the last.
-struct Bars {
-  explicit Bars(const std::vector<RatingCount>& counts) {
+/// Those two also take in the few ratings that lie far from all others.
+class Bars {
+ public:
+  explicit Bars(std::vector<RatingCount> counts) {
     if (counts.empty()) return;
-    const auto [lowest, highest] = std::ranges::minmax(counts, {}, &RatingCount::rating);
-    while ((highest.rating - lowest.rating) / width > most_bars) width *= 2;
-    first = std::floor(lowest.rating / width) * width;
-    for (std::size_t bar = 0; bar <= of(highest.rating); ++bar)
-      ratings.push_back(first + static_cast<double>(bar) * width);
+    std::ranges::sort(counts, {}, &RatingCount::rating);
+    const double low = rating_at(0.25, counts);
+    const double high = rating_at(0.75, counts);
+    const double reach = std::max(4 * (high - low), least_reach);
+    const auto is_near = [&](double rating) {
+      return rating >= low - reach && rating <= high + reach;
+    };
+    const double lowest = std::ranges::find_if(counts, is_near, &RatingCount::rating)->rating;
+    const double highest =
+        std::ranges::find_if(counts.rbegin(), counts.rend(), is_near, &RatingCount::rating)->rating;
+    while ((highest - lowest) / width_ > most_bars) width_ *= 2;
+    const bool has_lower = counts.front().rating < lowest;
+    first_ = (std::floor(lowest / width_) - (has_lower ? 1 : 0)) * width_;
+    if (has_lower) labels.emplace_back("lower");
+    while (start_of(labels.size()) <= highest) labels.push_back(start_of(labels.size()));
+    if (counts.back().rating >= start_of(labels.size())) labels.emplace_back("higher");
   }
 
   [[nodiscard]] std::size_t of(double rating) const {
-    return static_cast<std::size_t>((rating - first) / width);
+    const auto last = static_cast<double>(labels.size() - 1);
+    return static_cast<std::size_t>(std::clamp((rating - first_) / width_, 0.0, last));
   }
 
-  double first = 0;
-  double width = finest_step;
-  std::vector<double> ratings;
+  Json labels = Json::array();
+
+ private:
+  /// That share of the tickets is rated no higher.
+  static double rating_at(double share, const std::vector<RatingCount>& counts) {
+    double left = 0;
+    for (const RatingCount& count : counts) left += share * static_cast<double>(count.tickets);
+    // With two or three tickets, the highest is the one to doubt.
+    left = std::max(std::floor(left), 1.0);
+    return std::ranges::find_if(counts,
+                                [&left](const RatingCount& count) {
+                                  return (left -= static_cast<double>(count.tickets)) <= 0;
+                                })
+        ->rating;
+  }
+  [[nodiscard]] double start_of(std::size_t bar) const {
+    return first_ + static_cast<double>(bar) * width_;
+  }
+
+  double first_ = 0;
+  double width_ = finest_step;
 };
 
-void add_modes(const Matchmaker& matchmaker, const RecentActivity& activity, Json& overview) {
+std::string state_of(const std::string& mode, const wire::Status& status) {
+  const auto own = std::ranges::find(status.restrictions, mode, &wire::Restriction::mode);
+  const bool is_restricted = own != status.restrictions.end();
+  if (is_restricted && own->status != Availability::Status::open)
+    return own->status == Availability::Status::paused ? "drained" : "closed";
+  if (std::ranges::count(status.outages, mode, &wire::Outage::mode) > 0) return "no game server";
+  return is_restricted ? "capped" : "open";
+}
+
+void add_modes(State& state, const wire::Status& status, const RecentActivity& activity,
+               Json& overview) {
+  const Matchmaker& matchmaker = state.matchmaker();
   const std::vector<RatingCount> counts = matchmaker.counts_by_rating(finest_step);
   const Bars bars{counts};
-  overview["ratings"] = bars.ratings;
-  for (const ModeRules& rules : matchmaker.rules().modes) {
-    const ModeId mode = matchmaker.find_mode(rules.name).value();
-    std::vector<std::size_t> by_rating(bars.ratings.size());
+  overview["ratings"] = bars.labels;
+  for (const auto& [name, tickets, players] : status.modes) {
+    const ModeId mode = matchmaker.find_mode(name).value();
+    std::vector<std::size_t> by_rating(bars.labels.size());
     for (const RatingCount& count : std::ranges::equal_range(counts, mode, {}, &RatingCount::mode))
       by_rating[bars.of(count.rating)] += count.tickets;
-    const QueueCounts waiting = matchmaker.counts(mode);
-    overview["modes"].push_back(with_waits({{"name", rules.name},
-                                            {"tickets", waiting.tickets},
-                                            {"players", waiting.players},
-                                            {"by_rating", by_rating}},
-                                           activity.waits(rules.name)));
+    const auto counted = state.census.modes().find(name);
+    const WaitCensus::Mode waiting =
+        counted == state.census.modes().end() ? WaitCensus::Mode{} : counted->second;
+    std::optional<double> oldest;
+    for (const auto& [datacenter, wait] : waiting.longest)
+      oldest = std::max(oldest.value_or(0), seconds_of(wait));
+    const RecentActivity::Counts minute = activity.last_minute(name);
+    overview["modes"].push_back(with_waits({{"name", name},
+                                            {"state", state_of(name, status)},
+                                            {"tickets", tickets},
+                                            {"players", players},
+                                            {"by_rating", by_rating},
+                                            {"by_wait", waiting.by_wait},
+                                            {"oldest", rounded(oldest)},
+                                            {"timeouts", minute.timeouts},
+                                            {"failed_starts", minute.failed_starts}},
+                                           RecentActivity::percentiles_of(minute.waits)));
   }
+}
+
+Json warnings_of(State& state, const wire::Status& status) {
+  Json warnings = Json::array();
+  for (const wire::Outage& outage : status.outages) warnings.push_back(in_words(outage));
+  for (const wire::Restriction& restriction : status.restrictions) {
+    if (!state.is_draining) warnings.push_back(in_words(restriction, state.wall_us));
+  }
+  if (status.are_penalties_off) warnings.push_back("Penalties are switched off.");
+  return warnings;
 }
 
 Json describe(const RecentActivity::Reading& reading, Time now) {
   return with_waits({{"age", rounded(seconds_of(now - reading.time))},
                      {"tickets", reading.tickets},
                      {"matches_per_second", rounded(reading.matches_per_second)},
+                     {"timeouts_per_second", rounded(reading.timeouts_per_second)},
+                     {"failed_starts", reading.failed_starts},
                      {"tick_ms", in_ms(reading.slowest_tick)},
                      {"instances", reading.lobby.instances},
                      {"idle_instances", reading.lobby.idle_instances}},
@@ -89,26 +158,30 @@ int size_of(const WarmPoolRules& pool) {
 }  // namespace
 
 std::string overview_of(State& state, const RecentActivity& activity, Time now) {
-  const Matchmaker& matchmaker = state.matchmaker();
-  const LobbyCounts lobby = state.hub.lobby().counts();
   Json overview{{"shard", state.settings.storage.shard},
-                {"rules_version", matchmaker.rules().version},
-                {"is_draining", state.is_draining},
-                {"tickets", matchmaker.counts().tickets},
-                {"players", matchmaker.counts().players},
-                {"tick_ms", in_ms(activity.last_tick())},
                 {"runs_games", state.settings.runs_games()},
-                {"instances", lobby.instances},
-                {"idle_instances", lobby.idle_instances},
-                {"warm_pool", size_of(matchmaker.rules().warm_pool)},
+                {"wait_ranges", WaitCensus::range_ends_s},
+                {"warnings", Json::array()},
                 {"ratings", Json::array()},
                 {"modes", Json::array()},
                 {"readings", Json::array()}};
   if (state.absence) {
     overview["absence"] = "Not serving: " + state.absence->message;
-  } else {
-    add_modes(matchmaker, activity, overview);
+    return pages::to_text(overview);
   }
+  const wire::Status status = status_without_metrics(state);
+  const LobbyCounts lobby = state.hub.lobby().counts();
+  overview.update({{"rules_version", status.rules_version},
+                   {"is_draining", status.is_draining},
+                   {"tickets", status.queued},
+                   {"players", status.queued_players},
+                   {"tick_ms", in_ms(activity.last_tick())},
+                   {"instances", lobby.instances},
+                   {"idle_instances", lobby.idle_instances},
+                   {"matches_without_instance", lobby.matches_without_instance},
+                   {"warm_pool", size_of(state.matchmaker().rules().warm_pool)},
+                   {"warnings", warnings_of(state, status)}});
+  add_modes(state, status, activity, overview);
   for (const RecentActivity::Reading& reading : activity.readings())
     overview["readings"].push_back(describe(reading, now));
   return pages::to_text(overview);

@@ -13,13 +13,23 @@ constexpr std::size_t seconds_of_waits = 60;
 
 }  // namespace
 
+RecentActivity::Counts& RecentActivity::open_counts_of(std::string_view mode) {
+  const auto counts = seconds_.back().find(mode);
+  return counts != seconds_.back().end() ? counts->second : seconds_.back()[std::string{mode}];
+}
+
 void RecentActivity::on_match(const Moment& moment, const Match& match, bool is_backfill) {
-  const std::string_view mode = moment.names.name_of(match.mode);
-  WaitsByMode& open = waits_.back();
-  auto waits = open.find(mode);
-  if (waits == open.end()) waits = open.try_emplace(std::string{mode}).first;
-  for (const Ticket& ticket : match.tickets) waits->second.add(match.time - ticket.queued_at());
+  WaitHistogram& waits = open_counts_of(moment.names.name_of(match.mode)).waits;
+  for (const Ticket& ticket : match.tickets) waits.add(match.time - ticket.queued_at());
   if (!is_backfill) ++matches_;
+}
+
+void RecentActivity::on_ticket_ended(const Moment& moment, const Ticket& ticket, Code cause) {
+  if (cause == Code::match_timeout) ++open_counts_of(moment.names.name_of(ticket.mode())).timeouts;
+}
+
+void RecentActivity::on_start_failed(const InstanceSpec& spec) {
+  ++open_counts_of(spec.mode).failed_starts;
 }
 
 void RecentActivity::note_tick(Duration time) {
@@ -31,23 +41,33 @@ void RecentActivity::measure(Time now, Hub& hub) {
   const std::chrono::duration<double> passed = now - second_began_;
   if (passed.count() < 1) return;
   second_began_ = now;
-  readings_.push_back({now, hub.matchmaker().counts().tickets,
-                       static_cast<double>(std::exchange(matches_, 0)) / passed.count(),
-                       std::exchange(slowest_tick_, std::nullopt), waits(std::nullopt),
-                       hub.lobby().counts()});
+  Reading& reading = readings_.emplace_back(
+      Reading{now, hub.matchmaker().counts().tickets,
+              static_cast<double>(std::exchange(matches_, 0)) / passed.count(),
+              std::exchange(slowest_tick_, std::nullopt),
+              percentiles_of(last_minute(std::nullopt).waits), hub.lobby().counts()});
+  for (const auto& [mode, counts] : seconds_.back()) {
+    reading.timeouts_per_second += static_cast<double>(counts.timeouts) / passed.count();
+    reading.failed_starts += counts.failed_starts;
+  }
   if (readings_.size() > most_readings) readings_.pop_front();
-  waits_.emplace_back();
-  if (waits_.size() > seconds_of_waits) waits_.pop_front();
+  seconds_.emplace_back();
+  if (seconds_.size() > seconds_of_waits) seconds_.pop_front();
 }
 
-RecentActivity::Percentiles RecentActivity::waits(std::optional<std::string_view> mode) const {
-  WaitHistogram all;
-  for (const WaitsByMode& second : waits_) {
+RecentActivity::Counts RecentActivity::last_minute(std::optional<std::string_view> mode) const {
+  Counts all;
+  for (const CountsByMode& second : seconds_) {
     const auto [first, end] =
         mode ? second.equal_range(*mode) : std::pair{second.begin(), second.end()};
-    std::for_each(first, end, [&all](const auto& each) { all.add(each.second); });
+    for (auto each = first; each != end; ++each) {
+      const Counts& counts = each->second;
+      all.waits.add(counts.waits);
+      all.timeouts += counts.timeouts;
+      all.failed_starts += counts.failed_starts;
+    }
   }
-  return {all.percentile(0.5), all.percentile(0.9), all.percentile(0.99)};
+  return all;
 }
 
 }  // namespace muster::net

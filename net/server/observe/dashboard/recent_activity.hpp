@@ -29,11 +29,22 @@ class RecentActivity final : public TrafficObserver {
     std::optional<Duration> slowest_tick{};
     Percentiles waits{};  ///< Over the minute before.
     LobbyCounts lobby{};
+    double timeouts_per_second = 0;
+    std::size_t failed_starts = 0;
+  };
+
+  /// Of one mode.
+  struct Counts {
+    WaitHistogram waits{};
+    std::size_t timeouts = 0;
+    std::size_t failed_starts = 0;
   };
 
   explicit RecentActivity(Time now) : second_began_{now} {}
 
   void on_match(const Moment& moment, const Match& match, bool is_backfill) override;
+  void on_ticket_ended(const Moment& moment, const Ticket& ticket, Code cause) override;
+  void on_start_failed(const InstanceSpec& spec) override;
   void note_tick(Duration time);
   /// Takes a reading, if a second has passed since the last.
   void measure(Time now, Hub& hub);
@@ -42,13 +53,18 @@ class RecentActivity final : public TrafficObserver {
   [[nodiscard]] const std::deque<Reading>& readings() const { return readings_; }
   [[nodiscard]] std::optional<Duration> last_tick() const { return last_tick_; }
   /// Over the last minute, in one mode or in all.
-  [[nodiscard]] Percentiles waits(std::optional<std::string_view> mode) const;
+  [[nodiscard]] Counts last_minute(std::optional<std::string_view> mode) const;
+  [[nodiscard]] static Percentiles percentiles_of(const WaitHistogram& waits) {
+    return {waits.percentile(0.5), waits.percentile(0.9), waits.percentile(0.99)};
+  }
 
  private:
-  using WaitsByMode = std::map<std::string, WaitHistogram, std::less<>>;
+  using CountsByMode = std::map<std::string, Counts, std::less<>>;
+
+  [[nodiscard]] Counts& open_counts_of(std::string_view mode);
 
   std::deque<Reading> readings_;
-  std::deque<WaitsByMode> waits_{1};  // By second. The last is still open.
+  std::deque<CountsByMode> seconds_{1};  // The last is still open.
   Time second_began_;
   std::size_t matches_ = 0;
   std::optional<Duration> slowest_tick_;

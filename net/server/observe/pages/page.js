@@ -4,13 +4,29 @@
 
 const data = JSON.parse(document.getElementById("data").textContent);
 
-// Okabe and Ito's colours, which the colour-blind can tell apart too.
-const palette = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#888888"];
-const colourOf = (index) => palette[index % palette.length];
+// Okabe and Ito's colours, which the colour-blind can tell apart too. The first is a little lighter,
+// to show on a dark page. Beyond them, hues follow at the golden angle, so that none repeats.
+const palette = ["#1483c8", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#888888"];
+const colourOf = (index) => palette[index] ?? `hsl(${Math.round(index * 137.5) % 360}, 55%, ${index % 2 ? 42 : 60}%)`;
 
-const theme = (name) => getComputedStyle(document.documentElement).getPropertyValue(name);
-Chart.defaults.color = theme("--faint");
-Chart.defaults.borderColor = theme("--line");
+// A canvas does not follow the style sheet by itself.
+const style = getComputedStyle(document.documentElement);
+const textColour = () => style.getPropertyValue("--faint");
+const lineColour = () => style.getPropertyValue("--line");
+function followTheme() {
+  Chart.defaults.color = textColour();
+  Chart.defaults.borderColor = lineColour();
+  for (const plot of Object.values(Chart.instances)) {
+    for (const scale of Object.values(plot.options.scales)) {
+      scale.ticks.color = scale.title.color = textColour();
+      scale.grid.color = scale.grid.borderColor = lineColour();
+    }
+    plot.options.plugins.legend.labels.color = textColour();
+    plot.update();
+  }
+}
+followTheme();
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", followTheme);
 Chart.defaults.font.family = "system-ui, sans-serif";
 Chart.defaults.animation = false;
 Chart.defaults.maintainAspectRatio = false;
@@ -57,7 +73,7 @@ function chart(parent, title, hint, { type, labels, datasets, x, y, options, plu
     options: {
       scales: { x, y },
       interaction: { mode: "nearest", intersect: false },
-      plugins: { legend: { display: datasets.length !== 1 && datasets.length <= 12 } },
+      plugins: { legend: { display: datasets.length !== 1 && datasets.length <= 16 } },
       ...options,
     },
     plugins,

@@ -10,23 +10,10 @@
 namespace muster::cli {
 namespace {
 
-void add_remote(CLI::App& command, Remote& remote) {
-  command.add_option("--server", remote.options.address,
-                     "HOST:PORT, or several with commas (default: 127.0.0.1:7600)");
-  command.add_option("--shard", remote.options.shard,
-                     "In a cluster (default: the first that an address serves)");
-  add_seconds(command, "--resume-seconds", remote.resume_time,
-              "To find the server again (default: 30 with several addresses)");
-  command.add_option("--key-file", remote.key_file,
-                     "A file with the access key (default: MUSTER_KEY)");
-  command.add_flag("--tls", remote.options.tls, "Use TLS, and trust the system's authorities");
-  command.add_option("--ca", remote.options.ca_file, "Use TLS, and trust this PEM file");
-}
-
 PlayerArguments& add_player(CLI::App& command, void (*run)(const PlayerArguments&)) {
   PlayerArguments& arguments = arguments_in(command, run);
   add_remote(command, arguments.remote);
-  command.add_option("--player", arguments.player, "An id, or a name")->required();
+  add_player_id(command, arguments.player)->required();
   return arguments;
 }
 
@@ -74,6 +61,7 @@ void add_rate(CLI::App& app) {
   command.add_option("--mode", arguments.mode, "The mode of --config and of --load");
   command.add_flag("--json", arguments.as_json, "Print the figures as JSON");
   command.add_option("--output", arguments.output, "Write the last ratings to this CSV file");
+  add_columns(command, arguments.columns);
   command.add_flag("--load", arguments.loads, "Store the last ratings in a server's profiles");
   add_remote(command, arguments.remote);
   command.get_option("--server")->needs("--load");
@@ -87,7 +75,8 @@ void add_load(CLI::App& app) {
     given.players > 0 ? load_players(given) : load_tickets(given);
   });
   add_remote(load, arguments.remote);
-  load.add_option("--mode", arguments.mode, "(default: 1v1)");
+  load.add_option("--mode", arguments.mode,
+                  "(default: 1v1, or else the first of the server's rules)");
   load.add_flag("--json", arguments.as_json, "Print the figures as JSON");
   CLI::Option* const tickets =
       add_count(load, "--tickets", arguments.tickets, 1e8, "Send so many solo tickets");

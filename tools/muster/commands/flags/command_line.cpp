@@ -19,6 +19,7 @@ bool run_command(int argc, char** argv) {
   app.require_subcommand(0, 1);
   add_server_commands(app, {dashes == end ? end : dashes + 1, end});
   add_client_commands(app);
+  add_administrators_commands(app);
   add_offline_commands(app);
   try {
     app.parse(static_cast<int>(dashes - argv), argv);

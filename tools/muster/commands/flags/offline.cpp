@@ -27,6 +27,8 @@ void add_simulate(CLI::App& app) {
   add_count(command, "--sample", arguments.sample, most_made_up_tickets,
             "Use this many made-up tickets, and no file")
       ->excludes(tickets);
+  add_columns(command, arguments.columns);
+  command.get_option("--column")->needs(tickets);
   add_config(command, arguments.config);
   add_plugin(command, arguments.plugins);
   add_threads(command, arguments.threads);
@@ -47,6 +49,7 @@ void add_compare(CLI::App& app) {
   CompareArguments& arguments = arguments_in(command, compare);
   command.add_option("TICKETS", arguments.tickets, tickets_help)->required();
   command.add_option("RULES", arguments.configs, "TOML files: two or more, or one to sweep");
+  add_columns(command, arguments.columns);
   command.add_option("--sweep", arguments.sweep,
                      "KEY=A,B,C or KEY=FIRST:LAST:STEP: a run for each");
   command.add_option("--report", arguments.report, report_help);

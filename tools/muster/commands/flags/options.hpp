@@ -10,13 +10,16 @@
 #include <CLI/CLI.hpp>
 
 #include "muster/types.hpp"
+#include "remote/connect.hpp"
 #include "server/telemetry/log.hpp"
+#include "traffic/table.hpp"
 
 /// The kinds of flag that several commands have.
 namespace muster::cli {
 
 /// Unlike `CLI::Range`, it also turns away what is not a number.
 [[nodiscard]] CLI::Validator from_to(double least, double most);
+[[nodiscard]] CLI::Validator is_given();
 
 template <class Target>
 CLI::Option* add_seconds(CLI::App& command, const std::string& flag, Target& time,
@@ -33,6 +36,9 @@ void add_log_level(CLI::App& command, net::Log::Level& level);
 void add_config(CLI::App& command, std::optional<std::string>& path);
 void add_plugin(CLI::App& command, std::vector<std::string>& paths);
 void add_threads(CLI::App& command, std::size_t& threads);
+void add_remote(CLI::App& command, Remote& remote);
+CLI::Option* add_player_id(CLI::App& command, std::string& id);
+void add_columns(CLI::App& command, ColumnNames& columns);
 
 /// Has `command` call `run`, and returns what its flags are to be read into.
 template <class Arguments>
@@ -47,5 +53,6 @@ void add_offline_commands(CLI::App& app);
 /// `game_server` is what follows `--`.
 void add_server_commands(CLI::App& app, std::vector<std::string> game_server);
 void add_client_commands(CLI::App& app);
+void add_administrators_commands(CLI::App& app);
 
 }  // namespace muster::cli

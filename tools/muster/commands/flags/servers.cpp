@@ -8,10 +8,6 @@
 namespace muster::cli {
 namespace {
 
-CLI::Validator is_given() {
-  return {[](const std::string& text) { return text.empty() ? "it is empty" : ""; }, ""};
-}
-
 void add_limits(CLI::App& command, net::Limits& limits) {
   add_count(command, "--max-connections", limits.connections, 65536, "(default: 1024)");
   add_count(command, "--max-api-connections", limits.api_connections, 65536, "(default: 4096)");
@@ -85,9 +81,17 @@ void add_storage(CLI::App& command, ServeArguments& arguments) {
             storage.history_time =
                 std::chrono::duration_cast<Duration>(std::chrono::duration<double>{days * 86400});
           },
-          "To keep a match in its table (default: 30)")
-      ->check(from_to(0, 36500))
-      ->needs(data);
+          "To keep a past match (default: 30)")
+      ->check(from_to(0, 36500));
+  command
+      .add_option_function<double>(
+          "--history-mib",
+          [&storage](double mib) {
+            storage.history_bytes = static_cast<std::size_t>(mib * 1048576);
+          },
+          "Of past matches, where there is no folder for them (default: 256)")
+      ->check(from_to(0.001, 1e5))
+      ->excludes(data);
   command
       .add_option_function<double>(
           "--log-mib",

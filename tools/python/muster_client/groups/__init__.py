@@ -2,9 +2,13 @@
 
 from ..messages import EventBody
 from .administration import (
-    Availability, ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile,
+    ErasePlayer, ReplaceRules, SetAvailability, SetCooldown, SetPenalties, SetProfile,
 )
 from .allocation import AssignServer, ReportAction, ReportPlayer, RosterEntry, ServerRequested
+from .history import (
+    Ending, FindMatches, GetMatch, PastMatch, PastMatches, PastPlayer, PastTeam, PastTicket,
+    RelaxedLimit,
+)
 from .lobby import (
     Answer, AnswerAction, Assignment, BotReplaced, EndGame, EndReason, Figure, GameEnded, HeldMatch,
     MatchAborted, Offence, Penalise, Penalised, Presence, RatingUpdate, RatingsChanged, ReadyCheck,
@@ -16,8 +20,9 @@ from .parties import (
     Stage,
 )
 from .questions import (
-    Estimate, Explain, Explanation, GetProfile, Identify, Identities, Locate, Location, Metric,
-    ModeCount, Outage, Place, Profile, Removal, ServerStatus, Standing, Status, WaitEstimate,
+    Availability, Estimate, Explain, Explanation, GetProfile, GetRules, Identify, Identities,
+    LastTicket, Locate, Location, Metric, ModeCount, Outage, Place, Profile, Removal, Restriction,
+    RulesText, ServerStatus, Standing, Status, WaitEstimate,
 )
 from .watches import Delta, Done, Entry, Unwatch, Watch, Watched
 
@@ -28,14 +33,16 @@ EVENT_BODIES: tuple[type[EventBody], ...] = (
 
 __all__ = [
     "Answer", "AnswerAction", "AssignServer", "Assignment", "Availability", "Backfill",
-    "BotReplaced", "Delta", "Done", "EndGame", "EndReason", "Entry", "Estimate", "Explain",
-    "Explanation", "Figure", "GameEnded", "GetProfile", "HeldMatch", "Identify", "Identities",
-    "Invitation", "InvitationState", "LeaveReason", "Locate", "Location", "MatchAborted", "Member",
+    "BotReplaced", "Delta", "Done", "EndGame", "EndReason", "Ending", "Entry", "ErasePlayer",
+    "Estimate", "Explain", "Explanation", "Figure", "FindMatches", "GameEnded", "GetMatch",
+    "GetProfile", "GetRules", "HeldMatch", "Identify", "Identities", "Invitation",
+    "InvitationState", "LastTicket", "LeaveReason", "Locate", "Location", "MatchAborted", "Member",
     "MemberLeft", "Metric", "ModeCount", "Offence", "Offer", "OfferEnded", "OfferedTeam", "Outage",
-    "Party", "PartyAction", "PartyRequest", "Penalise", "Penalised", "Place", "Presence", "Profile",
-    "RatedPlayer", "RatedTeam", "RatingUpdate", "RatingsChanged", "ReadyCheck", "RecordGame",
-    "Released", "Removal", "ReplaceRules", "ReportAction", "ReportPlayer", "Result", "ResultKind",
-    "RosterEntry", "Seat", "ServerRequested", "ServerStatus", "SetAvailability", "SetCooldown",
-    "SetPenalties", "SetProfile", "Stage", "Standing", "Status", "TicketReturned", "Unwatch",
-    "WaitEstimate", "Watch", "Watched",
+    "Party", "PartyAction", "PartyRequest", "PastMatch", "PastMatches", "PastPlayer", "PastTeam",
+    "PastTicket", "Penalise", "Penalised", "Place", "Presence", "Profile", "RatedPlayer",
+    "RatedTeam", "RatingUpdate", "RatingsChanged", "ReadyCheck", "RecordGame", "RelaxedLimit",
+    "Released", "Removal", "ReplaceRules", "ReportAction", "ReportPlayer", "Restriction", "Result",
+    "ResultKind", "RosterEntry", "RulesText", "Seat", "ServerRequested", "ServerStatus",
+    "SetAvailability", "SetCooldown", "SetPenalties", "SetProfile", "Stage", "Standing", "Status",
+    "TicketReturned", "Unwatch", "WaitEstimate", "Watch", "Watched",
 ]

@@ -2,21 +2,15 @@
 
 from dataclasses import dataclass
 
-from ..codec import U32, Choice, PlayerId
+from ..codec import U32, PlayerId
 from ..messages import Change
-from .questions import Profile
+from .questions import Availability, Profile
 
 
 @dataclass
 class ReplaceRules(Change):
     TYPE = 64
     toml: str
-
-
-class Availability(Choice):
-    OPEN = 0
-    PAUSED = 1
-    CLOSED = 2
 
 
 @dataclass
@@ -26,6 +20,7 @@ class SetAvailability(Change):
     datacenter: str = ""
     status: Availability = Availability.OPEN
     max_matches_per_tick: U32 | None = None
+    reason: str = ""
 
 
 @dataclass
@@ -33,6 +28,7 @@ class SetCooldown(Change):
     TYPE = 66
     player: PlayerId
     cooldown_ms: U32
+    cooldown_s: U32 = 0
 
 
 @dataclass
@@ -46,3 +42,9 @@ class SetProfile(Change):
     TYPE = 68
     player: PlayerId
     profile: Profile | None
+
+
+@dataclass
+class ErasePlayer(Change):
+    TYPE = 69
+    player: str

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from ..codec import I32, U32, U64, Choice, PlayerId
+from ..codes import Code
 from ..messages import Request
 from .lobby import Assignment
 
@@ -26,6 +27,22 @@ class Outage:
     datacenter: str
 
 
+class Availability(Choice):
+    OPEN = 0
+    PAUSED = 1
+    CLOSED = 2
+
+
+@dataclass
+class Restriction:
+    mode: str
+    datacenter: str
+    status: Availability
+    max_matches_per_tick: U32 | None
+    reason: str
+    since_us: U64
+
+
 @dataclass
 class ServerStatus:
     queued: U64
@@ -35,6 +52,8 @@ class ServerStatus:
     modes: list[ModeCount]
     metrics: list[Metric]
     outages: list[Outage] = field(default_factory=list)
+    restrictions: list[Restriction] = field(default_factory=list)
+    are_penalties_off: bool = False
 
 
 @dataclass
@@ -96,6 +115,16 @@ class Place(Choice):
 
 
 @dataclass
+class LastTicket:
+    code: Code
+    mode: str
+    waited_ms: U32
+    ago_s: U32
+    match: U64
+    reason: str
+
+
+@dataclass
 class Location:
     place: Place
     ticket: U64 = 0
@@ -104,6 +133,9 @@ class Location:
     must_answer: bool = False
     cooldown_ms: U32 = 0
     assignment: Assignment | None = None
+    cooldown_s: U32 = field(default=0, compare=False)
+    has_profile: bool = field(default=False, compare=False)
+    last_ticket: LastTicket | None = None
 
 
 @dataclass
@@ -111,6 +143,7 @@ class Locate(Request[Location]):
     TYPE = 19
     REPLY = Location
     player: PlayerId
+    with_last_ticket: bool = False
 
 
 @dataclass
@@ -149,3 +182,16 @@ class Identify(Request[Identities]):
     ids: list[str] = field(default_factory=list)
     numbers: list[U64] = field(default_factory=list)
     takes_hash: bool = False
+
+
+@dataclass
+class RulesText:
+    version: U64
+    toml: str
+
+
+@dataclass
+class GetRules(Request[RulesText]):
+    TYPE = 22
+    REPLY = RulesText
+    version: U64 = 0
