@@ -1,4 +1,5 @@
 #include <cstdint>
+#include <utility>
 
 #include "harness.hpp"
 #include "heap_meter.hpp"
@@ -83,6 +84,17 @@ BENCHMARK_CAPTURE(burst, royale, royale())
 BENCHMARK_CAPTURE(burst, roles, roles())
     ->Apply(sized_and_threaded)
     ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
+// The macro cannot give a name with a hyphen.
+const bool has_everyday_cases = [] {
+  for (const auto& [name, workload] : {std::pair{"burst/everyday-duel", everyday_duel()},
+                                       {"burst/everyday-squads", everyday_squads()},
+                                       {"burst/everyday-roles", everyday_roles()}}) {
+    benchmark::RegisterBenchmark(name, burst, workload)
+        ->Apply(sized_and_threaded)
+        ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
+  }
+  return true;
+}();
 BENCHMARK_CAPTURE(unannounced, duel, duel())->Apply(sized_and_threaded)->Args({1'000'000, 2});
 
 }  // namespace

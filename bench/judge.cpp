@@ -58,6 +58,7 @@ Judge::Verdict Judge::verdict(Duration wait) {
     const double spread = judge_match({begin, end}, verdict);
     if (spread > window) verdict.fault = "a match is wider than the window";
     verdict.mean_spread += spread;
+    judge_pairs({begin, end}, wait, verdict);
     if (!seats.empty()) {
       const auto tickets = static_cast<std::size_t>(end - begin - rules_.team_count);
       judge_seats(seats.first(tickets), verdict);
@@ -91,25 +92,39 @@ void Judge::judge_seats(std::span<const Seat> seats, Verdict& verdict) const {
         verdict.fault = "a ping is too high";
     }
     for (const Seat& other : seats) {
-      if (const std::string_view fault = fault_between(seat, other); !fault.empty())
-        verdict.fault = fault;
+      const double distance = std::abs(population_.party(seat.ticket).front().rating -
+                                       population_.party(other.ticket).front().rating);
+      if (distance >
+          rules_.base_window + rules_.window_growth_per_second * in_seconds(seat.wait) + 0.001)
+        verdict.fault = "a ticket is outside a window";
     }
   }
 }
 
-std::string_view Judge::fault_between(const Seat& seat, const Seat& other) const {
-  const std::span<const Population::Member> theirs = population_.party(other.ticket);
-  const double distance =
-      std::abs(population_.party(seat.ticket).front().rating - theirs.front().rating);
-  if (distance >
-      rules_.base_window + rules_.window_growth_per_second * in_seconds(seat.wait) + 0.001)
-    return "a ticket is outside a window";
-  const Population::Avoided avoided = population_.avoided(seat.ticket);
-  if (avoided.player != theirs.front().id) return {};
-  if (avoided.is_blocked) return "a blocked player is in the match";
-  return seat.team != other.team && seat.wait < rules_.recent_opponent_time
-             ? "recent opponents meet"
-             : "";
+// Recent opponents count only if no ticket can have waited long enough to forget them.
+void Judge::judge_pairs(std::span<const std::uint32_t> notes, Duration wait,
+                        Verdict& verdict) const {
+  const auto names = [this](std::span<const PlayerId> list, std::uint32_t other) {
+    return other != end_of_team &&
+           std::ranges::any_of(population_.party(other), [list](const Population::Member& member) {
+             return std::ranges::count(list, member.id) > 0;
+           });
+  };
+  for (std::size_t team = 0; const std::uint32_t ticket : notes) {
+    if (ticket == end_of_team) {
+      ++team;
+      continue;
+    }
+    if (population_.home(ticket) != population_.home(notes.front()))
+      verdict.fault = "a match has two regions or input devices";
+    const auto [players, are_blocked] = population_.avoided(ticket);
+    if (players.empty() || (!are_blocked && wait >= rules_.recent_opponent_time)) continue;
+    for (std::size_t their_team = 0; const std::uint32_t other : notes) {
+      if ((are_blocked || their_team != team) && names(players, other))
+        verdict.fault = are_blocked ? "a blocked player is in the match" : "recent opponents meet";
+      their_team += other == end_of_team ? 1 : 0;
+    }
+  }
 }
 
 // Returns the match's rating spread.

@@ -6,7 +6,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "muster/events.hpp"
@@ -48,7 +47,7 @@ class Judge : public Listener {
 
   void note_seats(const Match& match);
   void judge_seats(std::span<const Seat> seats, Verdict& verdict) const;
-  [[nodiscard]] std::string_view fault_between(const Seat& seat, const Seat& other) const;
+  void judge_pairs(std::span<const std::uint32_t> notes, Duration wait, Verdict& verdict) const;
   [[nodiscard]] double judge_match(std::span<const std::uint32_t> notes, Verdict& verdict);
 
   const ModeRules rules_;

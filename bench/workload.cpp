@@ -10,6 +10,18 @@ namespace {
 
 constexpr int base_ping = 80;
 constexpr std::size_t largest_party = 5;
+constexpr std::size_t recent_opponents = 5;
+constexpr std::size_t recent_opponents_in_the_queue = 2;
+constexpr std::array<std::string_view, 6> regions{"na-east", "na-west", "eu-west",
+                                                  "eu-east", "asia",    "oceania"};
+constexpr std::array<std::string_view, 2> inputs{"mouse", "controller"};
+
+Workload everyday(Workload workload, bool has_recent_opponents) {
+  workload.mode.same = {"region", "input"};
+  workload.is_everyday = true;
+  workload.has_recent_opponents = has_recent_opponents;
+  return workload;
+}
 
 }  // namespace
 
@@ -41,20 +53,39 @@ Workload roles() {
            .max_ping = 150}};
 }
 
+Workload everyday_duel() {
+  return everyday(duel(), false);
+}
+
+Workload everyday_squads() {
+  return everyday(squads(), true);
+}
+
+Workload everyday_roles() {
+  return everyday({roles().mode, squads().party_weights}, true);
+}
+
 Population::Population(const Workload& workload, std::size_t tickets, std::uint64_t seed)
     : random_{seed} {
-  if (!workload.party_weights.empty()) {
-    std::discrete_distribution<std::size_t> others{workload.party_weights.begin(),
-                                                   workload.party_weights.end()};
-    while (this->tickets() < tickets) add_party(1 + others(random_), rating());
-    return;
-  }
-
+  const bool has_roles = !workload.mode.roles.empty();
   std::uniform_real_distribution<double> offset{-35, 35};
-  for (std::size_t origin = 0; origin < 4 * datacenters; ++origin) {
+  for (std::size_t origin = 0; has_roles && origin < 4 * datacenters; ++origin) {
     const Place near = datacenter_places.at(origin % datacenters);
     origins_.push_back(round_trips_from({near.x + offset(random_), near.y + offset(random_)}));
   }
+
+  if (!workload.party_weights.empty()) {
+    std::discrete_distribution<std::size_t> others{workload.party_weights.begin(),
+                                                   workload.party_weights.end()};
+    while (this->tickets() < tickets) {
+      const std::size_t size = 1 + others(random_);
+      add_party(size, rating());
+      if (has_roles) choose_roles(size);
+    }
+    if (workload.is_everyday) make_everyday(workload);
+    return;
+  }
+
   std::vector<std::size_t> match_of;
   while (this->tickets() < tickets) {
     plant_match();
@@ -103,6 +134,44 @@ const RoundTrips& Population::origin_near(std::size_t datacenter) {
   }
 }
 
+// A party's first choices fit into one team, and three players in ten pick a second time.
+void Population::choose_roles(std::size_t players) {
+  std::array seats{tank, damage, damage, support, support};
+  std::ranges::shuffle(seats, random_);
+  const RoundTrips& origin = origin_near(random_() % datacenters);
+  for (const RoleId first : std::span{seats}.first(players)) {
+    const RoleId second = random_() % 10 < 3 ? seats.at(random_() % seats.size()) : first;
+    Wishes& wishes = wishes_.emplace_back(Wishes{{first, second}, first == second ? 1U : 2U});
+    wishes.set_pings(origin, static_cast<int>(3 + random_() % 18));
+  }
+}
+
+void Population::make_everyday(const Workload& workload) {
+  homes_.resize(tickets());
+  for (Home& home : homes_) {
+    home = {static_cast<std::uint8_t>(random_() % regions.size()),
+            static_cast<std::uint8_t>(random_() % inputs.size())};
+  }
+  payloads_.resize(players());
+  for (Uuid& uuid : payloads_)
+    std::ranges::generate(uuid, [this] { return "0123456789abcdef"[random_() % 16]; });
+  if (!workload.has_recent_opponents) return;
+  for (std::size_t at = 0; at < recent_opponents * players(); ++at) {
+    const bool is_in_the_queue = at % recent_opponents < recent_opponents_in_the_queue;
+    recent_.push_back(is_in_the_queue ? players_[random_() % players()].id : PlayerId{random_()});
+  }
+}
+
+Population::Avoided Population::avoided(std::size_t ticket) const {
+  if (!recent_.empty()) {
+    return {std::span{recent_}.subspan(recent_opponents * first_players_[ticket],
+                                       recent_opponents * party(ticket).size())};
+  }
+  if (ticket >= rivals_.size()) return {};
+  const auto& [player, is_blocked] = rivals_[ticket];
+  return player ? Avoided{{&*player, 1}, is_blocked} : Avoided{};
+}
+
 void Population::plant_match() {
   static const std::vector<std::vector<std::size_t>> shapes{
       {1, 1, 1, 1, 1}, {2, 1, 1, 1}, {2, 2, 1}, {3, 1, 1}, {3, 2}, {4, 1}, {5}};
@@ -142,46 +211,57 @@ void Population::shuffle_and_avoid(std::vector<std::size_t> match_of) {
   std::iota(by_rating.begin(), by_rating.end(), 0);
   std::ranges::stable_sort(by_rating, {},
                            [this](std::size_t ticket) { return party(ticket).front().rating; });
-  avoided_.resize(tickets());
+  rivals_.resize(tickets());
   for (std::size_t at = 1; at < tickets(); ++at) {
     const std::size_t ticket = by_rating[at - 1];
     if (match_of[order[ticket]] == match_of[order[by_rating[at]]] || random_() % 5 != 0) continue;
-    avoided_[ticket] = {party(by_rating[at]).front().id, random_() % 4 == 0};
+    rivals_[ticket] = {party(by_rating[at]).front().id, random_() % 4 == 0};
   }
+}
+
+std::size_t Population::queue_bytes_of(std::size_t ticket) const {
+  const std::size_t size = party(ticket).size();
+  const std::size_t bare = wishes_.empty() ? std::min<std::size_t>(size, 2) * 64 : 128 + size * 96;
+  return bare + (homes_.empty() ? 0 : 80 + size * 48) + (recent_.empty() ? 0 : size * 64);
 }
 
 Options Population::options(std::size_t tickets, std::size_t threads) const {
   std::size_t bytes = 0;
-  for (std::size_t ticket = 0; ticket < tickets; ++ticket) {
-    const std::size_t size = party(ticket).size();
-    bytes += wishes_.empty() ? std::min<std::size_t>(size, 2) * 64 : 128 + size * 96;
-  }
+  for (std::size_t ticket = 0; ticket < tickets; ++ticket) bytes += queue_bytes_of(ticket);
   return {
       .threads = threads,
       .queue_bytes = bytes + std::min(bytes / 15, std::size_t{1} << 20U) + (std::size_t{64} << 10U),
       .submitting_threads = 1,
-      .expected_players = first_players_[tickets]};
+      .expected_players = homes_.empty() ? first_players_[tickets] : 0};
 }
 
 bool Population::submit(Matchmaker& matchmaker, std::size_t first, std::size_t count,
                         std::optional<Time> queued_at) const {
   std::array<Player, largest_party> players;
+  std::array<Attribute, 2> attributes{{{"region", ""}, {"input", ""}}};
   TicketRequest request{.queued_at = queued_at};
+  if (!homes_.empty()) request.attributes = attributes;
   for (std::size_t ticket = first; ticket < first + count; ++ticket) {
     const std::span<const Member> members = party(ticket);
     for (std::size_t at = 0; at < members.size(); ++at) {
       players[at].id = members[at].id;
       players[at].rating = members[at].rating;
+      if (!payloads_.empty())
+        players[at].payload = {payloads_[first_players_[ticket] + at].data(), sizeof(Uuid)};
       if (wishes_.empty()) continue;
       players[at].roles = wishes(ticket)[at].roles();
       players[at].pings = wishes(ticket)[at].pings;
     }
     request.players = {players.data(), members.size()};
     request.trace = TraceId{ticket};
-    if (ticket < avoided_.size()) {
-      const Avoided& other = avoided_[ticket];
+    if (!homes_.empty()) {
+      attributes[0].value = regions[homes_[ticket].region];
+      attributes[1].value = inputs[homes_[ticket].input];
+    }
+    if (!rivals_.empty() || !recent_.empty()) {
+      const Avoided others = avoided(ticket);
       request.recent = request.blocked = {};
-      if (other.player) (other.is_blocked ? request.blocked : request.recent) = {&*other.player, 1};
+      (others.are_blocked ? request.blocked : request.recent) = others.players;
     }
     if (!matchmaker.enqueue(request)) return false;
   }

@@ -18,6 +18,10 @@ struct Workload {
   ModeRules mode;
   /// For parties of 1, 2, 3 ... Empty if matches are planted.
   std::vector<double> party_weights{};
+  /// Whether tickets have a region and an input device, and each player a payload.
+  bool is_everyday = false;
+  /// If so, each player has five, two of whom are in the queue.
+  bool has_recent_opponents = false;
 
   [[nodiscard]] Rules rules() const;
 };
@@ -27,6 +31,10 @@ struct Workload {
 [[nodiscard]] Workload royale();
 /// 5v5 with a tank, two damage and two support players a team, in seven data centres.
 [[nodiscard]] Workload roles();
+[[nodiscard]] Workload everyday_duel();
+[[nodiscard]] Workload everyday_squads();
+/// First choices of role are in the ratio of the seats, and no match is planted.
+[[nodiscard]] Workload everyday_roles();
 
 inline constexpr RoleId tank{0};
 inline constexpr RoleId damage{1};
@@ -50,8 +58,14 @@ class Population {
     void set_pings(const RoundTrips& origin, int last_mile_ms);
   };
   struct Avoided {
-    std::optional<PlayerId> player{};
-    bool is_blocked = false;  ///< Or else a recent opponent.
+    std::span<const PlayerId> players{};
+    bool are_blocked = false;  ///< Or else recent opponents.
+  };
+  /// Only in an everyday workload.
+  struct Home {
+    std::uint8_t region = 0;
+    std::uint8_t input = 0;
+    bool operator==(const Home&) const = default;
   };
 
   /// Without party weights: whole valid matches, shuffled, so there may be a few tickets more.
@@ -71,8 +85,9 @@ class Population {
   [[nodiscard]] std::span<const Wishes> wishes(std::size_t ticket) const {
     return of(wishes_, ticket);
   }
-  [[nodiscard]] Avoided avoided(std::size_t ticket) const {
-    return ticket < avoided_.size() ? avoided_[ticket] : Avoided{};
+  [[nodiscard]] Avoided avoided(std::size_t ticket) const;
+  [[nodiscard]] Home home(std::size_t ticket) const {
+    return homes_.empty() ? Home{} : homes_[ticket];
   }
 
   /// Options with which a matchmaker takes `tickets` of these between two ticks.
@@ -84,6 +99,12 @@ class Population {
                             std::optional<Time> queued_at = {}) const;
 
  private:
+  using Uuid = std::array<char, 36>;
+  struct Rival {
+    std::optional<PlayerId> player{};
+    bool is_blocked = false;
+  };
+
   template <class Value>
   [[nodiscard]] std::span<const Value> of(const std::vector<Value>& by_player,
                                           std::size_t ticket) const {
@@ -94,6 +115,9 @@ class Population {
   void add_party(std::size_t size, double best);
   void add_wishes(RoleId role, RoleId second, const RoundTrips& origin);
   [[nodiscard]] const RoundTrips& origin_near(std::size_t datacenter);
+  void choose_roles(std::size_t players);
+  void make_everyday(const Workload& workload);
+  [[nodiscard]] std::size_t queue_bytes_of(std::size_t ticket) const;
   void plant_match();
   void shuffle_and_avoid(std::vector<std::size_t> match_of);
 
@@ -101,7 +125,10 @@ class Population {
   std::vector<RoundTrips> origins_;
   std::vector<Member> players_;
   std::vector<Wishes> wishes_;
-  std::vector<Avoided> avoided_;
+  std::vector<Rival> rivals_;     // By ticket, if matches are planted.
+  std::vector<PlayerId> recent_;  // Five for each player, or none.
+  std::vector<Uuid> payloads_;
+  std::vector<Home> homes_;
   std::vector<std::uint32_t> first_players_{0};
 };
 

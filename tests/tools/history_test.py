@@ -26,7 +26,7 @@ max_window = 300
 base_ping = 50
 ping_growth_per_second = 1
 max_ping = 70
-max_team_gap = { start = 10, steps = [[100, 500]] }
+max_team_gap = { start = 10, steps = [[100, 500]], by = "longest" }
 lobby = { ready_check = false, backfill = true }
 """
 
