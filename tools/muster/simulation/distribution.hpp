@@ -25,12 +25,14 @@ class Distribution {
 
   [[nodiscard]] double mean() const { return mean_; }
 
-  /// Ask in rising order of `share`, from 0 to 1: each call sorts only what is above the last.
+  /// `share` is from 0 to 1. Rising order is fastest: then a call sorts only what is above the
+  /// last.
   [[nodiscard]] double percentile(double share) {
-    const auto from = samples_.begin() + place_;
-    place_ = static_cast<std::ptrdiff_t>(std::min(share * size(), size() - 1));
-    std::nth_element(from, samples_.begin() + place_, samples_.end());
-    return samples_.begin()[place_];
+    const auto place = static_cast<std::ptrdiff_t>(std::min(share * size(), size() - 1));
+    const std::ptrdiff_t last = std::exchange(place_, place);
+    std::nth_element(samples_.begin() + (last <= place ? last : 0), samples_.begin() + place,
+                     samples_.end());
+    return samples_.begin()[place];
   }
 
  private:
