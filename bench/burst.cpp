@@ -1,5 +1,4 @@
 #include <cstdint>
-#include <utility>
 
 #include "harness.hpp"
 #include "heap_meter.hpp"
@@ -84,17 +83,19 @@ BENCHMARK_CAPTURE(burst, royale, royale())
 BENCHMARK_CAPTURE(burst, roles, roles())
     ->Apply(sized_and_threaded)
     ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
-// The macro cannot give a name with a hyphen.
-const bool has_everyday_cases = [] {
-  for (const auto& [name, workload] : {std::pair{"burst/everyday-duel", everyday_duel()},
-                                       {"burst/everyday-squads", everyday_squads()},
-                                       {"burst/everyday-roles", everyday_roles()}}) {
-    benchmark::RegisterBenchmark(name, burst, workload)
-        ->Apply(sized_and_threaded)
-        ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
-  }
-  return true;
-}();
+BENCHMARK_CAPTURE(burst, everyday_duel, everyday_duel())
+    ->Name("burst/everyday-duel")
+    ->Apply(sized_and_threaded)
+    ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
+BENCHMARK_CAPTURE(burst, everyday_squads, everyday_squads())
+    ->Name("burst/everyday-squads")
+    ->Apply(sized_and_threaded)
+    ->ArgsProduct({{100'000, 1'000'000}, {1, 2}});
+// With 100,000 tickets in its 12 pools and 7 data centres, over 1% have nobody near their rating.
+BENCHMARK_CAPTURE(burst, everyday_roles, everyday_roles())
+    ->Name("burst/everyday-roles")
+    ->Apply(sized_and_threaded)
+    ->ArgsProduct({{1'000'000}, {1, 2}});
 BENCHMARK_CAPTURE(unannounced, duel, duel())->Apply(sized_and_threaded)->Args({1'000'000, 2});
 
 }  // namespace

@@ -1,6 +1,7 @@
 """Compiles or runs the code in the manual, and follows its links.
 
-install_test.py has the `cmake` blocks and the program in embedding.md, and protocol_test.py the `frames`.
+install_test.py has the `cmake` blocks and the program in embedding.md, and protocol_test.py the
+`frames`.
 """
 
 import contextlib

@@ -141,7 +141,8 @@ class Exports(CommandTest):
 
     def test_a_comparison_says_which_rules_lack_a_mode(self):
         result = self.muster("compare", self.write("t.csv", self.LADDER),
-                             self.write("a.toml", "[modes.duel]"), self.write("b.toml", "[modes.x]"))
+                             self.write("a.toml", "[modes.duel]"),
+                             self.write("b.toml", "[modes.x]"))
         self.assertIn('b.toml has no mode "duel"', result.stdout)
 
     def test_those_who_take_any_role_are_counted_when_they_time_out_too(self):
