@@ -31,9 +31,6 @@ function(muster_target_defaults target)
   # Fused multiply-adds would round a party's rating differently from one processor to the next.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-semantic-interposition
     -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast)
-  if(MUSTER_SANITIZE STREQUAL "thread" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    target_compile_options(${target} PRIVATE -Wno-tsan)  # moodycamel uses fences.
-  endif()
 endfunction()
 
 function(muster_target_fuzzable target)

@@ -2,29 +2,26 @@
 
 namespace muster::buckets {
 
-void Band::add_queues(std::size_t party_size, BlockCache& memory) {
+Queue& Band::add_queue(std::size_t party_size, BlockCache& memory) {
   for (; largest_party_ < party_size; ++largest_party_) queues_.emplace_back(memory);
+  return queue(party_size);
 }
 
-void Band::push_keyed(KeyedQueue::Key key, const Entry& entry, BlockCache& memory) {
-  auto keyed = first_keyed_from(key);
-  if (keyed == keyed_.end() || keyed->key != key) {
-    std::erase_if(keyed_, [](const KeyedQueue& each) { return each.queue.empty(); });
-    keyed = keyed_.insert(std::ranges::lower_bound(keyed_, key, {}, &KeyedQueue::key),
-                          {key, Queue{memory}});
-    keys_.resize(keyed_.size());
-    std::ranges::transform(keyed_, keys_.begin(), &KeyedQueue::key);
-  }
-  keyed->queue.push(entry);
-  ++pushes_;
-  has_arrivals_ = true;
+Queue& Band::add_keyed_queue(KeyedQueue::Key key, BlockCache& memory) {
+  std::erase_if(keyed_, [](const KeyedQueue& each) { return each.queue.empty(); });
+  const auto added = keyed_.insert(std::ranges::lower_bound(keyed_, key, {}, &KeyedQueue::key),
+                                   {key, Queue{memory}});
+  keys_.resize(keyed_.size());
+  std::ranges::transform(keyed_, keys_.begin(), &KeyedQueue::key);
+  return added->queue;
 }
 
 void Bands::tidy() {
   const std::size_t dropped = std::erase_if(bands_, [](const Band& band) { return band.empty(); });
-  if (dropped == 0 && std::ranges::is_sorted(bands_, {}, &Band::key)) return;
+  const auto key_of = [](const Band& band) { return band.key(); };
+  if (dropped == 0 && std::ranges::is_sorted(bands_, {}, key_of)) return;
 
-  std::ranges::sort(bands_, {}, &Band::key);
+  std::ranges::sort(bands_, {}, key_of);
   if (4 * bands_.size() < bands_.capacity()) {
     bands_.shrink_to_fit();
     positions_ = {};
@@ -33,23 +30,27 @@ void Bands::tidy() {
   index_all();
 }
 
-Band& Bands::find_or_add(BandKey key) {
+Band* Bands::look_up(BandKey key) {
   if (shortcuts_.empty()) {
-    const auto band = std::ranges::find(bands_, key, &Band::key);
-    if (band != bands_.end()) return *band;
-    if (bands_.size() == 1) bands_.reserve(few / 2);
-    bands_.emplace_back(key);
-    index_all();
-    return bands_.back();
+    const auto band =
+        std::ranges::find_if(bands_, [key](const Band& each) { return each.key() == key; });
+    return band != bands_.end() ? &*band : nullptr;
   }
-  auto position = positions_.find_any(hash_small_key(key));
-  if (position == HashIndex::none) {
-    position = static_cast<HashIndex::Value>(bands_.size());
-    bands_.emplace_back(key);
-    positions_.insert(hash_small_key(key), position);
-  }
+  const HashIndex::Value position = positions_.find_any(hash_small_key(key));
+  if (position == HashIndex::none) return nullptr;
   shortcuts_[key / 2 % shortcut_count] = position;
-  return bands_[position];
+  return &bands_[position];
+}
+
+Band& Bands::add(BandKey key) {
+  if (bands_.size() == 1) bands_.reserve(few / 2);
+  bands_.emplace_back(key);
+  if (shortcuts_.empty()) {
+    index_all();
+  } else {
+    positions_.insert(hash_small_key(key), static_cast<HashIndex::Value>(bands_.size() - 1));
+  }
+  return bands_.back();
 }
 
 void Bands::index_all() {

@@ -10,8 +10,22 @@ HashIndex::Hash PoolKey::hash() const {
   return hash_key(number + (text.empty() ? 0 : std::hash<std::string>{}(text)));
 }
 
-Pool* PoolTable::look_up(const PoolKey& key) {
-  const PoolId id = by_key_.find(key.hash(), [&](PoolId at) { return pools_[at]->key == key; });
+void prefetch_next(std::span<Pool* const> pools) {
+  constexpr std::size_t most_bands = 32;
+  const auto for_each_band = [&](std::size_t ahead, const auto& visit) {
+    if (ahead >= pools.size() || pools[ahead]->bands.all().size() > most_bands) return;
+    for (Band& band : pools[ahead]->bands.all()) visit(band);
+  };
+  if (pools.size() > 4) prefetch_object(*pools[4]);
+  for_each_band(3, [](const Band& band) { prefetch_object(band); });
+  for_each_band(2, [](Band& band) { band.for_each_queue(prefetch_object<Queue>); });
+  for_each_band(1, [](Band& band) {
+    band.for_each_queue([](const Queue& queue) { queue.prefetch_front(); });
+  });
+}
+
+Pool* PoolTable::find(const PoolKey& key, HashIndex::Hash hash) {
+  const PoolId id = by_key_.find(hash, [&](PoolId at) { return pools_[at]->key == key; });
   return id == HashIndex::none ? nullptr : pools_[id].get();
 }
 
@@ -48,7 +62,7 @@ Pool& PoolTable::add(const PoolKey& key) {
 }
 
 void PoolTable::erase(Pool& pool) {
-  last_found_ = nullptr;
+  ++freed_;
   unlist(pool);
   by_key_.erase(pool.key.hash(), pool.id);
   unused_ids_.push_back(pool.id);

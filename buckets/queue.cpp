@@ -91,6 +91,7 @@ void Queue::forget(std::size_t count) {
   size_ -= count;
   if (2 * size_ >= entries_.size()) return;
 
+  is_marked_ = is_marked_ && size_ > 0;
   lowest_rating_ = std::numeric_limits<std::int32_t>::max();
   highest_rating_ = std::numeric_limits<std::int32_t>::min();
   std::size_t kept = 0;

@@ -5,8 +5,20 @@
 
 namespace muster::buckets {
 
+RecordStore::RecordStore(std::size_t most_borrowed_pages)
+    : first_own_line_{most_borrowed_pages * lines_per_page}, pages_(most_borrowed_pages) {
+  live_.grow(first_own_line_);
+}
+
+void RecordStore::borrow(std::span<std::byte* const> pages) {
+  assert(borrowed_lines_ == 0);
+  pages = pages.first(std::min(pages.size(), first_own_line_ / lines_per_page));
+  std::ranges::copy(pages, pages_.begin());
+  borrowed_lines_ = pages.size() * lines_per_page;
+}
+
 void RecordStore::reserve(std::size_t lines) {
-  const std::size_t present = pages_.size() * lines_per_page;
+  const std::size_t present = own_lines();
   if (lines <= present) return;
   std::ranges::fill(add_block(lines - present), std::byte{});
 }
@@ -31,7 +43,7 @@ void RecordStore::enter_gap_for(std::size_t lines) {
   while (gap_.begin + lines > gap_.end) {
     for (; gap_.begin < gap_.end; ++gap_.begin)
       released_.front().push_back(static_cast<Slot>(gap_.begin) * slots_per_line);
-    if (gaps_.empty()) add_block(std::max(lines_per_page, pages_.size() * lines_per_page / 4));
+    if (gaps_.empty()) add_block(std::max(lines_per_page, own_lines() / 4));
     gap_ = gaps_.back();
     gaps_.pop_back();
   }
@@ -48,7 +60,9 @@ void RecordStore::find_gaps(std::span<const Slot> kept) {
   for (std::vector<Slot>& released : released_) released.clear();
   gap_ = {};
   gaps_.clear();
-  std::size_t begin = 0;
+  kept = {std::ranges::partition_point(kept, [this](Slot slot) { return is_borrowed(slot); }),
+          kept.end()};
+  std::size_t begin = first_own_line_;
   for (const Block& block : blocks_) {
     for (; !kept.empty() && line_of(kept.front()) < block.end_line; kept = kept.subspan(1)) {
       gaps_.push_back({begin, line_of(kept.front())});

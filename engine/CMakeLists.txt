@@ -1,5 +1,4 @@
 find_package(TBB 2021 REQUIRED)
-find_path(MUSTER_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h REQUIRED)
 
 add_library(muster_engine STATIC
   hub/hub.cpp
@@ -24,7 +23,10 @@ add_library(muster_engine STATIC
   matching/intake/admission.cpp
   matching/intake/ingress.cpp
   matching/intake/queue_writer.cpp
+  matching/intake/screener.cpp
+  matching/intake/screening.cpp
   matching/intake/ticket_store.cpp
+  matching/intake/ticket_store_loans.cpp
   matching/intake/ticket_store_variants.cpp
   matching/intake/variant_builder.cpp
   matching/matchmaker.cpp
@@ -60,6 +62,7 @@ add_library(muster_engine STATIC
   matching/search/anchor_filter.cpp
   matching/search/candidate_list.cpp
   matching/search/case_search.cpp
+  matching/search/greedy_fill.cpp
   matching/search/local_search.cpp
   matching/search/match_check.cpp
   matching/search/match_search.cpp
@@ -112,7 +115,6 @@ add_library(muster_engine STATIC
 add_library(Muster::engine ALIAS muster_engine)
 target_include_directories(muster_engine
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
-target_include_directories(muster_engine SYSTEM PRIVATE ${MUSTER_CONCURRENTQUEUE_DIR})
 target_link_libraries(muster_engine PRIVATE muster_buckets TBB::tbb)
 muster_target_defaults(muster_engine)
 

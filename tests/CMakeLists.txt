@@ -16,7 +16,7 @@ target_include_directories(muster_test_support PUBLIC .)
 target_link_libraries(muster_test_support PUBLIC muster_engine_internals GTest::gmock GTest::gtest)
 muster_target_defaults(muster_test_support)
 
-set(tsan_options "TSAN_OPTIONS=halt_on_error=1 suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan/suppressions.txt")
+set(tsan_options "TSAN_OPTIONS=halt_on_error=1")
 
 function(muster_add_tests target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "LABEL" "SOURCES;LIBRARIES")
@@ -31,7 +31,8 @@ muster_add_tests(muster-concurrent-tests LABEL concurrent LIBRARIES TBB::tbb SOU
   buckets/claims_test.cpp
   engine/matching/concurrency_test.cpp
   engine/matching/search/concurrency_test.cpp
-  engine/matching/intake/ingress_test.cpp)
+  engine/matching/intake/ingress_test.cpp
+  engine/matching/intake/rush_test.cpp)
 
 if(TARGET muster_server)
   muster_add_tests(muster-net-thread-tests LABEL concurrent LIBRARIES muster_server SOURCES

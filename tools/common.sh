@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 # Debian 12 names.
 build_packages=(
   cmake g++ ninja-build pkgconf
-  libabsl-dev libbenchmark-dev libcli11-dev libconcurrentqueue-dev libcsv-dev libfmt-dev
+  libabsl-dev libbenchmark-dev libcli11-dev libcsv-dev libfmt-dev
   libmimalloc-dev libtbb-dev libtomlplusplus-dev libutfcpp-dev nlohmann-json3-dev
   libasio-dev libboost1.81-dev libcurl4-openssl-dev libspdlog-dev libssl-dev prometheus-cpp-dev
   libjs-chart.js libnats-dev libsqlite3-dev libutf8proc-dev libxxhash-dev

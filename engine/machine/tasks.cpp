@@ -90,7 +90,12 @@ Tasks::Helper::~Helper() {
 void Tasks::Helper::start(const std::function<void()>& job) {
   if (tasks_.serial_) return job();
   job_ = std::make_unique<Job>();
-  tasks_.arena_->execute([&] { job_->group.run(job); });
+  tasks_.arena_->execute([&] {
+    job_->group.run([this, job] {
+      const Inside inside{&tasks_};
+      job();
+    });
+  });
 }
 
 void Tasks::Helper::wait() {

@@ -19,7 +19,7 @@ class Tasks {
     Helper(const Helper&) = delete;
     Helper& operator=(const Helper&) = delete;
 
-    /// The last job must have been waited for.
+    /// The last job must have been waited for. A job may call `for_each`.
     void start(const std::function<void()>& job);
     /// A barrier. It returns at once if no job was started, and throws what the job threw.
     void wait();

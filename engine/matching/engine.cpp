@@ -11,13 +11,18 @@ namespace {
 
 constexpr Refusal busy{Code::busy, "the queue is full: try again after the next tick"};
 
+/// Fewer stay in the cache, where a copy costs less than a move after the tick would.
+constexpr std::size_t least_lines_to_borrow = 16384;
+/// A look-up misses the cache and the TLB. Fetched so far ahead, the misses overlap.
+constexpr std::size_t prefetch_lead = 24;
+
 }  // namespace
 
 Engine::Engine(Rules rules, const Options& options)
     : active_rules_{std::move(rules)},
       ingress_{options.queue_bytes, options.submitting_threads},
       tasks_{options},
-      store_{active_rules_, options, tasks_},
+      store_{active_rules_, options, tasks_, ingress_.prepared_pages()},
       admission_{store_, active_rules_, options},
       matcher_{tasks_, store_, price_setter_},
       offers_{store_, active_rules_, tasks_, options.max_offers},
@@ -30,10 +35,13 @@ Engine::Engine(Rules rules, const Options& options)
 }
 
 Result<TicketId> Engine::submit(const TicketRequest& request, CommandKind kind) {
-  if (const auto refusal = check_request(request)) return *refusal;
+  const Result<RecordShape> shape = shape_of(request);
+  if (!shape) return shape.error();
   using enum Ingress::Access;
-  const auto stamp = ingress_.push(EncodedTicket{request, kind}.bytes(),
-                                   kind == CommandKind::requeue ? exempt : ordinary);
+  const auto stamp = ingress_.push(shape->bytes, kind == CommandKind::requeue ? exempt : ordinary,
+                                   [&](std::byte* place, Ingress::Stamp id) {
+                                     write_record(request, *shape, kind, place).id = TicketId{id};
+                                   });
   if (!stamp) return busy;
   return TicketId{*stamp};
 }
@@ -41,8 +49,9 @@ Result<TicketId> Engine::submit(const TicketRequest& request, CommandKind kind) 
 Result<RequestId> Engine::submit(const Request& request) {
   using enum Ingress::Access;
   const Ingress::Access of_an_ending = request.kind == CommandKind::withdraw ? exempt : reserve;
-  const auto stamp = ingress_.push(std::as_bytes(std::span{&request, 1}),
-                                   request.kind == CommandKind::ask ? ordinary : of_an_ending);
+  const auto stamp = ingress_.push(
+      sizeof request, request.kind == CommandKind::ask ? ordinary : of_an_ending,
+      [&](std::byte* place, Ingress::Stamp id) { (new (place) Request{request})->id = id; });
   if (!stamp) return busy;
   return RequestId{*stamp};
 }
@@ -59,11 +68,9 @@ void Engine::run(Step step, Time now, Listener& listener) {
   if (step == Step::tick) begin(Phase::admission);
   reconfiguration_.apply(now_, reporter);
   offers_.keep_time(now_, reporter);
-  admission_.forget_last_accepted();
-  store_.expect(ingress_.frontier(), ingress_.next_stamp());
-  ingress_.drain([&](std::span<std::byte* const> commands) { apply(commands, reporter); });
-  store_.flush_queues();
+  const bool has_borrowed = drain(step, reporter);
   if (step == Step::tick) match(reporter);
+  if (has_borrowed) ingress_.recycle();
   store_.tidy();
   store_.counter().take_changed([&](ModeId mode) {
     reporter.report(&Listener::on_queue_changed, {now_, mode, store_.counter().of(mode)});
@@ -75,51 +82,82 @@ void Engine::run(Step step, Time now, Listener& listener) {
   reporter.rethrow_first_exception();
 }
 
-// Looking a player up misses the cache and the TLB. Prepared some way ahead, the misses overlap.
-void Engine::apply(std::span<std::byte* const> commands, Reporter& reporter) {
-  admission_.prefetch_pools(commands);
-  constexpr std::size_t lead = 24;
-  for (std::size_t at = 0; at < commands.size() + lead; ++at) {
-    if (at < commands.size()) {
-      if (is_ticket(kind_of(commands[at]))) {
-        admission_.prepare(TicketRecord::at(commands[at]), now_);
-      } else if (kind_of(commands[at]) != CommandKind::update) {
-        prepare(Request::at(commands[at]));
-      }
-    }
-    if (at < lead) continue;
-    if (std::byte* const command = commands[at - lead]; is_ticket(kind_of(command))) {
-      apply(TicketRecord::at(command), reporter);
-    } else if (kind_of(command) == CommandKind::update) {
-      update(TicketRecord::at(command), reporter);
+bool Engine::drain(Step step, Reporter& reporter) {
+  ingress_.begin_drain();
+  store_.expect(ingress_.frontier(), ingress_.horizon());
+  const bool borrows =
+      step == Step::tick && ingress_.horizon() - ingress_.frontier() >= least_lines_to_borrow;
+  if (borrows) {
+    const auto [first, pages] = ingress_.backlog();
+    store_.borrow(first, pages);
+  }
+  screener_.run(now_, [&](Screening& screening) { apply(screening, reporter); });
+  store_.flush_queues();
+  if (!borrows) ingress_.recycle();
+  ingress_.end_drain();
+  return borrows;
+}
+
+void Engine::apply(Screening& screening, Reporter& reporter) {
+  const auto& [commands, stamps] = screening.batch();
+  const std::span<const Screening::Result> results = screening.results();
+  std::span<const buckets::HashIndex::Hash> players = screening.player_hashes();
+  store_.make_room(stamps, players.size());
+  if (store_.pools().is_large()) store_.pools().prefetch(screening.key_hashes());
+  for (const auto hash : players.first(std::min(players.size(), prefetch_lead)))
+    store_.prefetch_player(hash);
+
+  for (std::size_t at = 0; at < commands.size(); ++at) {
+    const Screening::Result result = results[at];
+    if (result.players > 0) [[likely]] {
+      const Arrival arrival{&TicketRecord::at(commands[at]),
+                            TicketId{stamps[at]},
+                            players.first(result.players),
+                            result.bytes,
+                            result.has_values,
+                            stamps[at]};
+      for (std::size_t ahead = prefetch_lead;
+           ahead < std::min(players.size(), prefetch_lead + result.players); ++ahead)
+        store_.prefetch_player(players[ahead]);
+      players = players.subspan(result.players);
+      admit(*arrival.ticket, reporter,
+            [&] { return admission_.admit(arrival, screening, result.destination); });
+    } else if (is_ticket(result.kind)) {
+      TicketRecord& ticket = TicketRecord::at(commands[at]);
+      admit(ticket, reporter, [&] { return admission_.admit(ticket); });
+    } else if (result.kind == CommandKind::update) {
+      update(TicketRecord::at(commands[at]), reporter);
     } else {
-      if (at - lead / 2 < commands.size()) look_ahead(commands[at - lead / 2]);
-      apply(Request::at(command), reporter);
+      prefetch_for(screening.batch(), at);
+      apply(Request::at(commands[at]), reporter);
     }
   }
 }
 
-[[gnu::always_inline]] inline void Engine::apply(TicketRecord& ticket, Reporter& reporter) {
+template <class Admit>
+[[gnu::always_inline]] inline void Engine::admit(const TicketRecord& ticket, Reporter& reporter,
+                                                 const Admit& admit) {
   if (gatekeeper_ && !passes_gatekeeper(ticket, reporter)) return;
-  if (const Code objection = admission_.admit(ticket); objection != Admission::accepted)
-      [[unlikely]] {
+  if (const Code objection = admit(); objection != Admission::accepted) [[unlikely]] {
     reject(ticket, objection, reporter);
   } else {
     reporter.report(&Listener::on_accepted, {now_, ticket.view()});
   }
 }
 
-// A cancel misses in an index, and then in the record that it finds there.
-void Engine::prepare(const Request& request) const {
-  if (request.kind == CommandKind::cancel_player) return store_.prefetch(PlayerId{request.subject});
-  if (request.kind == CommandKind::cancel_ticket) store_.prefetch(TicketId{request.subject});
-}
-
-void Engine::look_ahead(const std::byte* command) const {
-  if (is_ticket(kind_of(command)) || kind_of(command) == CommandKind::update) return;
-  const std::uint64_t subject = Request::at(command).subject;
-  if (kind_of(command) == CommandKind::cancel_player) store_.prefetch_record(PlayerId{subject});
-  if (kind_of(command) == CommandKind::cancel_ticket) store_.prefetch_record(TicketId{subject});
+// For the commands that follow the one `at`. A cancel misses in an index, and then in the record
+// that it finds there.
+void Engine::prefetch_for(const Ingress::Batch& batch, std::size_t at) const {
+  const auto with_subject = [&](std::size_t lead, const auto& fetch) {
+    if (at + lead >= batch.commands.size()) return;
+    const std::byte* const command = batch.commands[at + lead];
+    if (kind_of(command) == CommandKind::cancel_player)
+      fetch(PlayerId{Request::at(command).subject});
+    if (kind_of(command) == CommandKind::cancel_ticket)
+      fetch(TicketId{Request::at(command).subject});
+  };
+  with_subject(prefetch_lead, [this](auto subject) { store_.prefetch(subject); });
+  with_subject(prefetch_lead / 2, [this](auto subject) { store_.prefetch_record(subject); });
 }
 
 bool Engine::passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter) {
@@ -178,7 +216,6 @@ void Engine::withdraw(Slot slot, Code cause, Reporter& reporter) {
                                          .wait = now_ - store_[slot].queued_at}] { return why; };
   }
   store_.withdraw(slot);
-  admission_.forget_last_accepted();
   reporter.report(&Listener::on_match_failed, failure);
 }
 
@@ -191,6 +228,7 @@ void Engine::match(Reporter& reporter) {
   const Outcome& outcome =
       matcher_.run(now_, std::move(faults), [this](Phase phase) { begin(phase); });
   begin(Phase::release);
+  if (store_.has_borrowed()) store_.end_loan(outcome.borrowed, outcome.pools);
   store_.end_tick(outcome.ended, outcome.pools);
   begin(Phase::delivery);
   waits_.observe(outcome.ended, store_, now_);

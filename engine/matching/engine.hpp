@@ -9,6 +9,7 @@
 #include "matching/intake/admission.hpp"
 #include "matching/intake/ingress.hpp"
 #include "matching/intake/journal.hpp"
+#include "matching/intake/screener.hpp"
 #include "matching/intake/ticket_store.hpp"
 #include "matching/tick/delivery.hpp"
 #include "matching/tick/matcher.hpp"
@@ -70,10 +71,12 @@ class Engine {
   }
 
  private:
-  void apply(std::span<std::byte* const> commands, Reporter& reporter);
-  void apply(TicketRecord& ticket, Reporter& reporter);
-  void prepare(const Request& request) const;
-  void look_ahead(const std::byte* command) const;
+  /// Returns whether the store has borrowed from the ingress.
+  [[nodiscard]] bool drain(Step step, Reporter& reporter);
+  void apply(Screening& screening, Reporter& reporter);
+  void prefetch_for(const Ingress::Batch& batch, std::size_t at) const;
+  template <class Admit>
+  void admit(const TicketRecord& ticket, Reporter& reporter, const Admit& admit);
   [[nodiscard]] bool passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter);
   void reject(const TicketRecord& ticket, Code objection, Reporter& reporter);
   void apply(const Request& request, Reporter& reporter);
@@ -89,6 +92,7 @@ class Engine {
   Ingress ingress_;
   const Tasks tasks_;
   TicketStore store_;
+  Screener screener_{ingress_, store_, tasks_};
   Admission admission_;
   PriceSetter price_setter_;
   Matcher matcher_;

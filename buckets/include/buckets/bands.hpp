@@ -31,14 +31,17 @@ class Band {
   [[nodiscard]] BandKey key() const { return key_; }
   void prefetch_key() const { prefetch(&key_); }
 
-  [[gnu::always_inline]] void push(std::size_t party_size, Entry entry, BlockCache& memory) {
-    if (largest_party_ < party_size) add_queues(party_size, memory);
-    queue(party_size).push(entry);
-    ++pushes_;
-    has_arrivals_ = true;
+  /// These count a push that the caller then makes, and return its queue. If that is missing, they
+  /// add it, which moves the others, or without `memory` return null and change nothing.
+  [[nodiscard]] Queue* announce(std::size_t party_size, BlockCache* memory) {
+    if (party_size <= largest_party_) return &count_push(queue(party_size));
+    return memory != nullptr ? &count_push(add_queue(party_size, *memory)) : nullptr;
   }
-
-  void push_keyed(KeyedQueue::Key key, const Entry& entry, BlockCache& memory);
+  [[nodiscard]] Queue* announce_keyed(KeyedQueue::Key key, BlockCache* memory) {
+    const auto at = static_cast<std::size_t>(first_keyed_from(key) - keyed_.begin());
+    if (at < keys_.size() && keys_[at] == key) return &count_push(keyed_[at].queue);
+    return memory != nullptr ? &count_push(add_keyed_queue(key, *memory)) : nullptr;
+  }
   /// The queue must exist.
   [[nodiscard]] Queue& keyed_queue(KeyedQueue::Key key) { return first_keyed_from(key)->queue; }
   /// In the order of their keys. Some may be empty.
@@ -73,7 +76,13 @@ class Band {
   void forget_arrivals() { has_arrivals_ = false; }
 
  private:
-  void add_queues(std::size_t party_size, BlockCache& memory);
+  Queue& add_queue(std::size_t party_size, BlockCache& memory);
+  Queue& add_keyed_queue(KeyedQueue::Key key, BlockCache& memory);
+  Queue& count_push(Queue& queue) {
+    ++pushes_;
+    has_arrivals_ = true;
+    return queue;
+  }
   /// Counted, since a search among a few dozen would mispredict at each step.
   [[nodiscard]] std::vector<KeyedQueue>::iterator first_keyed_from(KeyedQueue::Key key) {
     std::uint32_t before = 0;
@@ -94,18 +103,23 @@ class Band {
 /// Different threads may work on different bands, as long as none adds one or calls `tidy`.
 class Bands {
  public:
-  /// Adds the band if it is missing.
-  [[nodiscard]] [[gnu::always_inline]] Band& operator[](BandKey key) {
+  /// Null if it is missing.
+  [[nodiscard]] [[gnu::always_inline]] Band* find(BandKey key) {
     if (!shortcuts_.empty()) {
       Band& likely = bands_[shortcuts_[key / 2 % shortcut_count]];
-      if (likely.key() == key) return likely;
+      if (likely.key() == key) return &likely;
     }
-    return find_or_add(key);
+    return look_up(key);
+  }
+  /// Adds the band if it is missing.
+  [[nodiscard]] Band& operator[](BandKey key) {
+    Band* const band = find(key);
+    return band != nullptr ? *band : add(key);
   }
 
-  /// Begins to fetch what `operator[]` reads while there are few bands.
-  void prefetch() const {
-    if (!shortcuts_.empty()) return;
+  /// Begins to fetch what `find` reads.
+  void prefetch(BandKey key) const {
+    if (!shortcuts_.empty()) return prefetch_object(bands_[shortcuts_[key / 2 % shortcut_count]]);
     for (const Band& band : bands_) band.prefetch_key();
   }
 
@@ -119,7 +133,8 @@ class Bands {
   static constexpr std::size_t few = 16;
   static constexpr std::size_t shortcut_count = 512;
 
-  Band& find_or_add(BandKey key);
+  Band* look_up(BandKey key);
+  Band& add(BandKey key);
   void index_all();
 
   std::vector<Band> bands_;

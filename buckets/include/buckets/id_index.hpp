@@ -21,8 +21,13 @@ class IdIndex {
   };
 
   void reserve(std::size_t count) { prepare(entries_, count); }
+  /// It at least doubles.
+  void grow_by(std::size_t more) {
+    entries_.reserve(entries_.size() + std::max(more, entries_.size()));
+  }
+  [[nodiscard]] std::size_t room() const { return entries_.capacity() - entries_.size(); }
 
-  /// It replaces a stale entry of the same id.
+  /// It replaces an entry of the same id.
   void insert(std::uint64_t id, Slot slot) {
     if (entries_.empty() || entries_.back().id < id) [[likely]] {
       Entry& entry = entries_.emplace_back();

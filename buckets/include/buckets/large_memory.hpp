@@ -44,6 +44,13 @@ inline void prefetch(const void* address) {
   asm volatile("");
 }
 
+template <class Object>
+void prefetch_object(const Object& object) {
+  const auto* const bytes = reinterpret_cast<const std::byte*>(&object);
+  for (std::size_t at = 0; at < sizeof object; at += cache_line_bytes) prefetch(bytes + at);
+  prefetch(bytes + sizeof object - 1);
+}
+
 /// For an array that is written from front to back, up to `address` so far. It may end sooner.
 template <std::size_t lines = 4>
 void prefetch_ahead_of(const void* address) {

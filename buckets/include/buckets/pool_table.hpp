@@ -68,16 +68,20 @@ struct Pool {
   alignas(cache_line_bytes) Bands bands;
 };
 
+/// Before a visit to the first of `pools`, begins to fetch the next few. A small pool is four
+/// pointers deep, so each is fetched one pointer further than the one behind it.
+void prefetch_next(std::span<Pool* const> pools);
+
 /// Owns the pools, and knows which of them need a tick.
 ///
 /// Between ticks every pool is either in `changed_` or in `alarms_`, so a tick never looks at a
 /// sleeping pool. `wake` takes pools out of both, and each must then sleep or be emptied.
 class PoolTable {
  public:
-  [[nodiscard]] Pool* find(const PoolKey& key) {
-    if (last_found_ == nullptr || last_found_->key != key) last_found_ = look_up(key);
-    return last_found_;
-  }
+  [[nodiscard]] Pool* find(const PoolKey& key) { return find(key, key.hash()); }
+  [[nodiscard]] Pool* find(const PoolKey& key, HashIndex::Hash hash);
+  /// The pools that have ever been freed. While this stays the same, so does what `find` found.
+  [[nodiscard]] std::uint64_t freed() const { return freed_; }
 
   /// Whether there are more pools than stay in the processor's cache.
   [[nodiscard]] bool is_large() const { return size() > 2048; }
@@ -127,7 +131,6 @@ class PoolTable {
   [[nodiscard]] std::optional<std::int64_t> next_alarm_ns() const;
 
  private:
-  [[nodiscard]] Pool* look_up(const PoolKey& key);
   void erase(Pool& pool);
   void list_as_changed(Pool& pool);
   void unlist(const Pool& pool);
@@ -135,7 +138,7 @@ class PoolTable {
   std::vector<std::unique_ptr<Pool>> pools_;
   std::vector<PoolId> unused_ids_;
   HashIndex by_key_;
-  Pool* last_found_ = nullptr;
+  std::uint64_t freed_ = 0;
   std::vector<PoolId> changed_;
   std::vector<std::size_t> place_in_changed_;  // By pool id.
   std::set<std::pair<std::int64_t, PoolId>> alarms_;

@@ -63,7 +63,7 @@ class Queue {
     place.rating = entry.rating;
     place.slot = entry.slot;
     // Hundreds of queues fill at once, which is more streams than the processor follows itself.
-    prefetch_ahead_of(&place);
+    prefetch_ahead_of<2>(&place);
     ++size_;
     lowest_rating_ = std::min(lowest_rating_, entry.rating);
     highest_rating_ = std::max(highest_rating_, entry.rating);
@@ -91,6 +91,17 @@ class Queue {
   }
   void tidy() { forget(0); }
 
+  /// Calls `visit(slot)` for each ticket, in any order. It may change the slot.
+  template <class Visit>
+  void for_each_slot(const Visit& visit) {
+    for (Entry& entry : std::span{entries_}.subspan(head_)) {
+      if (entry.slot != no_slot) visit(entry.slot);
+    }
+  }
+  void prefetch_front() const { buckets::prefetch(entries_.data() + head_); }
+  /// Fetches where `push` will write.
+  void prefetch_end() const { prefetch_ahead_of<0>(entries_.data() + entries_.size()); }
+
   /// Every ticket pushed since `forget_arrivals` has at least this seniority.
   [[nodiscard]] Seniority first_arrival() const { return first_arrival_; }
   void forget_arrivals();
@@ -100,6 +111,10 @@ class Queue {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
+
+  /// A flag for the caller, which falls when the queue is next empty.
+  void mark() { is_marked_ = true; }
+  [[nodiscard]] bool is_marked() const { return is_marked_; }
 
   /// Bounds on the ratings here. They can be loose after a removal.
   [[nodiscard]] std::int32_t lowest_rating() const { return lowest_rating_; }
@@ -117,7 +132,8 @@ class Queue {
   Seniority youngest_{.queued_at_ns = std::numeric_limits<std::int64_t>::min()};
   Seniority first_arrival_ = youngest_;
   std::size_t head_ = 0;
-  std::size_t late_ = 0;
+  std::uint32_t late_ = 0;
+  bool is_marked_ = false;
   std::size_t size_ = 0;
   std::int32_t lowest_rating_ = std::numeric_limits<std::int32_t>::max();
   std::int32_t highest_rating_ = std::numeric_limits<std::int32_t>::min();

@@ -25,16 +25,22 @@ inline constexpr Slot no_slot = std::numeric_limits<Slot>::max();
 ///
 /// A record takes a power of two of cache lines, and a released one is reused for the next of its
 /// size. The store grows by blocks, so no record ever moves. It never shrinks.
+///
+/// For a while, it can also hold records that lie in *borrowed* pages, so that one which soon
+/// leaves again is never copied.
 class RecordStore {
  public:
   static constexpr std::size_t max_record_bytes = 65536;
+  static constexpr std::size_t lines_per_page = 1024;
+
+  explicit RecordStore(std::size_t most_borrowed_pages = 0);
 
   /// Makes room for `lines` cache lines now, so that filling them takes no page fault.
   void reserve(std::size_t lines);
 
   [[nodiscard]] Slot allocate(std::size_t bytes) {
     assert(bytes > 0 && bytes <= max_record_bytes);
-    const auto size_class = static_cast<Slot>(std::bit_width((bytes - 1) / cache_line_bytes));
+    const Slot size_class = size_class_of(bytes);
     std::vector<Slot>& released = released_[size_class];
     const Slot slot = released.empty() ? extend(size_class) : pop(released);
     live_.set(line_of(slot));
@@ -42,11 +48,25 @@ class RecordStore {
     return slot;
   }
 
+  /// Their lines are numbered from 0. It borrows as many as it can.
+  void borrow(std::span<std::byte* const> pages);
+  [[nodiscard]] std::size_t borrowed_lines() const { return borrowed_lines_; }
+  /// Holds the record that is in a borrowed line already.
+  [[nodiscard]] Slot adopt(std::size_t line, std::size_t bytes) {
+    assert(line < borrowed_lines_);
+    live_.set(line);
+    ++size_;
+    return static_cast<Slot>(line) * slots_per_line + size_class_of(bytes);
+  }
+  [[nodiscard]] bool is_borrowed(Slot slot) const { return line_of(slot) < first_own_line_; }
+  /// It adopts no more. Those that it has must be released before their pages change.
+  void end_loan() { borrowed_lines_ = 0; }
+
   /// The record stays readable until the next `allocate`.
   void release(Slot slot) {
     assert(holds(slot));
     live_.clear(line_of(slot));
-    released_[slot % slots_per_line].push_back(slot);
+    if (!is_borrowed(slot)) released_[slot % slots_per_line].push_back(slot);
     if (--size_ == 0) find_gaps({});
   }
   /// Releases all but these, which are in rising order. The room between them is then filled in the
@@ -73,12 +93,18 @@ class RecordStore {
   static constexpr std::size_t size_classes = std::bit_width(max_record_bytes / cache_line_bytes);
   static_assert(size_classes < slots_per_line);
 
-  static constexpr std::size_t lines_per_page = 1024;
   static_assert(max_record_bytes <= lines_per_page * cache_line_bytes);
 
+  static Slot size_class_of(std::size_t bytes) {
+    return static_cast<Slot>(std::bit_width((bytes - 1) / cache_line_bytes));
+  }
   static std::size_t line_of(Slot slot) { return slot / slots_per_line; }
   [[nodiscard]] std::byte* line(std::size_t number) const {
     return pages_[number / lines_per_page] + number % lines_per_page * cache_line_bytes;
+  }
+
+  [[nodiscard]] std::size_t own_lines() const {
+    return pages_.size() * lines_per_page - first_own_line_;
   }
 
   static Slot pop(std::vector<Slot>& slots) {
@@ -108,8 +134,10 @@ class RecordStore {
     std::size_t end_line;
   };
 
+  const std::size_t first_own_line_;
+  std::size_t borrowed_lines_ = 0;
   std::vector<Block> blocks_;
-  std::vector<std::byte*> pages_;  // Each block is a whole number of them.
+  std::vector<std::byte*> pages_;  // Those to borrow, and then a whole number for each block.
   Bitmap live_;                    // A bit for each cache line.
   std::array<std::vector<Slot>, size_classes> released_;
   Gap gap_;                // The one being filled.

@@ -8,7 +8,7 @@ Code Admission::refile(Slot slot) {
   RecordCopy copy{store_[slot]};
   TicketRecord& ticket = *copy;
   ticket.kind = CommandKind::requeue;
-  prepare(ticket, ticket.queued_at);
+  prepare(ticket, store_, ticket.queued_at);
   if (const Code objection = judge(ticket, false); objection != accepted) return objection;
   variants_.empty() ? store_.refile(slot, ticket, store_.pool_for(ticket))
                     : store_.refile(slot, ticket, variants_);
@@ -23,11 +23,10 @@ Code Admission::replace(Slot slot, TicketRecord& ticket) {
   ticket.queued_at = old.queued_at;
   ticket.trace = old.view().trace();
   ticket.party = old.party;
-  prepare(ticket, old.queued_at);
+  prepare(ticket, store_, old.queued_at);
   if (const Code objection = judge(ticket, false); objection != accepted) return objection;
   store_.withdraw(slot);
   store_.flush_queues();  // The two have one seniority.
-  forget_last_accepted();
   return add_to_pool(ticket);
 }
 
@@ -50,27 +49,27 @@ Code Admission::closure_of(const TicketRecord& ticket) {
 
 Code Admission::restore(TicketRecord& ticket, Time now) {
   assert(ticket.kind == CommandKind::requeue);
-  prepare(ticket, now);
+  prepare(ticket, store_, now);
   const Code objection = judge(ticket, true);
   if (objection == accepted) return add_to_pool(ticket);
   if (static_cast<std::size_t>(ticket.mode) >= store_.modes().size()) return objection;
   return store_.add_unfiled(ticket) ? accepted : refuse_as_queued();
 }
 
-void Admission::prefetch_pools(std::span<std::byte* const> commands) {
-  if (!store_.pools().is_large()) return;
-  pool_hashes_.clear();
-  for (const std::byte* command : commands) {
-    if (!is_ticket(kind_of(command))) continue;
-    const TicketRecord& ticket = TicketRecord::at(command);
-    if (!has_known_mode(ticket)) continue;
-    store_.mode_of(ticket).write_pool_key(ticket, pool_key_);
-    pool_hashes_.push_back(pool_key_.hash());
-  }
-  store_.pools().prefetch(pool_hashes_);
+void Admission::find_pool(Screening::Destination& place, buckets::HashIndex::Hash hash) {
+  place.pool = store_.pools().find(place.key, hash);
+  place.pools_freed = store_.pools().freed();
+  if (place.pool != nullptr) place.found_id = place.pool->id;
 }
 
-Code Admission::judge_and_admit(TicketRecord& ticket) {
+Code Admission::make_way(const TicketRecord& ticket, Screening::Destination& place) {
+  Code objection = closure_of(ticket);
+  if (objection == accepted) objection = open_pool(ticket, place.key, place.pool);
+  if (objection == accepted) place.found_id = place.pool->id;
+  return objection;
+}
+
+Code Admission::admit(TicketRecord& ticket) {
   const Code objection = judge(ticket, false);
   return objection == accepted ? add_to_pool(ticket) : objection;
 }
@@ -135,34 +134,20 @@ Code Admission::add_variants(TicketRecord& ticket) {
 
 Code Admission::add_to_pool(TicketRecord& ticket) {
   if (!variants_.empty()) return add_variants(ticket);
-  const Mode& mode = store_.mode_of(ticket);
-  mode.write_pool_key(ticket, pool_key_);
+  store_.mode_of(ticket).write_pool_key(ticket, pool_key_);
   buckets::Pool* pool = store_.pools().find(pool_key_);
-  if (const Code objection = objection_to_growth(ticket, pool == nullptr); objection != accepted)
+  if (const Code objection = open_pool(ticket, pool_key_, pool); objection != accepted)
     return objection;
-  if (pool == nullptr) {
-    if (store_.holds_any(ticket.players())) return refuse_as_queued();
-    pool = &store_.pools().add(pool_key_);
-  }
-  if (!store_.add(ticket, *pool)) return refuse_as_queued();
-  if (mode.is_plain(ticket)) remember_accepted(mode, ticket, *pool);
-  return accepted;
+  return store_.add(ticket, *pool) ? accepted : refuse_as_queued();
 }
 
-void Admission::remember_accepted(const Mode& mode, const TicketRecord& ticket,
-                                  buckets::Pool& pool) {
-  const ModeRules& rules = mode.rules();
-  const bool has_party_rules = rules.party_max_spread > 0 || rules.full_party_only_vs_full_party;
-  if ((has_party_rules && ticket.party_size > 1) ||
-      (!rules.same.empty() && (ticket.has_details || ticket.has_player_attributes)))
-    return;
-  last_accepted_.most_players = has_party_rules ? 1 : mode.team_size();
-  last_accepted_.traits = ticket.traits();
-  last_accepted_.pool = &pool;
-  if (rules.same.empty()) return last_accepted_.strings.reset();
-  // With payloads, the strings are as good as never the same.
-  if (ticket.has_payloads) return forget_last_accepted();
-  last_accepted_.strings = ticket.plain_strings();
+Code Admission::open_pool(const TicketRecord& ticket, const buckets::PoolKey& key,
+                          buckets::Pool*& pool) {
+  const Code objection = objection_to_growth(ticket, pool == nullptr);
+  if (objection != accepted || pool != nullptr) return objection;
+  if (store_.holds_any(ticket.players())) return refuse_as_queued();
+  pool = &store_.pools().add(key);
+  return accepted;
 }
 
 Code Admission::refuse(Objection objection) {

@@ -4,8 +4,8 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <vector>
 
+#include "matching/intake/screening.hpp"
 #include "matching/intake/ticket_store.hpp"
 #include "matching/intake/variant_builder.hpp"
 #include "matching/ticket/ticket_record.hpp"
@@ -23,41 +23,34 @@ class Admission {
         max_tickets_{options.max_tickets},
         max_pools_{options.max_pools} {}
 
-  /// The half of admission that needs no state. It fills in the rating and the start of the wait,
-  /// and begins to fetch the players' index entries.
-  void prepare(TicketRecord& ticket, Time now) const {
-    store_.prefetch_players(ticket);
-    ticket.queued_at = std::max(now - limits::duration, std::min(ticket.queued_at, now));
-    if (ticket.party_size == 1 && !ticket.has_details) {
-      ticket.rating = ticket.player_ratings().front();
-    } else if (has_known_mode(ticket)) {
-      ticket.rating = store_.mode_of(ticket).rating_of(ticket);
-    }
-  }
-
-  /// Begins to fetch the pools that the tickets among `commands` would join, if there are many.
-  void prefetch_pools(std::span<std::byte* const> commands);
-
   /// Adds a prepared ticket to the store, and returns `accepted`. After an objection, the store is
   /// as it was.
-  [[nodiscard]] [[gnu::always_inline]] Code admit(TicketRecord& ticket) {
-    if (!is_like_last_accepted(ticket) || store_.size() >= max_tickets_)
-      return judge_and_admit(ticket);
-    return store_.add(ticket, *last_accepted_.pool) ? accepted : refuse_as_queued();
-  }
+  [[nodiscard]] Code admit(TicketRecord& ticket);
   static constexpr Code accepted{};
 
-  /// Call it whenever a pool may have gone, or a rule or an availability has changed.
-  void forget_last_accepted() { last_accepted_.most_players = 0; }
+  /// The same for one that has passed its screening.
+  [[nodiscard]] [[gnu::always_inline]] Code admit(const Arrival& arrival, Screening& screening,
+                                                  std::size_t destination) {
+    Screening::Destination& place = screening.destination(destination);
+    if (place.pool == nullptr || place.pools_freed != store_.pools().freed()) [[unlikely]]
+      find_pool(place, screening.key_hashes()[destination]);
+    if (place.pool == nullptr || store_.size() >= max_tickets_ ||
+        store_.availability().has_closures()) [[unlikely]] {
+      if (const Code objection = make_way(*arrival.ticket, place); objection != accepted)
+        return objection;
+    }
+    if (place.written_id != place.found_id) arrival.ticket->pool = place.found_id;
+    return store_.add(arrival, *place.pool) ? accepted : refuse_as_queued();
+  }
 
   /// Files an unfiled ticket under the rules in force. After an objection it is still unfiled.
   [[nodiscard]] Code refile(Slot slot);
-  /// Both halves, for a ticket that is to take the place of the one in `slot`. After an objection,
-  /// that one waits on as it was.
+  /// Prepares and admits a ticket that is to take the place of the one in `slot`. After an
+  /// objection, that one waits on as it was.
   [[nodiscard]] Code replace(Slot slot, TicketRecord& ticket);
   /// The code of a closure that leaves a filed ticket nowhere to play, or else `accepted`.
   [[nodiscard]] Code closure_of(Slot slot);
-  /// Both halves, for a stored ticket. One that does not fit the rules is left unfiled, for their
+  /// The same for a stored ticket. One that does not fit the rules is left unfiled, for their
   /// review. An earlier release may have accepted it though its players disagree on `same`, and
   /// then it keeps its place.
   [[nodiscard]] Code restore(TicketRecord& ticket, Time now);
@@ -66,29 +59,18 @@ class Admission {
   [[nodiscard]] const std::string& reason() const { return reason_; }
 
  private:
-  /// A ticket that was judged in full and accepted. One with the same traits and strings, and at
-  /// most `most_players`, would pass the same tests and join the same pool, so it skips them.
-  struct LastAccepted {
-    std::size_t most_players = 0;
-    std::uint64_t traits = 0;
-    std::optional<std::string> strings{};  // If they decide the pool.
-    buckets::Pool* pool = nullptr;
-  };
-
-  [[nodiscard]] bool is_like_last_accepted(const TicketRecord& ticket) const {
-    return ticket.party_size <= last_accepted_.most_players &&
-           ticket.traits() == last_accepted_.traits &&
-           (!last_accepted_.strings || ticket.plain_strings() == *last_accepted_.strings);
-  }
+  void find_pool(Screening::Destination& place, buckets::HashIndex::Hash hash);
+  [[nodiscard]] Code make_way(const TicketRecord& ticket, Screening::Destination& place);
   /// It leaves the ticket's variants in `variants_`, if it is to wait as such.
   [[nodiscard]] Code judge(const TicketRecord& ticket, bool is_stored);
   [[nodiscard]] Code judge_variants(const TicketRecord& ticket);
   [[nodiscard]] Code closure_of(const TicketRecord& ticket);
   [[nodiscard]] Code objection_to_growth(const TicketRecord& ticket, bool is_in_new_pool);
   [[nodiscard]] Code add_variants(TicketRecord& ticket);
-  [[nodiscard]] Code judge_and_admit(TicketRecord& ticket);
   [[nodiscard]] Code add_to_pool(TicketRecord& ticket);
-  void remember_accepted(const Mode& mode, const TicketRecord& ticket, buckets::Pool& pool);
+  /// Adds the pool if it is null, unless the ticket cannot join it.
+  [[nodiscard]] Code open_pool(const TicketRecord& ticket, const buckets::PoolKey& key,
+                               buckets::Pool*& pool);
   [[nodiscard]] bool has_known_mode(const TicketRecord& ticket) const {
     return store_.availability().is_in_rules(ticket.mode);
   }
@@ -101,8 +83,6 @@ class Admission {
   const std::size_t max_tickets_;
   const std::size_t max_pools_;
   buckets::PoolKey pool_key_;
-  std::vector<buckets::HashIndex::Hash> pool_hashes_;
-  LastAccepted last_accepted_;
   std::string reason_;
 };
 

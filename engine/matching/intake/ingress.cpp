@@ -2,224 +2,206 @@
 
 #include <algorithm>
 #include <cassert>
-#include <cstring>
+#include <functional>
 #include <limits>
 #include <new>
+#include <ranges>
 #include <utility>
-
-#include <concurrentqueue/concurrentqueue.h>
 
 namespace muster::matching {
 
-constexpr std::size_t batch_cells = 512;
+using enum std::memory_order;
 
-// NOLINTBEGIN(readability-identifier-naming): moodycamel chooses these names.
-struct LaneTraits : moodycamel::ConcurrentQueueDefaultTraits {
-  // A lane's index of blocks is allocated on its thread's first push. This one can address the
-  // largest queue, so it never has to grow.
-  static constexpr std::size_t BLOCK_SIZE = 1024;
-  static constexpr std::size_t IMPLICIT_INITIAL_INDEX_SIZE = 16384;
-
-  // Touches the memory, so that a push takes no page fault.
-  static void* malloc(std::size_t bytes) noexcept {
-    try {
-      return std::memset(buckets::allocate_large(bytes), 0, bytes);
-    } catch (const std::bad_alloc&) {
-      return nullptr;
-    }
-  }
-  static void free(void* memory) noexcept { buckets::free_large(memory); }
-};
-// NOLINTEND(readability-identifier-naming)
-
-/// A cell in the queue. It is made where it will lie, and fetches the lines after its own: the next
-/// push's compare-and-swap would otherwise wait for this one's stores to miss the cache.
-struct Ingress::QueuedCell : Cell {
-  QueuedCell(std::uint64_t cell_label, const std::byte* cell_body) noexcept {
-    label = cell_label;
-    std::memcpy(body.data(), cell_body, body_bytes);
-    buckets::prefetch_ahead_of(this);
-  }
-  QueuedCell(QueuedCell&& other) noexcept : Cell{other} { buckets::prefetch_ahead_of<8>(this); }
-};
-
-struct Ingress::Lanes {
-  static_assert(sizeof(QueuedCell) == buckets::cache_line_bytes);
-  static_assert(most_bytes / sizeof(Cell) <
-                LaneTraits::BLOCK_SIZE * (LaneTraits::IMPLICIT_INITIAL_INDEX_SIZE - 2));
-
-  // A lane can hold a part-read block and a part-written one.
-  Lanes(std::size_t cells, std::size_t threads)
-      : queue{cells + 2 * threads * LaneTraits::BLOCK_SIZE} {}
-
-  moodycamel::ConcurrentQueue<QueuedCell, LaneTraits> queue;
-  moodycamel::ConsumerToken consumer{queue};
-};
-
-/// An input iterator that cuts a command into cells.
-class Ingress::CellReader {
- public:
-  CellReader(const std::byte* body, Stamp stamp, std::size_t cells)
-      : body_{body}, label_{stamp * Cell::most_cells + cells} {}
-
-  QueuedCell operator*() const noexcept { return {label_, body_}; }
-
-  CellReader& operator++() noexcept {
-    body_ += Cell::body_bytes;
-    label_ += Cell::most_cells;
-    return *this;
-  }
-
-  CellReader operator++(int) noexcept { return std::exchange(*this, ++CellReader{*this}); }
-
- private:
-  const std::byte* body_;
-  std::uint64_t label_;
-};
-
+// The first and the last page can be part used, and commands of the usual sizes leave a few lines
+// of each page as padding.
 Ingress::Ingress(std::size_t bytes, std::size_t threads)
-    : capacity_cells_{static_cast<std::int64_t>(bytes / sizeof(Cell))},
-      lanes_{std::make_unique<Lanes>(bytes / sizeof(Cell), threads)},
-      batch_(batch_cells),
-      commands_(batch_cells) {
+    : capacity_lines_{static_cast<std::int64_t>(bytes / buckets::cache_line_bytes)},
+      prepared_((bytes + bytes / 128) / sizeof(Page::bytes) + 2 + threads) {
   assert(least_bytes <= bytes && bytes <= most_bytes);
+  passed_.reserve(prepared_.size());
+  for (Page& page : std::views::reverse(prepared_)) free_.push_back(&page);
+  recycle();
 }
 
-Ingress::~Ingress() = default;
-
-std::optional<Ingress::Stamp> Ingress::push(std::span<const std::byte> command, Access access) {
-  const std::span<const std::byte> body = command.subspan(sizeof(Stamp));
-  const std::size_t cells = (body.size() + Cell::body_bytes - 1) / Cell::body_bytes;
-  const std::optional<Stamp> stamp = reserve(cells, access);
-  if (!stamp) return std::nullopt;
-
-  // Both calls take blocks that were allocated up front, for as long as there are any.
-  const CellReader reader{body.data(), *stamp, cells};
-  if (cells == 1 ? lanes_->queue.enqueue(*reader) : lanes_->queue.enqueue_bulk(reader, cells)) {
-    return stamp;
-  }
-  // Out of memory. The stamps stay missing for ever, which invariant 3 allows.
-  retired_below_.fetch_add(cells, std::memory_order_relaxed);
-  return std::nullopt;
+Ingress::~Ingress() {
+  const auto free_if_added = [this](const Page* page) {
+    if (!is_prepared(page)) delete page;
+  };
+  std::ranges::for_each(directory_, free_if_added);
+  std::ranges::for_each(passed_, free_if_added);
 }
 
-std::optional<Ingress::Stamp> Ingress::reserve(std::size_t cells, Access access) {
+Ingress::Place Ingress::reserve(std::size_t lines, Access access) {
+  assert(0 < lines && lines <= page_lines);
   const std::int64_t limit = limit_for(access);
-  Stamp stamp = next_stamp_.load(std::memory_order_relaxed);
-  do {
-    // Acquire: the blocks of retired cells are free again. Signed: `stamp` may be out of date.
-    const Stamp retired_below = retired_below_.load(std::memory_order_acquire);
-    if (static_cast<std::int64_t>(stamp + cells - retired_below) > limit) return std::nullopt;
+  for (Stamp next = next_stamp_.load(relaxed);;) {
+    const std::size_t left = page_lines - next % page_lines;
+    const Stamp stamp = lines <= left ? next : next + left;
+    // Acquire: the directory has lost the pages that were passed. Signed: `next` may be stale.
+    if (static_cast<std::int64_t>(next + lines - retired_below_.load(acquire)) > limit ||
+        static_cast<std::int64_t>(stamp - passed_below_.load(acquire)) >=
+            static_cast<std::int64_t>(directory_pages * page_lines))
+      return {};
+
+    // Invariant 5: while the counter stands at `next`, no drain passes these pages.
+    Page* const first = page_for(next, next);
+    Page* const page = stamp == next ? first : page_for(stamp, next);
+    if (first == nullptr || page == nullptr) [[unlikely]] {
+      if (const Stamp now = next_stamp_.load(relaxed); std::exchange(next, now) != now) continue;
+      return {};  // Out of memory.
+    }
     // Release: invariant 1. Whoever reads this stamp, or a later one, sees all earlier pushes.
-  } while (!next_stamp_.compare_exchange_weak(stamp, stamp + cells, std::memory_order_release,
-                                              std::memory_order_relaxed));
-  if (access == Access::exempt) {
-    exempt_cells_.fetch_add(static_cast<std::int64_t>(cells), std::memory_order_release);
+    if (!next_stamp_.compare_exchange_weak(next, stamp + lines, release, relaxed)) continue;
+
+    if (stamp != next) {
+      retired_below_.fetch_add(left, relaxed);
+      first->length(next).store(static_cast<Length>(padding | left), release);
+    }
+    if (access == Access::exempt)
+      exempt_lines_.fetch_add(static_cast<std::int64_t>(lines), release);
+    // The next push's compare-and-swap would otherwise wait for this one's stores to miss.
+    for (std::size_t line = 0; line < lines; ++line)
+      buckets::prefetch_ahead_of<16>(page->line(stamp + line));
+    return {page, stamp};
   }
-  return stamp;
 }
 
 std::int64_t Ingress::limit_for(Access access) const {
   if (access == Access::ordinary)
-    return capacity_cells_ - std::min<std::int64_t>(capacity_cells_ / 16, 16384);
+    return capacity_lines_ - std::min<std::int64_t>(capacity_lines_ / 16, 16384);
   if (access == Access::exempt) return std::numeric_limits<std::int64_t>::max();
-  return capacity_cells_ + exempt_cells_.load(std::memory_order_acquire);
+  return capacity_lines_ + exempt_lines_.load(acquire);
 }
 
-void Ingress::drain(const Apply& apply) {
-  // Acquire, and before the horizon: all of these cells are below it.
-  const std::int64_t exempt_cells = exempt_cells_.load(std::memory_order_acquire);
-  const Stamp horizon = next_stamp_.load(std::memory_order_acquire);
-  while (const std::size_t count =
-             lanes_->queue.try_dequeue_bulk(lanes_->consumer, batch_.data(), batch_.size())) {
-    // While nothing is missing before them, commands need not wait for the queue to be empty. A
-    // burst is then applied from the batch, with its cells still in the cache.
-    std::span<Cell> cells = std::span{batch_}.first(count);
-    if (missing_cells_ == 0 && held().empty())
-      cells = cells.subspan(advance(cells, horizon, apply));
-    hold(cells);
-    if (missing_cells_ == 0) apply_held(horizon, apply);
-  }
+// Adds the page if it is missing. Null without memory, or if the counter has left `expected`.
+inline Ingress::Page* Ingress::page_for(Stamp stamp, Stamp expected) {
+  Page* page = entry_of(stamp).load(acquire);
+  if (page != nullptr || next_stamp_.load(relaxed) != expected) [[likely]]
+    return page;
+  std::unique_ptr<Page> added{new (std::nothrow) Page};
+  if (added && entry_of(stamp).compare_exchange_strong(page, added.get(), acq_rel, acquire))
+    return added.release();
+  return page;
+}
 
-  apply_stragglers(apply);
-  for (apply_held(horizon, apply); frontier_ < horizon; apply_held(horizon, apply)) {
-    ++frontier_;  // Invariant 3.
-    ++missing_cells_;
-    if (!held().empty()) ++window_head_;
+void Ingress::begin_drain() {
+  // Acquire, and before the horizon: all of these lines are below it.
+  exempt_below_horizon_ = exempt_lines_.load(acquire);
+  horizon_ = next_stamp_.load(acquire);
+  old_gaps_.assign(gaps_.rbegin(), gaps_.rend());
+  gaps_.clear();
+}
+
+Ingress::Backlog Ingress::backlog() {
+  const Stamp first = frontier_ - frontier_ % page_lines;
+  backlog_.clear();
+  for (Stamp stamp = first; stamp < horizon_; stamp += page_lines)
+    backlog_.push_back(entry_of(stamp).load(acquire)->line(0));
+  return {first, backlog_};
+}
+
+bool Ingress::take(Batch& batch, std::size_t most) {
+  batch.commands.clear();
+  batch.stamps.clear();
+  while (!old_gaps_.empty() && batch.stamps.size() < most) {
+    take_from(old_gaps_.back(), batch, most);
+    if (old_gaps_.back().begin == old_gaps_.back().end) old_gaps_.pop_back();
   }
-  retired_below_.fetch_add(std::exchange(applied_cells_, 0), std::memory_order_release);
-  exempt_cells_.fetch_sub(exempt_cells, std::memory_order_release);
+  while (frontier_ < horizon_ && batch.stamps.size() < most) {
+    Run run{entry_of(frontier_).load(acquire), frontier_,
+            std::min(horizon_, frontier_ - frontier_ % page_lines + page_lines)};
+    take_from(run, batch, most);
+    frontier_ = run.begin;
+  }
+  return !batch.stamps.empty();
+}
+
+// Moves the run's beginning past what it takes, and past any gaps.
+void Ingress::take_from(Run& run, Batch& batch, std::size_t most) {
+  Page& page = *run.page;
+  Stamp stamp = run.begin;
+  for (Stamp ahead = stamp; ahead < run.end; ahead += buckets::cache_line_bytes / sizeof(Length))
+    buckets::prefetch(&page.length(ahead));
+  std::size_t count = batch.stamps.size();
+  std::size_t lines = 0;
+  most = std::min(most, count + (run.end - stamp));
+  batch.commands.resize(most);
+  batch.stamps.resize(most);
+  for (const Stamp end = run.end; stamp < end && count < most;) {
+    const Length length = page.length(stamp).load(acquire);
+    if (length == 0) [[unlikely]] {
+      // Its push may publish at any moment, but no other command begins among its lines.
+      if (gaps_.empty() || gaps_.back().page != &page || gaps_.back().end != stamp)
+        gaps_.push_back({&page, stamp, stamp});
+      gaps_.back().end = ++stamp;
+    } else if (length >= padding) [[unlikely]] {
+      stamp += length % padding;
+    } else {
+      batch.commands[count] = page.line(stamp);
+      batch.stamps[count++] = stamp;
+      stamp += length;
+      lines += length;
+    }
+  }
+  assert(stamp <= run.end);
+  run.begin = stamp;
+  taken_lines_ += lines;
+  batch.commands.resize(count);
+  batch.stamps.resize(count);
+}
+
+void Ingress::end_drain() {
+  assert(old_gaps_.empty() && frontier_ == horizon_);
+  retired_below_.fetch_add(std::exchange(taken_lines_, 0), release);
+  exempt_lines_.fetch_sub(exempt_below_horizon_, release);
+}
+
+void Ingress::recycle() {
+  pass_pages();
+  std::erase_if(passed_, [this](Page* page) {
+    if (std::ranges::count(gaps_, page, &Run::page) > 0) return false;
+    if (is_prepared(page)) {
+      std::construct_at(&page->lengths);
+      free_.push_back(page);
+    } else {
+      delete page;
+    }
+    return true;
+  });
+  // In the order of their addresses, as the processor fetches ahead in that.
+  std::ranges::sort(free_, std::greater{});
+  const Stamp first = passed_below_.load(relaxed);
+  supplied_below_ = std::max(supplied_below_, first);
+  for (; !free_.empty() && supplied_below_ - first < directory_pages * page_lines;
+       supplied_below_ += page_lines) {
+    Page* none = nullptr;  // Or else a push has had to add one.
+    if (entry_of(supplied_below_).compare_exchange_strong(none, free_.back(), release, relaxed))
+      free_.pop_back();
+  }
+}
+
+void Ingress::pass_pages() {
+  const Stamp end = frontier_ - frontier_ % page_lines;
+  Stamp stamp = passed_below_.load(relaxed);
+  if (stamp == end) return;
+  for (std::size_t pages = 0; stamp < end && pages < directory_pages;
+       ++pages, stamp += page_lines) {
+    if (Page* const page = entry_of(stamp).exchange(nullptr, acquire)) passed_.push_back(page);
+  }
+  passed_below_.store(end, release);
+}
+
+bool Ingress::is_prepared(const Page* page) const {
+  const std::less<> is_before;
+  return !is_before(page, prepared_.data()) && is_before(page, std::to_address(prepared_.end()));
 }
 
 void Ingress::skip_to(Stamp stamp) {
   if (stamp <= frontier_) return;
   assert(next_stamp() == frontier_);
   retired_below_ += stamp - frontier_;
-  next_stamp_ = frontier_ = stamp;
-}
-
-void Ingress::hold(std::span<const Cell> cells) {
-  for (const Cell& cell : cells) {
-    if (cell.stamp() < frontier_) {
-      stragglers_.push_back(cell);
-      continue;
-    }
-    const std::size_t place = window_head_ + (cell.stamp() - frontier_);
-    if (place >= window_.size()) window_.resize(place + 1);
-    window_[place] = cell;
-  }
-}
-
-void Ingress::apply_stragglers(const Apply& apply) {
-  std::ranges::sort(stragglers_, {}, &Cell::label);
-  for (std::span<Cell> rest = stragglers_; !rest.empty();) {
-    rest = rest.subspan(apply_run(rest, rest.front().stamp(), apply));
-  }
-  missing_cells_ -= stragglers_.size();
-  stragglers_.clear();
-}
-
-// Applies the held commands up to the first that is missing.
-void Ingress::apply_held(Stamp horizon, const Apply& apply) {
-  while (const std::size_t applied = advance(held(), horizon, apply)) window_head_ += applied;
-  if (2 * window_head_ >= window_.size()) {
-    window_.erase(window_.begin(), window_.begin() + static_cast<std::ptrdiff_t>(window_head_));
-    window_head_ = 0;
-  }
-}
-
-// Applies the commands at the front of `cells` that follow on from the frontier, and moves it.
-std::size_t Ingress::advance(std::span<Cell> cells, Stamp horizon, const Apply& apply) {
-  const std::size_t below_horizon = std::min<std::size_t>(cells.size(), horizon - frontier_);
-  const std::size_t applied = apply_run(cells.first(below_horizon), frontier_, apply);
-  frontier_ += applied;
-  return applied;
-}
-
-// Applies up to a batch of whole commands, while their stamps count up from `first`. The cells of
-// each are joined where they lie. Returns the number of cells.
-std::size_t Ingress::apply_run(std::span<Cell> cells, Stamp first, const Apply& apply) {
-  std::size_t at = 0;
-  std::size_t commands = 0;
-  while (at < cells.size() && commands < batch_cells && cells[at].stamp() == first + at) {
-    const Stamp stamp = first + at;
-    const std::size_t count = cells[at].cells();
-    auto* const command = reinterpret_cast<std::byte*>(&cells[at]);
-    if (count > 1) {
-      // A batch can end in the middle of a command.
-      if (at + count > cells.size() || cells[at + count - 1].stamp() != stamp + count - 1) break;
-      for (std::size_t part = 1; part < count; ++part) {
-        const auto body = cells[at + part].body;
-        std::memcpy(command + sizeof stamp + part * body.size(), body.data(), body.size());
-      }
-    }
-    std::memcpy(command, &stamp, sizeof stamp);
-    commands_[commands++] = command;
-    at += count;
-  }
-  if (commands > 0) apply(std::span{commands_}.first(commands));
-  applied_cells_ += at;
-  return at;
+  next_stamp_ = frontier_ = horizon_ = stamp;
+  recycle();
 }
 
 }  // namespace muster::matching

@@ -4,14 +4,16 @@
 
 namespace muster::matching {
 
-void QueueWriter::remove(const Mode& mode, const TicketRecord& ticket, buckets::Bands& bands) {
-  open_.departures.emplace_back(mode, ticket, buckets::no_slot, bands);
+void QueueWriter::remove(const TicketRecord& ticket, buckets::Bands& bands) {
+  if (ticket.id >= least_unwritten_) finish();
+  open_.departures.emplace_back(mode_of(ticket), ticket, buckets::no_slot, bands);
   if (open_.departures.size() == batch_items) hand_over();
 }
 
 void QueueWriter::finish() {
   if (has_handed_over_) helper_.wait();
   write(open_);
+  least_unwritten_ = no_ticket;
   if (std::exchange(has_handed_over_, false)) queue_memory_.set_rush(0, 0);
 }
 
@@ -19,36 +21,64 @@ void QueueWriter::hand_over() {
   helper_.wait();
   has_handed_over_ = true;
   std::swap(open_, handed_over_);
-  if (const std::vector<Placement>& arrivals = handed_over_.arrivals; !arrivals.empty()) {
-    const std::uint64_t id = arrivals[arrivals.size() / 2].entry.seniority.id;
+  if (const std::vector<Addition>& additions = handed_over_.additions; !additions.empty()) {
+    const auto id = static_cast<std::uint64_t>(additions[additions.size() / 2].ticket->id);
     if (first_id_ < id && id < end_id_) queue_memory_.set_rush(id - first_id_, end_id_ - id);
   }
   helper_.start([this] { write(handed_over_); });
 }
 
-void QueueWriter::push(std::span<const Placement> arrivals) {
-  // A batch that ends in the pool where it began is likely to have few, which stay in the cache.
-  if (arrivals.empty() || arrivals.front().bands == arrivals.back().bands) {
-    for (const Placement& arrival : arrivals) arrival.push(queue_memory_);
-    return;
+void QueueWriter::write(Batch& batch) {
+  constexpr std::size_t overlapped = 64;
+  for (std::span<const Addition> rest = batch.additions; !rest.empty();) {
+    const std::size_t count = std::min(rest.size(), overlapped);
+    place(rest, count);
+    push_placements();
+    rest = rest.subspan(count);
   }
-  // Among many pools, each arrival misses the cache for its pool, and then for that pool's bands.
-  constexpr std::size_t stage = 4;
-  for (std::size_t at = 0; at < arrivals.size(); ++at) {
-    if (at + 2 * stage < arrivals.size()) buckets::prefetch(arrivals[at + 2 * stage].bands);
-    if (at + stage < arrivals.size()) arrivals[at + stage].bands->prefetch();
-    arrivals[at].push(queue_memory_);
+  batch.additions.clear();
+  erase(batch.departures);
+  batch.departures.clear();
+}
+
+// The first `count`.
+void QueueWriter::place(std::span<const Addition> additions, std::size_t count) {
+  constexpr std::size_t lead = 32;
+  placements_.clear();
+  for (std::size_t at = 0; at < count; ++at) {
+    if (at + lead < additions.size()) {
+      buckets::prefetch(additions[at + lead].ticket);
+      buckets::prefetch_object(*additions[at + lead].bands);
+    }
+    const auto& [ticket, bands, slot] = additions[at];
+    bands->prefetch(placements_.emplace_back(mode_of(*ticket), *ticket, slot, *bands).band);
   }
 }
 
-void QueueWriter::write(Batch& batch) {
-  push(batch.arrivals);
-  batch.arrivals.clear();
+// A ticket can miss the cache for its band, its queue and the end of that. In short loops, the
+// misses of each step overlap.
+void QueueWriter::push_placements() {
+  queues_.resize(placements_.size());
+  for (std::size_t at = 0; at < queues_.size(); ++at) {
+    queues_[at] = placements_[at].announce();
+    if (queues_[at] != nullptr) buckets::prefetch_object(*queues_[at]);
+  }
+  for (const buckets::Queue* queue : queues_) {
+    if (queue != nullptr) queue->prefetch_end();
+  }
+  for (std::size_t at = 0; at < queues_.size(); ++at) {
+    if (queues_[at] != nullptr) placements_[at].push_to(*queues_[at]);
+  }
+  // Last, as a new queue moves others.
+  for (std::size_t at = 0; at < queues_.size(); ++at) {
+    if (queues_[at] == nullptr) placements_[at].push(queue_memory_);
+  }
+}
 
-  // Each guess at an entry's place misses the cache, and needs the one before. So several entries
-  // are looked for at once, each a guess further than the next.
+// Each guess at an entry's place misses the cache, and needs the one before. So several entries
+// are looked for at once, each a guess further than the next.
+void QueueWriter::erase(std::span<const Placement> departures) {
   constexpr std::size_t lead = 8;
-  const std::vector<Placement>& departures = batch.departures;
   queues_.clear();
   for (const Placement& departure : departures) queues_.push_back(&departure.queue());
   for (std::size_t at = 0; at < departures.size(); ++at) {
@@ -60,7 +90,6 @@ void QueueWriter::write(Batch& batch) {
     }
     queues_[at]->erase(departures[at].entry.seniority);
   }
-  batch.departures.clear();
 }
 
 }  // namespace muster::matching

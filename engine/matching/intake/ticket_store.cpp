@@ -21,15 +21,54 @@ std::size_t quarter_lines_per_player(const Rules& rules) {
 }  // namespace
 
 TicketStore::TicketStore(const ActiveRules& active_rules, const Options& options,
-                         const Tasks& tasks)
+                         const Tasks& tasks, std::size_t ingress_pages)
     : modes_{active_rules.modes()},
       availability_{active_rules.availability()},
       hash_seed_{options.hash_seed},
+      records_{ingress_pages},
       queue_memory_{options.expected_players * sizeof(buckets::Entry) * 6 / 5},
-      queue_writer_{tasks, queue_memory_} {
-  records_.reserve(options.expected_players * quarter_lines_per_player(active_rules.rules()) / 4);
+      queue_writer_{modes_, tasks, queue_memory_} {
+  // Those of a rush stay in the ingress.
+  const std::size_t lines =
+      options.expected_players * quarter_lines_per_player(active_rules.rules()) / 4;
+  records_.reserve(lines - std::min(lines, options.queue_bytes / buckets::cache_line_bytes));
   by_id_.reserve(options.expected_players);
   by_player_.reserve(options.expected_players);
+}
+
+void TicketStore::make_room(std::span<const std::uint64_t> ids, std::size_t players) {
+  const auto in_all = [&](std::size_t count) {
+    const auto [first, end] = expected_;
+    const std::uint64_t from = std::max(first, ids.front());
+    const std::uint64_t to = std::max(from, ids.back()) + 1;
+    const std::size_t likely = count * (std::max(end, to) - from) / (to - from);
+    return likely + likely / 16;
+  };
+  const std::size_t tickets = std::min(ids.size(), players);
+  if (tickets > by_id_.room()) by_id_.grow_by(in_all(tickets));
+  if (const std::size_t size = by_player_.size(); size + players > by_player_.capacity())
+    by_player_.reserve(size + std::max(size, in_all(players)));
+}
+
+bool TicketStore::add(TicketRecord& ticket, buckets::Pool& pool) {
+  return add(arrival_of(ticket, pool), pool);
+}
+
+Arrival TicketStore::arrival_of(TicketRecord& ticket, const buckets::Pool& pool) {
+  ticket.pool = pool.id;
+  hashes_.clear();
+  for (const PlayerId player : ticket.players()) hashes_.push_back(hash_of(player));
+  return {&ticket, ticket.id, hashes_, ticket.bytes, mode_of(ticket).compiles(ticket)};
+}
+
+Slot TicketStore::copy_in(const Arrival& arrival) {
+  const TicketRecord& ticket = *arrival.ticket;
+  const Slot slot =
+      records_.allocate(arrival.has_values ? compile(mode_of(ticket), ticket) : arrival.bytes);
+  std::byte* const place = records_.at(slot);
+  buckets::prefetch_ahead_of<12>(place);
+  arrival.has_values ? ticket.copy_to(place, values_) : ticket.copy_to(place);
+  return slot;
 }
 
 bool TicketStore::add_unfiled(TicketRecord& ticket) {
@@ -81,7 +120,7 @@ void TicketStore::unfile(const std::vector<bool>& modes) {
 void TicketStore::refile(Slot slot, TicketRecord& ticket, buckets::Pool& pool) {
   assert((*this)[slot].id == ticket.id);
   erase_unfiled(slot);
-  [[maybe_unused]] const bool is_inserted = insert(ticket, pool);
+  [[maybe_unused]] const bool is_inserted = insert(arrival_of(ticket, pool), pool);
   assert(is_inserted);
 }
 
@@ -103,7 +142,7 @@ void TicketStore::withdraw(Slot slot) {
   }
   prefetch_players(ticket);
   buckets::Pool& pool = pools_[ticket.pool];
-  queue_writer_.remove(mode_of(ticket), ticket, pool.bands);
+  queue_writer_.remove(ticket, pool.bands);
   if (pool.tickets == 1) flush_queues();  // It is about to be freed.
   pools_.mark_changed(pool);
   count_out(pool, {.tickets = 1, .players = ticket.party_size});

@@ -31,6 +31,17 @@ struct PoolRemainder {
   Time alarm{};  ///< Unless it is empty.
 };
 
+/// A ticket that admission has completed, and what the store would otherwise read of it.
+struct Arrival {
+  TicketRecord* ticket = nullptr;
+  TicketId id{};
+  std::span<const buckets::HashIndex::Hash> players;
+  std::size_t bytes = 0;
+  bool has_values = false;
+  /// Its line in the ingress, if it may stay there. Stamps begin at 1.
+  std::uint64_t stamp = 0;
+};
+
 /// The waiting tickets, and the indexes over them. Only the owner changes it.
 ///
 /// Invariants:
@@ -41,6 +52,7 @@ struct PoolRemainder {
 /// 3. A pool exists only while it has a ticket.
 /// 4. In pools, queues and a tick's outcome, a ticket with `Variants` is each of those. Everywhere
 ///    else it is the original.
+/// 5. From `borrow` to `end_loan`, the record of a waiting ticket may lie in the ingress.
 class TicketStore {
  public:
   struct IndexSizes {
@@ -51,10 +63,13 @@ class TicketStore {
     bool operator==(const IndexSizes&) const = default;
   };
 
-  TicketStore(const ActiveRules& active_rules, const Options& options, const Tasks& tasks);
+  TicketStore(const ActiveRules& active_rules, const Options& options, const Tasks& tasks,
+              std::size_t ingress_pages);
 
-  /// Copies a ticket that admission has completed into `pool`. False, with nothing changed, if one
-  /// of its players is here already.
+  /// Puts a ticket into `pool`, which its record must name. False, with nothing changed, if one of
+  /// its players is here already.
+  [[nodiscard]] bool add(const Arrival& arrival, buckets::Pool& pool);
+  /// The same for a ticket that has not been screened.
   [[nodiscard]] bool add(TicketRecord& ticket, buckets::Pool& pool);
   /// The same for one that waits as `variants`. It adds their pools.
   [[nodiscard]] bool add(TicketRecord& ticket, std::span<RecordCopy> variants);
@@ -69,7 +84,23 @@ class TicketStore {
   [[nodiscard]] buckets::Pool& pool_for(const TicketRecord& ticket);
   [[nodiscard]] static bool is_filed(const TicketRecord& ticket) { return ticket.pool != no_pool; }
   /// The tickets that are added next have ids from `first` up to `end`. It is only a hint.
-  void expect(std::uint64_t first, std::uint64_t end) { queue_writer_.expect(first, end); }
+  void expect(std::uint64_t first, std::uint64_t end) {
+    expected_ = {first, end};
+    queue_writer_.expect(first, end);
+  }
+  /// Commands with these ids and so many players come next. If an index has to grow for them, it
+  /// grows once for all that are expected.
+  void make_room(std::span<const std::uint64_t> ids, std::size_t players);
+
+  /// Until `end_loan`, tickets stay where they were submitted. Most of a rush are matched at once,
+  /// and are then never copied. The pages begin with the line `first_stamp`.
+  void borrow(std::uint64_t first_stamp, std::span<std::byte* const> pages);
+
+  [[nodiscard]] bool has_borrowed() const { return records_.borrowed_lines() > 0; }
+  /// Must come before `end_tick`, so that no record moves over one that is yet to be delivered.
+  /// `waiting` points to the slot in each queue entry that is borrowed, and those change.
+  void end_loan(std::span<Slot* const> waiting, std::span<const PoolRemainder> awake);
+
   /// Only after this are added tickets sure to be in their queues, and withdrawn ones out of them.
   void flush_queues() { queue_writer_.finish(); }
 
@@ -124,6 +155,12 @@ class TicketStore {
                                });
   }
 
+  /// Any thread.
+  [[nodiscard]] buckets::HashIndex::Hash hash_of(PlayerId player) const {
+    return buckets::hash_key(static_cast<std::uint64_t>(player) + hash_seed_);
+  }
+
+  void prefetch_player(buckets::HashIndex::Hash hash) const { by_player_.prefetch(hash); }
   void prefetch_record(Slot slot) const { buckets::prefetch(records_.at(slot)); }
   void prefetch(PlayerId player) const { by_player_.prefetch(hash_of(player)); }
   void prefetch(TicketId id) const { by_id_.prefetch(static_cast<std::uint64_t>(id)); }
@@ -162,7 +199,9 @@ class TicketStore {
   static constexpr buckets::PoolId no_pool = ~buckets::PoolId{0};
   static constexpr buckets::PoolId in_variants = no_pool - 1;
 
-  [[nodiscard]] bool insert(TicketRecord& ticket, buckets::Pool& pool);
+  [[nodiscard]] Arrival arrival_of(TicketRecord& ticket, const buckets::Pool& pool);
+  [[nodiscard]] bool insert(const Arrival& arrival, buckets::Pool& pool);
+  [[nodiscard]] Slot copy_in(const Arrival& arrival);
   /// Indexes a copy that is in no pool. None of its players may be here.
   Slot insert_outside(TicketRecord& ticket, buckets::PoolId place);
   void erase_unfiled(Slot slot);
@@ -180,14 +219,15 @@ class TicketStore {
   void end_as(Variants& variants, Slot slot);
   void free_emptied_pools();
 
-  [[nodiscard]] buckets::HashIndex::Hash hash_of(PlayerId player) const {
-    return buckets::hash_key(static_cast<std::uint64_t>(player) + hash_seed_);
-  }
+  // In ticket_store_loans.cpp.
+  void move_into_store(std::span<Slot* const> slots);
+  void follow_moves(buckets::SearchMemory& memory) const;
+
   [[nodiscard]] bool holds(std::uint64_t id, Slot slot) const {
     return records_.holds(slot) && (*this)[slot].id == TicketId{id};
   }
   [[nodiscard]] bool holds(PlayerId player, Slot slot) const;
-  [[nodiscard]] bool index_players(std::span<const PlayerId> players, Slot slot);
+  [[nodiscard]] bool index_players(const Arrival& arrival, Slot slot);
   void erase_players(std::span<const PlayerId> players, Slot slot);
   void erase_players(std::span<const Slot> slots);
   /// Returns the bytes that the ticket takes with its values.
@@ -200,7 +240,10 @@ class TicketStore {
   const std::vector<Mode>& modes_;
   const AvailabilityTable& availability_;
   const std::uint64_t hash_seed_;
-  buckets::RecordStore records_;
+  // Other threads read those while the owner writes the rest.
+  alignas(buckets::cache_line_bytes) buckets::RecordStore records_;
+  std::pair<std::uint64_t, std::uint64_t> expected_;
+  std::uint64_t first_borrowed_stamp_ = 0;
   buckets::IdIndex by_id_;
   buckets::HashIndex by_player_;
   buckets::BlockCache queue_memory_;
@@ -215,47 +258,45 @@ class TicketStore {
   std::vector<Slot> ended_;
   buckets::PoolKey pool_key_;
   CompiledValues values_;
+  std::vector<buckets::HashIndex::Hash> hashes_;
   Journal journal_;
   mutable RequestViews views_;
 };
 
 // Every ticket passes through the next three, so they are inline.
 
-[[gnu::always_inline]] inline bool TicketStore::add(TicketRecord& ticket, buckets::Pool& pool) {
-  if (!insert(ticket, pool)) [[unlikely]]
+[[gnu::always_inline]] inline bool TicketStore::add(const Arrival& arrival, buckets::Pool& pool) {
+  if (!insert(arrival, pool)) [[unlikely]]
     return false;
-  if (journal_) report_added(ticket, journal_);
+  if (journal_) report_added(*arrival.ticket, journal_);
   return true;
 }
 
-[[gnu::always_inline]] inline bool TicketStore::insert(TicketRecord& ticket, buckets::Pool& pool) {
-  const Mode& mode = mode_of(ticket);
-  const bool has_values = mode.compiles(ticket);
-  const Slot slot = records_.allocate(has_values ? compile(mode, ticket) : ticket.bytes);
-  if (!index_players(ticket.players(), slot)) [[unlikely]] {
+[[gnu::always_inline]] inline bool TicketStore::insert(const Arrival& arrival,
+                                                       buckets::Pool& pool) {
+  assert(arrival.ticket->pool == pool.id && arrival.ticket->id == arrival.id);
+  const std::uint64_t line = arrival.stamp - first_borrowed_stamp_;  // Huge for an earlier one.
+  const bool stays = arrival.stamp != 0 && line < records_.borrowed_lines() && !arrival.has_values;
+  const Slot slot = stays ? records_.adopt(line, arrival.bytes) : copy_in(arrival);
+  if (!index_players(arrival, slot)) [[unlikely]] {
     records_.release(slot);
     return false;
   }
-  ticket.pool = pool.id;
-  std::byte* const place = records_.at(slot);
-  buckets::prefetch_ahead_of<12>(place);
-  has_values ? ticket.copy_to(place, values_) : ticket.copy_to(place);
-  by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
-  pools_.count_in(pool, ticket.party_size);
-  queue_writer_.add(mode, has_values ? TicketRecord::at(place) : ticket, slot, pool.bands);
-  counter_.add(ticket.mode, {.tickets = 1, .players = ticket.party_size});
+  by_id_.insert(static_cast<std::uint64_t>(arrival.id), slot);
+  pools_.count_in(pool, arrival.players.size());
+  queue_writer_.add(arrival.id, (*this)[slot], slot, pool.bands);
+  counter_.add(Mode::id_of(pool), {.tickets = 1, .players = arrival.players.size()});
   return true;
 }
 
 // All of them, or none.
-[[gnu::always_inline]] inline bool TicketStore::index_players(std::span<const PlayerId> players,
-                                                              Slot slot) {
-  for (const PlayerId& player : players) {
-    const auto is_same = [this, player, slot](Slot other) {
-      return other != slot && holds(player, other);
+[[gnu::always_inline]] inline bool TicketStore::index_players(const Arrival& arrival, Slot slot) {
+  for (std::size_t at = 0; at < arrival.players.size(); ++at) {
+    const auto is_same = [this, ticket = arrival.ticket, at, slot](Slot other) {
+      return other != slot && holds(ticket->players()[at], other);
     };
-    if (by_player_.try_insert(hash_of(player), slot, is_same)) continue;
-    erase_players({players.data(), &player}, slot);
+    if (by_player_.try_insert(arrival.players[at], slot, is_same)) continue;
+    erase_players(arrival.ticket->players().first(at), slot);
     return false;
   }
   return true;

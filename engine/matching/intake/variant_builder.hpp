@@ -20,9 +20,12 @@ class VariantBuilder {
   explicit VariantBuilder(const ActiveRules& rules) : rules_{rules} {}
 
   /// If not, the ticket waits as it is.
+  [[nodiscard]] static bool may_vary(const Mode& mode, const TicketRecord& ticket) {
+    return ticket.has_variants || mode.bounds().measured_roles() != 0;
+  }
   [[nodiscard]] bool may_vary(const TicketRecord& ticket) const {
-    return ticket.has_variants || (rules_.availability().is_in_rules(ticket.mode) &&
-                                   mode_of(ticket.mode).bounds().measured_roles() != 0);
+    if (!rules_.availability().is_in_rules(ticket.mode)) return ticket.has_variants;
+    return may_vary(mode_of(ticket.mode), ticket);
   }
 
   /// A new ticket must suit all its modes. One that has waited before keeps those that it suits.

@@ -51,6 +51,9 @@ void AvailabilityTable::sum_up() {
     if (datacenter.status == Availability::Status::closed) closed_ |= bit;
     has_datacenter_caps_ = has_datacenter_caps_ || datacenter.max_matches_per_tick;
   }
+  has_closures_ = closed_ != 0 || std::ranges::any_of(modes_, [](const ModeState& mode) {
+                    return mode.availability.status == Availability::Status::closed;
+                  });
   has_caps_ = has_datacenter_caps_ || std::ranges::any_of(modes_, [](const ModeState& mode) {
                 return mode.availability.max_matches_per_tick.has_value();
               });

@@ -73,6 +73,8 @@ class AvailabilityTable {
   /// rules.
   [[nodiscard]] bool strands(const Mode& mode, const TicketRecord& ticket) const;
 
+  /// Whether any mode or data centre is closed.
+  [[nodiscard]] bool has_closures() const { return has_closures_; }
   [[nodiscard]] bool has_caps() const { return has_caps_; }
   /// For a pool of `players`, as if no other pool made a match.
   [[nodiscard]] Allowance allowance(ModeId id, const Mode& mode, std::size_t players) const;
@@ -104,6 +106,7 @@ class AvailabilityTable {
   DatacenterSet closed_ = 0;
   std::optional<Time> ticked_at_;
   Duration tick_length_{};
+  bool has_closures_ = false;
   bool has_caps_ = false;
   bool has_datacenter_caps_ = false;
 };

@@ -11,6 +11,33 @@ constexpr std::size_t buckets_per_name = 8;
 
 }  // namespace
 
+bool AvoidFilter::any_names_another(const AvoidLists& rule,
+                                    std::span<const TicketRecord* const> tickets, Time now) {
+  const auto bit_of = [this](PlayerId player) {
+    return players_[static_cast<std::uint64_t>(player) * 0x9E37'79B9'7F4A'7C15U >> 50U];
+  };
+  const auto mark_all = [&](bool is_set) {
+    for (const TicketRecord* ticket : tickets) {
+      for (const PlayerId player : ticket->players()) bit_of(player) = is_set;
+    }
+  };
+  const auto names_another = [&](const TicketRecord* ticket) {
+    const auto is_another = [&](PlayerId player) {
+      return bit_of(player) && std::ranges::any_of(tickets, [&](const TicketRecord* other) {
+               return other != ticket && std::ranges::count(other->players(), player) > 0;
+             });
+    };
+    return ticket->has_avoid_lists &&
+           std::ranges::any_of(
+               now - ticket->queued_at < rule.recent_time() ? ticket->avoided() : ticket->blocked(),
+               is_another);
+  };
+  mark_all(true);
+  const bool does_any = std::ranges::any_of(tickets, names_another);
+  mark_all(false);
+  return does_any;
+}
+
 void AvoidIndex::clear(const AvoidLists& rule, std::size_t members) {
   demands_ = &rule.demands();
   while (!members_.empty()) pop();

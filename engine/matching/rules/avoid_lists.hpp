@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -61,6 +62,17 @@ class AvoidLists {
   Demands demands_;
   Duration recent_time_;
   bool heeds_blocks_ = true;
+};
+
+/// A quick test of tickets that were put together without a look at their lists.
+class AvoidFilter {
+ public:
+  /// Whether a list of one names a player of another, whatever their teams.
+  [[nodiscard]] bool any_names_another(const AvoidLists& rule,
+                                       std::span<const TicketRecord* const> tickets, Time now);
+
+ private:
+  std::bitset<16384> players_;  // By hash. Clear between calls.
 };
 
 /// The players and the lists of some tickets, its members, in a hash table. Testing one more ticket

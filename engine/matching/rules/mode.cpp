@@ -44,6 +44,8 @@ Mode::Mode(ModeRules rules, const Catalog& catalog)
       seats_{layout_.seats()},
       has_plain_rules_{are_plain(rules_)},
       compiles_all_{bounds_.sections() > 0 || window().reads_deviation()},
+      accepts_any_party_{has_plain_rules_ && !compiles_all_ && rules_.party_max_spread == 0 &&
+                         !formations_.is_selective()},
       can_bar_{has_bounds() && rules_.plugins.team_rules.empty()},
       band_width_{static_cast<buckets::BandKey>(
           std::min(to_capped_points(rules_.band_width), window().after({}) + 1))},

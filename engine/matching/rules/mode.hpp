@@ -69,7 +69,12 @@ class Mode {
 
   /// Why it could never play in this mode. `same` is asked apart, as stored tickets are exempt.
   [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const;
-  /// The same for what `compile` needs, which is all that a ticket of a running match must have.
+  /// A quick test, which spares most tickets of most modes the one above.
+  [[nodiscard]] bool may_object_to(const TicketRecord& ticket) const {
+    return !accepts_any_party_ || ticket.party_size > team_size() || ticket.no_fill ||
+           ticket.ignores_window || ticket.has_rating_range;
+  }
+  /// As `objection_to`, for what `compile` needs. That is all that a running match's tickets need.
   [[nodiscard]] std::optional<Objection> objection_to_values(const TicketRecord& ticket) const;
   /// Whether it is stored with compiled values.
   [[nodiscard]] bool compiles(const TicketRecord& ticket) const {
@@ -83,11 +88,10 @@ class Mode {
     return is_simple ? ticket.player_ratings().front() : party_rating(rules_, ticket);
   }
 
-  /// Whether its rating, wait and size are all that matters. The plain tickets of a band can be
-  /// matched without a search, and no search reads their records.
+  /// Whether its rating, wait, size and avoid lists are all that matters. The plain tickets of a
+  /// band can be matched without a search, and nobody reads their records but for those lists.
   [[nodiscard]] bool is_plain(const TicketRecord& ticket) const {
-    return has_plain_rules_ && !ticket.has_avoid_lists && !ticket.no_fill &&
-           !ticket.has_rating_range && !ticket.has_variants;
+    return has_plain_rules_ && !ticket.no_fill && !ticket.has_rating_range && !ticket.has_variants;
   }
   /// The record must be followed by its values.
   [[nodiscard]] Kind kind_of(const TicketRecord& ticket) const;
@@ -119,10 +123,13 @@ class Mode {
 
   /// Two tickets may meet only if their keys are equal. Keys sort by mode first.
   void write_pool_key(const TicketRecord& ticket, buckets::PoolKey& key) const {
-    key.number = 4 * static_cast<std::uint32_t>(ticket.mode) + (ticket.ranked ? 2 : 0) +
-                 (is_kept_apart(ticket) ? 1 : 0);
+    key.number = pool_number(ticket);
     key.text.clear();
     if (!same_.empty()) same_.append_to_pool_key(ticket, key.text);
+  }
+  [[nodiscard]] std::uint32_t pool_number(const TicketRecord& ticket) const {
+    return 4 * static_cast<std::uint32_t>(ticket.mode) + (ticket.ranked ? 2 : 0) +
+           (is_kept_apart(ticket) ? 1 : 0);
   }
   [[nodiscard]] bool is_kept_apart(const TicketRecord& ticket) const {
     return rules_.full_party_only_vs_full_party && ticket.party_size == team_size();
@@ -156,6 +163,7 @@ class Mode {
   std::size_t seats_;
   bool has_plain_rules_;
   bool compiles_all_;
+  bool accepts_any_party_;
   bool can_bar_;  // Not if a plug-in may change its mind, or what bars a ticket may be waived.
   bool has_waived_ = false;
   buckets::BandKey band_width_;

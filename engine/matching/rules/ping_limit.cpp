@@ -60,7 +60,7 @@ Latency ping_over_best(const TicketRecord& ticket, DatacenterId datacenter) {
 DatacenterId best_datacenter(std::span<const TicketRecord* const> tickets, DatacenterSet choices) {
   assert(choices != 0);
   auto best = first_of(choices);
-  if (std::has_single_bit(choices)) return best;
+  if ((choices & (choices - 1)) == 0) return best;
   if (tickets.size() == 1 && tickets.front()->party_size == 1) {
     // Most searches ask this of their anchor.
     std::pair least{Latency::max(), best};

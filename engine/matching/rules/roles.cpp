@@ -45,6 +45,18 @@ bool Roles::can_seat(std::span<const RoleSet> players) const {
   return take({words.begin(), std::ranges::copy(all_vacant_, words.begin()).out}, players);
 }
 
+const std::uint64_t* Roles::demand_of(std::span<const RoleSet> players,
+                                      std::pmr::memory_resource& memory) const {
+  const std::size_t words = all_vacant_.size();
+  if (words == 0) return nullptr;
+  if (players.size() == 1) return &demands_[players.front() * words];
+  const Vacancies sum{std::pmr::polymorphic_allocator<std::uint64_t>{&memory}.allocate(words),
+                      words};
+  std::ranges::fill(sum, 0);
+  give_back(sum, players);
+  return sum.data();
+}
+
 RoleSet Roles::accepted_by_any(const TicketRecord& ticket) const {
   if (empty() || ticket.no_fill) return any_;
   RoleSet roles = 0;

@@ -88,6 +88,16 @@ class Roles {
     }
   }
 
+  /// The words that `take` would subtract for these players, who must fit an empty team.
+  [[nodiscard]] const std::uint64_t* demand_of(std::span<const RoleSet> players,
+                                               std::pmr::memory_resource& memory) const;
+  [[nodiscard]] static bool has_room(std::span<const std::uint64_t> vacancies,
+                                     const std::uint64_t* demand) {
+    std::uint64_t guards = all_guards;
+    for (const std::uint64_t word : vacancies) guards &= word - *demand++;
+    return guards == all_guards;
+  }
+
   /// How many more players the team can take who accept nothing outside `roles`.
   [[nodiscard]] static std::size_t left(std::span<const std::uint64_t> vacancies, RoleSet roles) {
     return vacancies[roles / 8U] >> roles % 8U * 8U & 0x7FU;

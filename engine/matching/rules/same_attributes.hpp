@@ -22,6 +22,11 @@ class SameAttributes {
   /// A player's value is their own, or else the ticket's. A party that disagrees is refused.
   [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const;
   void append_to_pool_key(const TicketRecord& ticket, std::string& text) const;
+  /// Those that go into the key.
+  void read_values(const TicketRecord& ticket, std::vector<std::string_view>& values) const {
+    values.resize(names_.size());
+    if (!empty()) ticket.read_attributes(names_, 0, values.data());
+  }
 
   /// Such as "region=oce, input=pad", or nothing if the ticket has no value.
   [[nodiscard]] std::string describe(const TicketRecord& ticket) const;

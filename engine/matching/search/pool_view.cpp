@@ -52,7 +52,7 @@ void PoolView::add_queues(std::span<buckets::Band> bands) {
   for (buckets::Band& band : bands) {
     for (std::uint64_t kind = any_place; buckets::Queue & queue : band.queues()) {
       kind += one_player;
-      if (!queue.empty()) add_queue(band, queue, kind, true);
+      if (!queue.empty()) add_queue(band, queue, kind, !queue.is_marked());
     }
     for (auto& [kind, queue] : band.keyed_queues()) {
       if (!queue.empty()) add_queue(band, queue, mode().as_heeded(kind), false);
@@ -119,14 +119,19 @@ void PoolView::finish() {
   if (blocks_.size() > most_blocks_kept) blocks_.resize(most_blocks_kept);
 }
 
+inline void PoolView::prefetch_record(const QueueView& queue, std::size_t at) const {
+  if (!queue.is_plain && at < queue.entries.size() && queue.entries[at].slot != buckets::no_slot)
+    scope_.records->prefetch_whole(queue.entries[at].slot);
+}
+
+void PoolView::prefetch_front(const QueueView& queue) const {
+  for (std::size_t at = 0; at < prefetch_lead; ++at) prefetch_record(queue, at);
+}
+
 void PoolView::read_more(QueueView& queue) {
-  const auto prefetch = [&](std::size_t at) {
-    if (!queue.is_plain && at < queue.entries.size() && queue.entries[at].slot != buckets::no_slot)
-      scope_.records->prefetch_whole(queue.entries[at].slot);
-  };
-  for (std::size_t at = 0; queue.read == 0 && at < prefetch_lead; ++at) prefetch(at);
+  if (queue.read == 0) prefetch_front(queue);
   for (std::size_t count = 0; count < tickets_in_a_read && queue.read < queue.entries.size();) {
-    prefetch(queue.read + prefetch_lead);
+    prefetch_record(queue, queue.read + prefetch_lead);
     const buckets::Entry& entry = queue.entries[queue.read++];
     if (entry.slot == buckets::no_slot) continue;
     ViewTicket& ticket = copy_of(queue, entry);

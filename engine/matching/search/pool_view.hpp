@@ -167,6 +167,8 @@ class PoolView {
     }
   }
 
+  /// Begins to fetch the records that `first` will read.
+  void prefetch_front(const QueueView& queue) const;
   /// Null at the end of the queue.
   [[nodiscard]] ViewTicket* first(QueueView& queue) {
     if (queue.first == nullptr && queue.read < queue.entries.size()) read_more(queue);
@@ -223,6 +225,7 @@ class PoolView {
                  bool is_plain);
   [[nodiscard]] KindView* find_kind(buckets::KeyedQueue::Key kind, bool ignores_window);
   [[nodiscard]] ViewTicket& new_ticket();
+  void prefetch_record(const QueueView& queue, std::size_t at) const;
   void read_more(QueueView& queue);
   [[nodiscard]] std::pair<QueueView*, const buckets::Entry*> entry_of(const TicketRecord& record);
   void take_twins_of(const TicketRecord& record);

@@ -60,14 +60,24 @@ bool Supply::may_pack(const Formation& formation, Packer& packer) const {
          packer.gave_up();
 }
 
+std::size_t Supply::players() const {
+  std::size_t players = 0;
+  for (std::size_t size = 1; size < by_size_.size(); ++size) players += size * by_size_[size];
+  return players;
+}
+
+std::size_t Supply::most_matches() const {
+  const Requirement scarce = scarcest(mode_->formations().open());
+  const std::size_t matches = players() / mode_->seats();
+  return scarce.amount == 0 ? matches : std::min(matches, scarce.supply / scarce.amount);
+}
+
 // Chance alone leaves a few matches' worth over.
 bool Supply::has_backlog() const {
   const Requirement scarce = scarcest(mode_->formations().open());
   if (scarce.amount == 0) return false;
-  std::size_t players = 0;
-  for (std::size_t size = 1; size < by_size_.size(); ++size) players += size * by_size_[size];
   const std::size_t could_play = scarce.supply * mode_->seats() / scarce.amount;
-  return players > could_play + std::max(could_play / 4, 4 * mode_->seats());
+  return players() > could_play + std::max(could_play / 4, 4 * mode_->seats());
 }
 
 Requirement Supply::scarcest(const Formation& formation, std::size_t most_amount) const {

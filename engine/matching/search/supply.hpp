@@ -40,11 +40,14 @@ class Supply {
   [[nodiscard]] Requirement scarcest(const Formation& formation,
                                      std::size_t most_amount = SIZE_MAX) const;
 
+  /// A bound on the complete matches that they could make.
+  [[nodiscard]] std::size_t most_matches() const;
   /// Whether many of the players could not play for lack of a role or a faction, even if nothing
   /// else kept anybody apart.
   [[nodiscard]] bool has_backlog() const;
 
  private:
+  [[nodiscard]] std::size_t players() const;
   [[nodiscard]] bool has_parties_for(const Formation& formation) const;
 
   const Mode* mode_ = nullptr;

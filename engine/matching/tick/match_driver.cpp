@@ -43,6 +43,17 @@ void MatchDriver::serve_oldest_first(std::span<const Formation> formations, Dura
   serve_in_turn(true);
 }
 
+bool MatchDriver::make_greedily() {
+  if (!greedy_fill_.start(view_)) return false;
+  while (greedy_fill_.read_more()) {
+    for (const Formation& shape : view_.mode().formations().complete()) {
+      while (shape.within_band && greedy_fill_.next(shape, search_.proposal()))
+        commit_as_it_is(search_.proposal());
+    }
+  }
+  return true;
+}
+
 // Every match has a party of the formation's largest size, so only those are anchors.
 void MatchDriver::make_all(const Formation& formation) {
   assert(formation.is_complete());
@@ -167,6 +178,10 @@ void MatchDriver::note_failure(ViewTicket& anchor, bool is_in_doubt, Group in_co
 
 void MatchDriver::commit(Proposal& proposal, std::uint32_t round, const TicketTerms* staying) {
   substitution_.consider(view_, proposal, round, staying);
+  commit_as_it_is(proposal);
+}
+
+void MatchDriver::commit_as_it_is(const Proposal& proposal) {
   assert(MatchCheck{}.is_valid(view_.mode(), proposal, allowance_.datacenters));
   matches_->add(view_.mode(), proposal, allowance_.datacenters);
   allowance_.spend((*matches_)[matches_->size() - 1].datacenter);

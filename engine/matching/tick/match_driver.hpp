@@ -9,6 +9,7 @@
 #include "buckets/claims.hpp"
 #include "machine/tasks.hpp"
 #include "matching/rules/availability_table.hpp"
+#include "matching/search/greedy_fill.hpp"
 #include "matching/search/neighbour_search.hpp"
 #include "matching/search/policy_search.hpp"
 #include "matching/search/substitution.hpp"
@@ -40,6 +41,8 @@ class MatchDriver {
   /// Serves the tickets that have waited `least_wait` one at a time, oldest first. Each gets the
   /// best of `formations` that it can be in.
   void serve_oldest_first(std::span<const Formation> formations, Duration least_wait);
+  /// Makes most of the mirrored matches of a crowded band. False, with none made, if it is no such.
+  [[nodiscard]] bool make_greedily();
   /// Makes every match that there is in one complete formation.
   void make_all(const Formation& formation);
   /// For a patient mode. True if it holds a valid match back.
@@ -69,6 +72,7 @@ class MatchDriver {
   void list_due_seeds(Time last_tick, Duration step);
   void note_failure(ViewTicket& anchor, bool is_in_doubt, Group in_conflict = {});
   void commit(Proposal& proposal, std::uint32_t round, const TicketTerms* staying);
+  void commit_as_it_is(const Proposal& proposal);
 
   void settle_by_claims();
   void enter_bidders();
@@ -92,6 +96,7 @@ class MatchDriver {
   AnchorFilter filter_;
   AnchorQueue anchors_;
 
+  GreedyFill greedy_fill_;
   MatchSearch search_;
   PolicySearch policy_search_{search_.fault()};
   NeighbourSearch neighbour_search_{search_.fault()};

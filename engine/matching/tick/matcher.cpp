@@ -25,6 +25,7 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   outcome_.matches.clear();
   for (const auto& worker : workers_) worker->forget_matches();
   outcome_.expired.clear();
+  outcome_.borrowed.clear();
   outcome_.faults.clear();
   take_faults(faults);
   store_.pools().wake(to_ns(now), pools_);
@@ -84,7 +85,7 @@ void Matcher::match_within_bands() {
   const auto weigh = [this](std::size_t index) {
     return count_tickets(bands_[index].bands).tickets;
   };
-  in_runs(bands_.size(), weigh, [this](PoolWorker& worker, std::size_t index) {
+  in_runs(bands_.size(), weigh, [this](PoolWorker& worker, std::size_t index, std::size_t /*end*/) {
     worker.match_within(bands_[index]);
     worker.note_fault(static_cast<ModeId>(bands_[index].mode - store_.modes().data()));
   });
@@ -125,6 +126,9 @@ void Matcher::end_tick() {
 
   for (const auto& worker : workers_) {
     outcome_.expired.insert(outcome_.expired.end(), worker->expired.begin(), worker->expired.end());
+    outcome_.borrowed.insert(outcome_.borrowed.end(), worker->borrowed.begin(),
+                             worker->borrowed.end());
+    worker->borrowed.clear();
     take_faults(worker->faults);
   }
   outcome_.ended.clear();
@@ -144,14 +148,15 @@ void Matcher::take_faults(std::vector<Outcome::Fault>& faults) {
 template <class Work>
 void Matcher::for_each_pool(const Work& work) {
   const auto weigh = [this](std::size_t index) { return pools_[index]->tickets; };
-  in_runs(awake_.size(), weigh, [&](PoolWorker& worker, std::size_t index) {
+  in_runs(awake_.size(), weigh, [&](PoolWorker& worker, std::size_t index, std::size_t end) {
+    buckets::prefetch_next(std::span{pools_}.subspan(index, end - index));
     work(worker, index);
     worker.note_fault(Mode::id_of(*pools_[index]));
   });
 }
 
-// Calls `work(worker, index)` for each index below `count`, in runs of about equal weight, and
-// adds each worker's matches to the outcome.
+// Calls `work(worker, index, end of its run)` for each index below `count`, in runs of about equal
+// weight, and adds each worker's matches to the outcome.
 template <class Weigh, class Work>
 void Matcher::in_runs(std::size_t count, const Weigh& weigh, const Work& work) {
   std::size_t total = 0;
@@ -172,7 +177,7 @@ void Matcher::in_runs(std::size_t count, const Weigh& weigh, const Work& work) {
     outcome_.matches.push_back(&workers_[run]->begin_matches());
   tasks_.for_each(run_ends_.size(), [&](std::size_t run) {
     for (std::size_t index = run == 0 ? 0 : run_ends_[run - 1]; index < run_ends_[run]; ++index) {
-      work(*workers_[run], index);
+      work(*workers_[run], index, run_ends_[run]);
     }
   });
 }

@@ -27,6 +27,8 @@ struct Outcome {
   /// The tickets of one pool stand together, oldest first.
   std::vector<buckets::Slot> expired;
   std::vector<PoolRemainder> pools;
+  /// The slots in queue entries whose records lie in the ingress. Valid until a queue is read.
+  std::vector<buckets::Slot*> borrowed;
   std::vector<Fault> faults;  ///< Of plug-ins: the first of each mode.
 
   /// All the lists of tickets above: those matched, and last `expired`.

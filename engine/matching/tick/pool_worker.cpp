@@ -74,12 +74,12 @@ void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
 void PoolWorker::match_within(const Scope& band) {
   // A policy or a preference is owed the whole window to choose from.
   if (band.mode->rules().plugins.policy || band.mode->has_preferences()) return;
-  if (band.bands.front().empty()) return;
-  if (!band.bands.front().has_keyed())
-    return plain_band_.match(*band.mode, band.bands.front(), matches().plain);
+  if (band.bands.front().empty() || plain_band_.match(band, matches().plain)) return;
   open(band, nullptr, without_caps(band));
-  for (const Formation& formation : band.mode->formations().complete()) {
-    if (formation.within_band) driver_->make_all(formation);
+  if (!driver_->make_greedily()) {
+    for (const Formation& formation : band.mode->formations().complete()) {
+      if (formation.within_band) driver_->make_all(formation);
+    }
   }
   driver_->close();
 }
@@ -130,8 +130,16 @@ PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
     if (!wake_scheduler_) wake_scheduler_ = std::make_unique<WakeScheduler>();
     alarm = std::min(alarm, wake_scheduler_->schedule(pool, awake.scope));
   }
-  for (buckets::Band& band : awake.scope.bands)
-    band.for_each_queue([](buckets::Queue& queue) { queue.forget_arrivals(); });
+  const buckets::RecordStore& records = *awake.scope.records;
+  const auto note_if_borrowed = [&](buckets::Slot& slot) {
+    if (records.is_borrowed(slot)) borrowed.push_back(&slot);
+  };
+  for (buckets::Band& band : awake.scope.bands) {
+    band.for_each_queue([&](buckets::Queue& queue) {
+      queue.forget_arrivals();
+      if (records.borrowed_lines() > 0) queue.for_each_slot(note_if_borrowed);
+    });
+  }
   return {&pool, count_tickets(awake.scope.bands), alarm};
 }
 

@@ -46,6 +46,7 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
   void forget_matches() { lists_in_use_ = 0; }
 
   std::vector<buckets::Slot> expired;
+  std::vector<buckets::Slot*> borrowed;
   std::vector<Outcome::Fault> faults;
 
  private:

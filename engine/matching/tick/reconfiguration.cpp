@@ -11,7 +11,6 @@ void Reconfiguration::change_availability(Id id, const Availability& availabilit
   if (availability.status > Availability::Status::closed)
     throw std::out_of_range{"there is no such status"};
   const Availability before = rules_.availability().set(id, availability);
-  admission_.forget_last_accepted();
   has_closure_ = has_closure_ || (availability.status == Availability::Status::closed &&
                                   before.status != availability.status);
   has_opening_ = has_opening_ || (AvailabilityTable::cap_of(before) == 0 &&
@@ -67,7 +66,6 @@ void Reconfiguration::apply(Time now, Reporter& reporter) {
 void Reconfiguration::enact_rules() {
   const std::vector<bool> changes = rules_.modes_to_change();
   store_.unfile(changes);
-  admission_.forget_last_accepted();
   rules_.enact();
   for (std::size_t mode = 0; mode < changes.size(); ++mode) {
     if (changes[mode]) rules_.availability().set_refiling(static_cast<ModeId>(mode), true);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 namespace muster::matching {
 namespace {
@@ -12,6 +13,16 @@ namespace {
 /// So many stay in the cache, and are enough to be dense in every rating.
 constexpr std::size_t tickets_in_a_chunk = 4096;
 constexpr std::size_t least_chunks_in_a_task = 8;
+/// With fewer, whoever avoids others is better served by a search, which has them all to pick from.
+constexpr std::size_t least_matches_with_lists = 8;
+
+bool has_any_list(const Scope& scope) {
+  return std::ranges::any_of(scope.bands.front().queues(), [&](buckets::Queue& queue) {
+    return std::ranges::any_of(queue.oldest(queue.size()), [&](const buckets::Entry& entry) {
+      return TicketRecord::at(scope.records->at(entry.slot)).has_avoid_lists;
+    });
+  });
+}
 
 // A counting sort into 64 slices of the entries' ratings. It costs a few nanoseconds a ticket, and
 // in a 10-point band is right to a quarter of a point.
@@ -38,10 +49,19 @@ void sort_by_rating(std::span<const buckets::Entry> entries,
 
 }  // namespace
 
-void PlainBandMatcher::match(const Mode& mode, buckets::Band& band, PlainMatchList& matches) {
+bool PlainBandMatcher::match(const Scope& scope, PlainMatchList& matches) {
+  const Mode& mode = *scope.mode;
+  buckets::Band& band = scope.bands.front();
+  if (band.has_keyed()) return false;
   waiting_.assign(mode.formations().open().most.size(), 0);
+  std::size_t players = 0;
   for (std::size_t size = 1; size <= band.largest_party(); ++size)
-    waiting_[size] = band.count(size);
+    players += size * (waiting_[size] = band.count(size));
+  scope_ = &scope;
+  has_undone_ = false;
+  has_lists_ = std::ranges::any_of(band.queues(), &buckets::Queue::is_marked);
+  if (has_lists_ && players < least_matches_with_lists * mode.seats() && has_any_list(scope))
+    return false;
 
   for (const Formation& formation : mode.formations().complete()) {
     if (!formation.within_band) break;
@@ -61,6 +81,7 @@ void PlainBandMatcher::match(const Mode& mode, buckets::Band& band, PlainMatchLi
       make_all(mode, band, matches);
     }
   }
+  return !has_undone_;
 }
 
 // Makes as many matches of the lineup as the band has parties for.
@@ -85,19 +106,68 @@ void PlainBandMatcher::make_all(const Mode& mode, buckets::Band& band, PlainMatc
   tasks_.for_each(tasks, [&](std::size_t task) {
     for (std::size_t at = chunks * task / tasks; at < chunks * (task + 1) / tasks; ++at) {
       const std::size_t first = at * chunk;
-      make_some(mode, first,
-                slots.subspan(first * parties, std::min(chunk, count - first) * parties),
-                scratch_[task]);
+      const auto some = slots.subspan(first * parties, std::min(chunk, count - first) * parties);
+      make_some(mode, first, some, scratch_[task]);
+      if (has_lists_) undo_conflicts(some, scratch_[task]);
     }
     // Kept by every worker, that of a rush would add up to megabytes.
     if (scratch_[task].tickets.capacity() > tickets_in_a_chunk / 4)
       scratch_[task].tickets = std::vector<Ticket>{};
   });
 
-  for (std::size_t size = 1; size < needed_.size(); ++size) {
-    if (needed_[size] > 0) band.queue(size).pop(count * needed_[size]);
-    waiting_[size] -= count * needed_[size];
+  undone_.clear();
+  for (Scratch& scratch : std::span{scratch_}.first(tasks)) {
+    undone_.insert(undone_.end(), scratch.undone.begin(), scratch.undone.end());
+    scratch.undone.clear();
   }
+  take_out(band, matches, total - slots.size());
+}
+
+// A match takes the next with it, so that the search has others to put its tickets with.
+void PlainBandMatcher::undo_conflicts(std::span<buckets::Slot> slots, Scratch& scratch) const {
+  constexpr std::size_t lead = 16;
+  const buckets::RecordStore& records = *scope_->records;
+  const std::size_t parties = lineup_.size();
+  for (const buckets::Slot slot : slots.first(std::min(slots.size(), lead)))
+    records.prefetch_whole(slot);
+  for (std::size_t begin = 0; begin < slots.size(); begin += parties) {
+    scratch.records.clear();
+    for (std::size_t at = begin; at < begin + parties; ++at) {
+      if (at + lead < slots.size()) records.prefetch_whole(slots[at + lead]);
+      scratch.records.push_back(&TicketRecord::at(records.at(slots[at])));
+    }
+    if (!scratch.avoid_filter.any_names_another(scope_->mode->avoid_lists(), scratch.records,
+                                                scope_->now))
+      continue;
+    const std::size_t count = std::min(slots.size(), 2 * parties);
+    for (buckets::Slot& slot : slots.subspan(std::min(begin, slots.size() - count), count)) {
+      if (slot != buckets::no_slot) scratch.undone.push_back(std::exchange(slot, buckets::no_slot));
+    }
+    begin += parties;
+  }
+}
+
+// Those whose matches were undone stay in their queues.
+void PlainBandMatcher::take_out(buckets::Band& band, PlainMatchList& matches,
+                                std::size_t first_slot) {
+  std::ranges::sort(undone_);
+  for (std::size_t size = 1; size < needed_.size(); ++size) {
+    if (needed_[size] == 0) continue;
+    buckets::Queue& queue = band.queue(size);
+    waiting_[size] -= playing_[size].size();
+    if (undone_.empty()) {
+      queue.pop(playing_[size].size());
+      continue;
+    }
+    for (const buckets::Entry& entry : playing_[size]) {
+      if (!std::ranges::binary_search(undone_, entry.slot)) queue.strike(entry);
+    }
+    queue.tidy();
+  }
+  if (undone_.empty()) return;
+  has_undone_ = true;
+  const auto made = std::span{matches}.subspan(first_slot);
+  matches.resize(matches.size() - std::ranges::remove(made, buckets::no_slot).size());
 }
 
 // Makes the matches from number `first` on that fill `slots`.

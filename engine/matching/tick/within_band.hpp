@@ -6,20 +6,23 @@
 #include <vector>
 
 #include "machine/tasks.hpp"
+#include "matching/search/pool_view.hpp"
 #include "matching/teams/match_list.hpp"
 #include "matching/teams/packer.hpp"
 
 namespace muster::matching {
 
 /// Makes the mirrored matches of a band that has only plain tickets: in a dense pool, nearly all.
-/// They all accept each other, so one count makes thousands of matches, with no search or claim.
+/// Avoid lists aside, they all accept each other, so one count makes thousands of matches, with no
+/// search or claim. The lists are checked afterwards, and a match that they may forbid is undone.
 ///
 /// The oldest tickets play. Among those, neighbours in rating play together.
 class PlainBandMatcher {
  public:
   explicit PlainBandMatcher(const Tasks& tasks) : tasks_{tasks} {}
 
-  void match(const Mode& mode, buckets::Band& band, PlainMatchList& matches);
+  /// The scope is one band. False if that still needs a search.
+  [[nodiscard]] bool match(const Scope& scope, PlainMatchList& matches);
 
   struct Ticket {
     Rating rating;
@@ -36,14 +39,23 @@ class PlainBandMatcher {
     std::vector<std::size_t> team_ends;
     Balancer balancer;
     TeamOrder team_order;
+    std::vector<const TicketRecord*> records;
+    std::vector<buckets::Slot> undone;
+    AvoidFilter avoid_filter;
   };
 
   void make_all(const Mode& mode, buckets::Band& band, PlainMatchList& matches);
   void make_some(const Mode& mode, std::size_t first, std::span<buckets::Slot> slots,
                  Scratch& scratch) const;
   void seat(const Mode& mode, std::span<buckets::Slot> slots, Scratch& scratch) const;
+  void undo_conflicts(std::span<buckets::Slot> slots, Scratch& scratch) const;
+  void take_out(buckets::Band& band, PlainMatchList& matches, std::size_t first_slot);
 
   const Tasks& tasks_;
+  const Scope* scope_ = nullptr;
+  bool has_lists_ = false;  // It may have, that is.
+  bool has_undone_ = false;
+  std::vector<buckets::Slot> undone_;
   Packer packer_;
   PartyCounts waiting_;
   // Of one match.

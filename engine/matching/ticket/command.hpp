@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <new>
@@ -21,11 +20,10 @@ enum class CommandKind : std::uint8_t {
 
 /// Every command but a ticket. A TicketRecord starts with the same two fields.
 struct Request {
-  std::uint64_t id = 0;  ///< The ingress writes its stamp here.
+  std::uint64_t id = 0;  ///< Its stamp in the ingress.
   CommandKind kind{};
   Code cause{};               ///< For `withdraw`.
   std::uint64_t subject = 0;  ///< A ticket, a player or a tag.
-  std::array<std::byte, 40> rest_of_cell{};
 
   [[nodiscard]] static const Request& at(const std::byte* bytes) {
     return *std::launder(reinterpret_cast<const Request*>(bytes));

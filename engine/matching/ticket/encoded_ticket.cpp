@@ -1,10 +1,12 @@
 #include "matching/ticket/encoded_ticket.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstring>
 #include <limits>
 
+#include "buckets/short_bytes.hpp"
 #include "muster/attributes.hpp"
 
 namespace muster::matching {
@@ -23,16 +25,16 @@ class Writer {
   }
 
   template <class Value>
-  void values(std::span<const Value> values) {
-    cursor_ = std::ranges::copy(std::as_bytes(values), cursor_).out;
+  [[gnu::always_inline]] void values(std::span<const Value> values) {
+    cursor_ = buckets::copy_bytes(values.data(), values.size_bytes(), cursor_);
   }
 
-  void string(std::string_view text) {
+  [[gnu::always_inline]] void string(std::string_view text) {
     value(static_cast<Length>(text.size()));
     values(std::span{text});
   }
 
-  [[nodiscard]] const std::byte* cursor() const { return cursor_; }
+  [[nodiscard]] std::byte* cursor() const { return cursor_; }
 
  private:
   std::byte* cursor_;
@@ -102,7 +104,7 @@ std::optional<Refusal> check_attributes(std::span<const Attribute> attributes,
     std::size_t siblings = 0;
     for (const Attribute& other : std::span{attributes.begin(), each}) {
       if (other.player != each->player) continue;
-      if (other.name == each->name) {
+      if (buckets::are_equal(other.name, each->name)) {
         return Refusal{Code::invalid_attribute, "an attribute is given twice"};
       }
       if (attributes::is_rating(other.name) == is_rating &&
@@ -128,21 +130,7 @@ std::optional<Refusal> check_avoid_lists(const TicketRequest& request) {
   return std::nullopt;
 }
 
-// As if every optional part were there.
-std::size_t most_bytes_of(const TicketRequest& request) {
-  std::size_t bytes = sizeof(TicketRecord) + sizeof(Length) + request.payload.size() +
-                      sizeof(PlayerId) * (1 + request.recent.size() + request.blocked.size());
-  for (const Player& player : request.players) {
-    bytes += sizeof(PlayerId) + sizeof(Rating) + sizeof(PlayerDetails) + player.pings.size_bytes() +
-             sizeof(Length) + player.payload.size();
-  }
-  for (const Attribute& attribute : request.attributes) {
-    bytes += 1 + 2 * sizeof(Length) + attribute.name.size() + attribute.value.size();
-  }
-  return bytes;
-}
-
-void write_details(const TicketRequest& request, Writer& tail) {
+[[gnu::always_inline]] inline void write_details(const TicketRequest& request, Writer& tail) {
   constexpr int longest_streak = std::numeric_limits<std::int16_t>::max();
   for (const Player& player : request.players) {
     PlayerDetails details{.streak = static_cast<std::int16_t>(
@@ -150,8 +138,10 @@ void write_details(const TicketRequest& request, Writer& tail) {
                           .ping_count = static_cast<std::uint8_t>(player.pings.size()),
                           .role_count = static_cast<std::uint8_t>(player.roles.size()),
                           .role_ids = {}};
-    std::ranges::copy(player.roles, details.role_ids.begin());
+    std::byte* const place = tail.cursor();
     tail.value(details);
+    buckets::copy_bytes(player.roles.data(), player.roles.size_bytes(),
+                        place + offsetof(PlayerDetails, role_ids));
   }
   for (const Player& player : request.players) tail.values(player.pings);
   if (!has_avoid_lists(request)) return;
@@ -161,105 +151,84 @@ void write_details(const TicketRequest& request, Writer& tail) {
   tail.values(request.blocked);
 }
 
-// Most tickets have only ids and ratings, and take a short way through checking and writing.
-bool is_bare(const TicketRequest& request) {
-  std::size_t extras = request.payload.size() | request.attributes.size() | request.recent.size() |
-                       request.blocked.size();
-  for (const Player& player : request.players)
-    extras |= player.payload.size() | player.roles.size() | player.pings.size() |
-              static_cast<unsigned>(player.streak);
-  return extras == 0;
+// The limit counts every optional part, whether it is there or not.
+[[gnu::always_inline]] inline Result<RecordShape> measure(const TicketRequest& request) {
+  const std::size_t size = request.players.size();
+  std::size_t ping_bytes = 0;
+  std::size_t payload_bytes = request.payload.size();
+  RecordShape shape{.has_details = has_avoid_lists(request),
+                    .has_avoid_lists = has_avoid_lists(request)};
+  for (const Player& player : request.players) {
+    ping_bytes += player.pings.size_bytes();
+    payload_bytes += player.payload.size();
+    shape.has_details = shape.has_details || has_details(player);
+  }
+  shape.has_payloads = payload_bytes > 0;
+
+  std::size_t always = sizeof(TicketRecord) + size * (sizeof(PlayerId) + sizeof(Rating));
+  for (const Attribute& attribute : request.attributes)
+    always += 1 + 2 * sizeof(Length) + attribute.name.size() + attribute.value.size();
+  const std::size_t details = size * sizeof(PlayerDetails) + ping_bytes;
+  const std::size_t lists = sizeof(PlayerId) * (1 + request.recent.size() + request.blocked.size());
+  const std::size_t payloads = sizeof(Length) * (1 + size) + payload_bytes;
+  if (always + details + lists + payloads > limits::ticket_bytes)
+    return Refusal{Code::ticket_too_large, "all that a ticket holds must fit in 32768 bytes"};
+  shape.bytes = static_cast<std::uint16_t>(always + (shape.has_details ? details : 0) +
+                                           (shape.has_avoid_lists ? lists : 0) +
+                                           (shape.has_payloads ? payloads : 0));
+  return shape;
 }
 
-bool has_sound_players(std::span<const Player> players) {
-  bool is_sound = !players.empty() && players.size() <= limits::party_size;
-  for (std::size_t at = 0; is_sound && at < players.size(); ++at) {
-    is_sound = std::abs(players[at].rating) <= limits::rating;
-    for (const Player& other : players.first(at)) is_sound = is_sound && other.id != players[at].id;
-  }
-  return is_sound;
-}
-
-/// Which of a record's optional parts are there.
-struct Parts {
-  bool payloads = false;
-  bool details = false;
-  bool player_attributes = false;
-  bool rating_range = false;
-  bool variants = false;
-};
-
-[[gnu::noinline]] Parts write_optional_parts(const TicketRequest& request, Writer& tail) {
-  const auto has_payload = [](const Player& player) { return !player.payload.empty(); };
-  Parts parts{!request.payload.empty() || std::ranges::any_of(request.players, has_payload),
-              has_avoid_lists(request) || std::ranges::any_of(request.players, has_details)};
-  if (parts.details) write_details(request, tail);
-  if (parts.payloads) {
-    tail.string(request.payload);
-    for (const Player& player : request.players) tail.string(player.payload);
-  }
-  for (const Attribute& attribute : request.attributes) {
+void write_attributes(std::span<const Attribute> all, Writer& tail, TicketRecord& record) {
+  for (const Attribute& attribute : all) {
     tail.value(static_cast<std::uint8_t>(attribute.player.value_or(TicketRecord::whole_ticket)));
     tail.string(attribute.name);
     tail.string(attribute.value);
-    parts.player_attributes = parts.player_attributes || attribute.player;
-    parts.rating_range = parts.rating_range || bounds_ratings(attribute);
-    parts.variants = parts.variants || attribute.name == attributes::modes ||
-                     attributes::is_rating(attribute.name);
+    if (attribute.player) record.has_player_attributes = true;
+    if (bounds_ratings(attribute)) record.has_rating_range = true;
+    if (attribute.name == attributes::modes || attributes::is_rating(attribute.name))
+      record.has_variants = true;
   }
-  return parts;
-}
-
-[[gnu::noinline]] std::optional<Refusal> check_all(const TicketRequest& request) {
-  if (request.payload.size() > limits::ticket_payload_bytes) {
-    return Refusal{Code::payload_too_large, "a ticket's payload can have at most 1024 bytes"};
-  }
-  if (const auto refusal = check_players(request.players)) return refusal;
-  if (has_avoid_lists(request)) {
-    if (const auto refusal = check_avoid_lists(request)) return refusal;
-  }
-  if (const auto refusal = check_attributes(request.attributes, request.players.size())) {
-    return refusal;
-  }
-  if (most_bytes_of(request) > limits::ticket_bytes) {
-    return Refusal{Code::ticket_too_large, "all that a ticket holds must fit in 32768 bytes"};
-  }
-  return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Refusal> check_request(const TicketRequest& request) {
-  if (is_bare(request) && has_sound_players(request.players)) return std::nullopt;
-  return check_all(request);
+Result<RecordShape> shape_of(const TicketRequest& request) {
+  if (request.payload.size() > limits::ticket_payload_bytes) {
+    return Refusal{Code::payload_too_large, "a ticket's payload can have at most 1024 bytes"};
+  }
+  if (const auto refusal = check_players(request.players)) return *refusal;
+  if (has_avoid_lists(request)) {
+    if (const auto refusal = check_avoid_lists(request)) return *refusal;
+  }
+  if (const auto refusal = check_attributes(request.attributes, request.players.size()))
+    return *refusal;
+  return measure(request);
 }
 
-EncodedTicket::EncodedTicket(const TicketRequest& request, CommandKind kind) {
-  const std::size_t size = request.players.size();
-  Writer ids{buffer_.data() + sizeof(TicketRecord)};
-  Writer tail{buffer_.data() + sizeof(TicketRecord) + size * sizeof(PlayerId)};
-  for (const Player& player : request.players) {
-    ids.value(player.id);
-    tail.value(static_cast<Rating>(to_points(player.rating)));
-  }
-  const Parts parts = is_bare(request) ? Parts{} : write_optional_parts(request, tail);
+std::optional<Refusal> check_request(const TicketRequest& request) {
+  const Result<RecordShape> shape = shape_of(request);
+  return shape ? std::nullopt : std::optional{shape.error()};
+}
 
-  new (buffer_.data()) TicketRecord{
+TicketRecord& write_record(const TicketRequest& request, RecordShape shape, CommandKind kind,
+                           std::byte* place) noexcept {
+  TicketRecord& record = *new (place) TicketRecord{
       .id = {},
       .kind = kind,
       .party_size = static_cast<std::uint8_t>(request.players.size()),
       .mode = request.mode,
-      .bytes = static_cast<std::uint16_t>(tail.cursor() - buffer_.data()),
+      .bytes = shape.bytes,
       .ranked = request.ranked,
       .ignores_window = request.ignore_window,
       .has_trace = request.trace.has_value(),
-      .has_payloads = parts.payloads,
-      .has_details = parts.details,
-      .has_avoid_lists = has_avoid_lists(request),
+      .has_payloads = shape.has_payloads,
+      .has_details = shape.has_details,
+      .has_avoid_lists = shape.has_avoid_lists,
       .no_fill = request.no_fill,
-      .has_player_attributes = parts.player_attributes,
-      .has_rating_range = parts.rating_range,
-      .has_variants = parts.variants,
+      .has_player_attributes = false,
+      .has_rating_range = false,
+      .has_variants = false,
       .variant = 0,
       .rating = 0,
       .pool = 0,
@@ -267,6 +236,24 @@ EncodedTicket::EncodedTicket(const TicketRequest& request, CommandKind kind) {
       .trace = request.trace.value_or(TraceId{}),
       .party = request.party,
   };
+  Writer ids{place + sizeof(TicketRecord)};
+  Writer tail{place + sizeof(TicketRecord) + request.players.size() * sizeof(PlayerId)};
+  for (const Player& player : request.players) {
+    ids.value(player.id);
+    tail.value(static_cast<Rating>(to_points(player.rating)));
+  }
+  if (shape.has_details) write_details(request, tail);
+  if (shape.has_payloads) {
+    tail.string(request.payload);
+    for (const Player& player : request.players) tail.string(player.payload);
+  }
+  write_attributes(request.attributes, tail, record);
+  assert(tail.cursor() == place + shape.bytes);
+  return record;
+}
+
+EncodedTicket::EncodedTicket(const TicketRequest& request, CommandKind kind) {
+  write_record(request, *measure(request), kind, buffer_.data());
 }
 
 }  // namespace muster::matching

@@ -2,16 +2,18 @@
 
 #include <cstring>
 
+#include "buckets/short_bytes.hpp"
+
 namespace muster::matching {
 namespace {
 
-struct AvoidLists {
+struct ListsInRecord {
   std::span<const PlayerId> recent;
   std::span<const PlayerId> blocked;
   const void* end;
 };
 
-AvoidLists avoid_lists_of(const TicketRecord& record) {
+[[gnu::always_inline]] inline ListsInRecord avoid_lists_of(const TicketRecord& record) {
   const std::span<const Ping> pings = record.pings();
   const void* const begin = pings.data() + pings.size();
   if (!record.has_avoid_lists) return {{}, {}, begin};
@@ -26,7 +28,8 @@ class Strings {
  public:
   Strings(const TicketRecord& record, std::size_t skipped)
       : cursor_{static_cast<const char*>(avoid_lists_of(record).end)},
-        end_{reinterpret_cast<const char*>(&record) + record.bytes} {
+        end_{reinterpret_cast<const char*>(&record) + record.bytes},
+        has_player_attributes_{record.has_player_attributes} {
     for (; skipped > 0; --skipped) next();
   }
 
@@ -50,9 +53,23 @@ class Strings {
     return attribute;
   }
 
+  /// Among the attributes that are left: the player's own, or else the ticket's.
+  [[nodiscard]] [[gnu::always_inline]] std::string_view value_of(
+      std::string_view name, std::optional<std::size_t> player) const {
+    std::string_view tickets;
+    for (Strings rest = *this; !rest.empty();) {
+      const Attribute attribute = rest.next_attribute();
+      if (!buckets::are_equal(attribute.name, name)) continue;
+      if (attribute.player == player || !has_player_attributes_) return attribute.value;
+      if (!attribute.player) tickets = attribute.value;
+    }
+    return tickets;
+  }
+
  private:
   const char* cursor_;
   const char* end_;
+  bool has_player_attributes_;
 };
 
 }  // namespace
@@ -63,6 +80,11 @@ std::span<const PlayerId> TicketRecord::recent() const {
 
 std::span<const PlayerId> TicketRecord::blocked() const {
   return avoid_lists_of(*this).blocked;
+}
+
+std::span<const PlayerId> TicketRecord::avoided() const {
+  const ListsInRecord lists = avoid_lists_of(*this);
+  return {lists.recent.data(), lists.recent.size() + lists.blocked.size()};
 }
 
 Player TicketRecord::player(std::size_t index) const {
@@ -84,14 +106,14 @@ std::string_view TicketRecord::payload() const {
 
 std::string_view TicketRecord::attribute(std::string_view name,
                                          std::optional<std::size_t> player) const {
-  std::string_view tickets;
-  for (Strings strings = Strings::of_attributes(*this); !strings.empty();) {
-    const Attribute attribute = strings.next_attribute();
-    if (attribute.name != name) continue;
-    if (attribute.player == player) return attribute.value;
-    if (!attribute.player) tickets = attribute.value;
-  }
-  return tickets;
+  return Strings::of_attributes(*this).value_of(name, player);
+}
+
+// The attributes lie behind all else, so it finds their beginning only once.
+void TicketRecord::read_attributes(std::span<const std::string> names, std::size_t player,
+                                   std::string_view* values) const {
+  const Strings all = Strings::of_attributes(*this);
+  for (const std::string& name : names) *values++ = all.value_of(name, player);
 }
 
 std::vector<Attribute> TicketRecord::attributes() const {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <new>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -95,19 +95,6 @@ struct TicketRecord {
     std::ranges::copy(std::as_bytes(values), place + values_offset());
   }
 
-  /// Its kind, its mode and its flags, as one word. The mask drops `party_size` and `bytes`.
-  [[nodiscard]] std::uint64_t traits() const {
-    static_assert(std::endian::native == std::endian::little);
-    std::uint64_t word = 0;
-    std::memcpy(&word, reinterpret_cast<const std::byte*>(this) + sizeof id, sizeof word);
-    return word & 0xFFFF'0000'FFFF'00FFU;
-  }
-  /// All its strings as they lie. It must have no details.
-  [[nodiscard]] std::string_view plain_strings() const {
-    return {reinterpret_cast<const char*>(player_ratings().data() + party_size),
-            reinterpret_cast<const char*>(this) + bytes};
-  }
-
   [[nodiscard]] Ticket view() const { return Ticket{*this}; }
   /// A first variant has its ticket's place, and the others follow those who came at the same time.
   /// No id reaches the bits that say so.
@@ -139,17 +126,21 @@ struct TicketRecord {
   }
   [[nodiscard]] std::span<const PlayerId> recent() const;
   [[nodiscard]] std::span<const PlayerId> blocked() const;
+  /// Both lists.
+  [[nodiscard]] std::span<const PlayerId> avoided() const;
 
   [[nodiscard]] Player player(std::size_t index) const;
   [[nodiscard]] std::string_view payload() const;
   /// The player's own if `player` is given and has one, or else the ticket's.
   [[nodiscard]] std::string_view attribute(std::string_view name,
                                            std::optional<std::size_t> player = {}) const;
+  /// The same for several names at once. `values` has room for as many.
+  void read_attributes(std::span<const std::string> names, std::size_t player,
+                       std::string_view* values) const;
   [[nodiscard]] std::vector<Attribute> attributes() const;
 };
 
 static_assert(offsetof(TicketRecord, kind) == offsetof(Request, kind));
-static_assert(offsetof(TicketRecord, mode) == 10 && offsetof(TicketRecord, bytes) == 12);
 static_assert(sizeof(TicketRecord) + sizeof(PlayerId) + sizeof(Rating) <= 64);
 
 /// Turns records back into requests. Each lives until the next, and as long as its record.

@@ -22,14 +22,37 @@ struct Message {
   [[nodiscard]] std::size_t bytes() const { return offsetof(Message, filling) + 8 * words(); }
 };
 
+std::optional<Ingress::Stamp> push(Ingress& ingress, Message message,
+                                   Ingress::Access access = Ingress::Access::ordinary) {
+  return ingress.push(message.bytes(), access, [&](std::byte* place, Ingress::Stamp stamp) {
+    message.stamp = stamp;
+    std::memcpy(place, &message, message.bytes());
+  });
+}
+
+template <class Visit>
+void drain(Ingress& ingress, const Visit& visit) {
+  ingress.begin_drain();
+  for (Ingress::Batch batch; ingress.take(batch, 100);)
+    std::ranges::for_each(batch.commands, visit);
+  ingress.recycle();
+  ingress.end_drain();
+}
+
+std::vector<Ingress::Stamp> drain_stamps(Ingress& ingress) {
+  std::vector<Ingress::Stamp> stamps;
+  drain(ingress, [&](const std::byte* command) {
+    std::memcpy(&stamps.emplace_back(), command, sizeof(Ingress::Stamp));
+  });
+  return stamps;
+}
+
 class Receiver {
  public:
   Receiver(Ingress& ingress, std::size_t senders) : ingress_{ingress}, next_numbers_(senders) {}
 
   void drain() {
-    ingress_.drain([this](std::span<std::byte* const> commands) {
-      for (const std::byte* command : commands) receive(command);
-    });
+    matching::drain(ingress_, [this](const std::byte* command) { receive(command); });
   }
 
   [[nodiscard]] const std::vector<std::uint64_t>& received() const { return next_numbers_; }
@@ -57,8 +80,7 @@ void send(Ingress& ingress, std::size_t sender, std::uint64_t count,
   for (std::uint64_t number = 0; number < count;) {
     Message message{.sender = sender, .number = number, .follows = last_returned};
     std::fill_n(message.filling.begin(), message.words(), number + 1);
-    const auto bytes = std::as_bytes(std::span{&message, 1}).first(message.bytes());
-    if (const auto stamp = ingress.push(bytes, Ingress::Access::ordinary)) {
+    if (const auto stamp = push(ingress, message)) {
       last_returned = *stamp;
       ++number;
     } else {
@@ -71,7 +93,7 @@ void send(Ingress& ingress, std::size_t sender, std::uint64_t count,
 TEST(Ingress, DeliversEachCommandOnceWholeAndAfterAllThatItFollows) {
   constexpr std::size_t senders = 8;
   constexpr std::uint64_t each = 30'000;
-  Ingress ingress{std::size_t{8} << 20U, senders};
+  Ingress ingress{std::size_t{1} << 20U, 2};
   Receiver receiver{ingress, senders};
   std::atomic<Ingress::Stamp> last_returned = 0;
   std::atomic<std::size_t> running = senders;
@@ -103,18 +125,55 @@ TEST(Ingress, TakesMoreThreadsThanItWasPreparedFor) {
 
 TEST(Ingress, LeavesWhatIsPushedDuringADrainForTheNext) {
   Ingress ingress{Ingress::least_bytes, 1};
-  const Message message;
-  const auto push = [&] {
-    return ingress.push(std::as_bytes(std::span{&message, 1}).first(32), Ingress::Access::ordinary);
-  };
-  ASSERT_TRUE(push());
-  for (int drain = 0; drain < 3; ++drain) {
+  ASSERT_TRUE(push(ingress, {}));
+  for (int round = 0; round < 3; ++round) {
     std::size_t applied = 0;
-    ingress.drain([&](std::span<std::byte* const> commands) {
-      applied += commands.size();
-      EXPECT_TRUE(push());
+    drain(ingress, [&](const std::byte* /*command*/) {
+      ++applied;
+      EXPECT_TRUE(push(ingress, {}));
     });
     EXPECT_EQ(applied, 1);
+  }
+}
+
+TEST(Ingress, GoesPastAStalledPushAndKeepsItsPageUntilItArrives) {
+  Ingress ingress{Ingress::least_bytes, 1};
+  const auto stalled =
+      ingress.push(200, Ingress::Access::ordinary, [&](std::byte* place, Ingress::Stamp stamp) {
+        std::memcpy(place, &stamp, sizeof stamp);
+        for (int others = 0; others < 20'000; ++others) {
+          const std::vector pushed{push(ingress, {.number = 3}).value()};
+          ASSERT_EQ(drain_stamps(ingress), pushed);
+        }
+      });
+  const auto next = push(ingress, {});
+  EXPECT_EQ(drain_stamps(ingress), (std::vector{stalled.value(), next.value()}));
+  EXPECT_TRUE(drain_stamps(ingress).empty());
+}
+
+TEST(Ingress, TakesExemptCommandsFarBeyondItsCapacityAndStillHasRoomForCancels) {
+  Ingress ingress{Ingress::least_bytes, 1};
+  for (int round = 0; round < 2; ++round) {
+    std::vector<Ingress::Stamp> pushed;
+    for (std::uint64_t number = 0; number < 20'000; ++number)
+      pushed.push_back(push(ingress, {.number = number}, Ingress::Access::exempt).value());
+    EXPECT_FALSE(push(ingress, {}));
+    pushed.push_back(push(ingress, {}, Ingress::Access::reserve).value());
+    EXPECT_EQ(drain_stamps(ingress), pushed);
+  }
+}
+
+TEST(Ingress, HasRoomForTheLargestCommandWhereverItsPageEnds) {
+  Ingress ingress{Ingress::least_bytes, 1};
+  for (Ingress::Stamp start = 500; start < 1'000'000'000; start = 3 * start + 2000) {
+    ingress.skip_to(start);
+    const auto stamp =
+        ingress.push(32768, Ingress::Access::ordinary, [](std::byte* place, Ingress::Stamp own) {
+          std::memset(place, 1, 32768);
+          std::memcpy(place, &own, sizeof own);
+        });
+    ASSERT_GE(stamp.value(), start);
+    EXPECT_EQ(drain_stamps(ingress), std::vector{*stamp});
   }
 }
 

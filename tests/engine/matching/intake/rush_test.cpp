@@ -1,0 +1,146 @@
+// A tick leaves the tickets of a rush where they were submitted, and screens them on other threads.
+// Nothing that a host sees may depend on that.
+
+#include <array>
+#include <random>
+#include <string>
+
+#include <gmock/gmock.h>
+
+#include "support/host.hpp"
+
+namespace muster::test {
+namespace {
+
+constexpr std::size_t rush_tickets = 12'000;
+
+Options roomy(std::size_t threads) {
+  return {.threads = threads, .queue_bytes = std::size_t{4} << 20U};
+}
+
+ModeRules by_region() {
+  ModeRules rules = mode(2, 2);
+  rules.same = {"region"};
+  return rules;
+}
+
+std::string payload_of(std::uint64_t player) {
+  return std::string(40, 'p') + std::to_string(player);
+}
+
+/// Some are alone in their regions, and so wait on. Some are refused, cancelled or changed.
+void submit_rush(Host& host, std::mt19937_64& random) {
+  for (std::size_t count = 0; count < rush_tickets; ++count) {
+    const std::uint64_t player =
+        random() % 50 == 0 ? 1 + random() % host.next_player : host.next_player++;
+    const std::string region = std::to_string(random() % 20 == 0 ? random() % 3000 : random() % 3);
+    const std::string payload = payload_of(player);
+    const std::array players{Player{.id = PlayerId{player},
+                                    .rating = static_cast<double>(1400 + random() % 200),
+                                    .payload = payload}};
+    const std::array attributes{Attribute{"region", region}, Attribute{"min_rating", "1410"}};
+    const std::array recent{PlayerId{1 + random() % host.next_player}};
+    TicketRequest request{.players = players,
+                          .attributes = std::span{attributes}.first(random() % 200 == 0 ? 2 : 1),
+                          .recent = recent};
+    const TicketId ticket = host.matchmaker.enqueue(request).value();
+    request.recent = {};
+    if (random() % 100 == 0) std::ignore = host.matchmaker.update(ticket, request).value();
+    if (random() % 30 == 0) std::ignore = host.matchmaker.cancel(PlayerId{player - 3}).value();
+  }
+}
+
+void expect_whole(const Matchmaker& matchmaker) {
+  const std::vector<Ticket> waiting = matchmaker.tickets_after({}, 10 * rush_tickets);
+  EXPECT_EQ(waiting.size(), matchmaker.counts().tickets);
+  for (const Ticket& ticket : waiting) {
+    const PlayerId player = ticket.players().front();
+    ASSERT_EQ(ticket.player(0).payload, payload_of(static_cast<std::uint64_t>(player)));
+    ASSERT_EQ(matchmaker.find_ticket(player).value().id(), ticket.id());
+  }
+}
+
+std::vector<std::vector<TicketId>> play(std::size_t threads, bool admits_first) {
+  Host host{by_region(), roomy(threads)};
+  host.explains_timeouts = false;
+  std::mt19937_64 random{7};
+  for (const Duration now : {0s, 1s, 12s}) {
+    submit_rush(host, random);
+    if (admits_first) host.admit(now);
+    host.tick(now);
+    EXPECT_GT(host.matchmaker.counts().tickets, 100);
+    expect_whole(host.matchmaker);
+  }
+  for (Duration now = 15s; now < 1h; now *= 2) host.tick(now);
+  EXPECT_EQ(host.matchmaker.counts().tickets, 0);
+  EXPECT_EQ(host.accepted.size(), 4 * host.games.size() + host.failed.size());
+
+  std::vector<std::vector<TicketId>> endings{host.accepted, {}};
+  for (const auto& failure : host.failed) endings[1].push_back(failure.ticket);
+  for (const auto& game : host.games) endings.push_back(game.tickets());
+  return endings;
+}
+
+TEST(Rush, EndsAsIfItHadBeenAdmittedFirstOnOneThread) {
+  const auto expected = play(1, true);
+  EXPECT_TRUE(play(1, false) == expected);
+  EXPECT_TRUE(play(2, false) == expected);
+}
+
+TEST(Rush, AListenerSeesEachTicketAddedInTurnAndItsClosureHoldsAtOnce) {
+  struct Closer : Host {
+    using Host::Host;
+    void on_accepted(const Accepted& event) override {
+      accepted.push_back(event.ticket.id());
+      EXPECT_EQ(matchmaker.counts().tickets, accepted.size());
+      if (accepted.size() == 10'000)
+        matchmaker.set_availability(ModeId{}, {Availability::Status::closed});
+    }
+  };
+  Closer host{mode(1, 2), roomy(2)};
+  for (int ticket = 0; ticket < 20'000; ++ticket) host.solo(1500);
+  host.tick(0s);
+  EXPECT_EQ(host.accepted.size(), 10'000);
+  ASSERT_EQ(host.rejected.size(), 10'000);
+  EXPECT_EQ(host.rejected.front().code, Code::mode_closed);
+}
+
+TEST(Rush, AListenerCanFillTheQueueAgainWhileItsMatchesAreRead) {
+  struct Refiller : Host {
+    using Host::Host;
+    void on_match_found(const Match& match) override {
+      for (const Ticket& ticket : match.tickets) {
+        if (match.time == Time{}) solo(2000);
+        EXPECT_EQ(ticket.rating(), match.time == Time{} ? 1500 : 2000);
+        ++seated;
+      }
+    }
+    std::size_t seated = 0;
+  };
+  Refiller host{mode(1, 2), roomy(2)};
+  for (int ticket = 0; ticket < 60'000; ++ticket) host.solo(1500);
+  host.tick(0s);
+  host.tick(1s);
+  EXPECT_EQ(host.seated, 120'000);
+}
+
+// Pairs of rivals stand next to each other, so counting would put each pair into one match.
+TEST(Rush, RivalsInADenseBandAllPlayAndNeverEachOther) {
+  for (const bool are_blocked : {false, true}) {
+    Host host{mode(1, 2), roomy(2)};
+    std::vector<std::vector<TicketId>> rivals;
+    for (int pair = 0; pair < 500; ++pair) {
+      const std::array next{PlayerId{host.next_player + 1}};
+      TicketRequest request;
+      if (pair % 7 == 0) (are_blocked ? request.blocked : request.recent) = next;
+      const std::vector tickets{host.solo(1500, request), host.solo(1500)};
+      if (pair % 7 == 0) rivals.push_back(tickets);
+    }
+    host.tick(0s);
+    EXPECT_EQ(host.games.size(), 500);
+    for (const auto& game : host.games) EXPECT_EQ(std::ranges::count(rivals, game.tickets()), 0);
+  }
+}
+
+}  // namespace
+}  // namespace muster::test
