@@ -69,19 +69,34 @@ void PoolTable::erase(Pool& pool) {
   pools_[pool.id].reset();
 }
 
-void PoolTable::wake(std::int64_t now_ns, std::vector<Pool*>& awake) {
+bool PoolTable::wake(std::int64_t now_ns, std::size_t most_arrivals, std::vector<Pool*>& awake) {
   awake.clear();
-  for (const PoolId id : changed_) awake.push_back(pools_[id].get());
-  changed_.clear();
-  for (; !alarms_.empty() && alarms_.begin()->first <= now_ns; alarms_.erase(alarms_.begin())) {
-    awake.push_back(pools_[alarms_.begin()->second].get());
+  const bool wakes_all = !wake_some(most_arrivals, awake);
+  if (wakes_all) {
+    changed_.clear();
+    for (; !alarms_.empty() && alarms_.begin()->first <= now_ns; alarms_.erase(alarms_.begin()))
+      awake.push_back(pools_[alarms_.begin()->second].get());
   }
   // Ids depend on which pools were freed before; keys depend only on the tickets that wait.
   std::ranges::sort(awake, {}, &Pool::key);
+  return wakes_all;
+}
+
+// False if it has gone through all the changed pools in vain. They are then still listed.
+bool PoolTable::wake_some(std::size_t most_arrivals, std::vector<Pool*>& awake) {
+  std::size_t arrivals = 0;
+  while (arrivals <= most_arrivals) {
+    if (awake.size() == changed_.size()) return false;
+    if (++next_to_wake_ >= changed_.size()) next_to_wake_ = 0;
+    arrivals += awake.emplace_back(pools_[changed_[next_to_wake_]].get())->arrivals;
+  }
+  for (const Pool* pool : awake) unlist(*pool);
+  return true;
 }
 
 void PoolTable::sleep(Pool& pool, std::int64_t alarm_ns) {
   pool.changed = false;
+  pool.arrivals = 0;
   pool.has_slept = true;
   pool.alarm_ns = alarm_ns;
   alarms_.emplace(alarm_ns, pool.id);

@@ -22,9 +22,10 @@ class Hub::Wiring final : public Listener, public PartyListener, public LobbyLis
         host_{host} {}
 
   /// The queue comes last, so that it sees the tickets that deadlines have returned or cancelled.
-  void step(Time now, void (Matchmaker::*run)(Time, Listener&)) {
+  template <class Run>
+  void step(Time now, const Run& run_the_queue) {
     each([&] { lobby.tick(now); }, [&] { parties.tick(now); }, [&] { cancel_all(now); },
-         [&] { (matchmaker.*run)(now, *this); });
+         run_the_queue);
   }
 
   Rules rules;
@@ -226,11 +227,17 @@ Result<TicketId> Hub::enqueue(Time now, std::span<const Entrant> players, const 
 }
 
 void Hub::tick(Time now) {
-  wiring_->step(now, &Matchmaker::tick);
+  wiring_->step(now, [&] { wiring_->matchmaker.tick(now, *wiring_); });
+}
+
+bool Hub::tick_some(Time now, std::size_t tickets) {
+  bool is_whole = true;
+  wiring_->step(now, [&] { is_whole = wiring_->matchmaker.tick_some(now, *wiring_, tickets); });
+  return is_whole;
 }
 
 void Hub::admit(Time now) {
-  wiring_->step(now, &Matchmaker::admit);
+  wiring_->step(now, [&] { wiring_->matchmaker.admit(now, *wiring_); });
 }
 
 std::optional<Time> Hub::next_due() const {

@@ -56,7 +56,7 @@ Result<RequestId> Engine::submit(const Request& request) {
   return RequestId{*stamp};
 }
 
-void Engine::run(Step step, Time now, Listener& listener) {
+bool Engine::run(Step step, Time now, Listener& listener, std::size_t most_arrivals) {
   if (running_) throw std::logic_error{"a listener must not call tick or admit"};
   if (now < Time{-max_time_offset} || now > Time{max_time_offset}) {
     throw std::out_of_range{"the time is further than max_time_offset from Time{}"};
@@ -68,8 +68,9 @@ void Engine::run(Step step, Time now, Listener& listener) {
   if (step == Step::tick) begin(Phase::admission);
   reconfiguration_.apply(now_, reporter);
   offers_.keep_time(now_, reporter);
-  const bool has_borrowed = drain(step, reporter);
-  if (step == Step::tick) match(reporter);
+  const bool has_borrowed =
+      drain(step == Step::tick && most_arrivals == Matcher::unlimited, reporter);
+  const bool is_whole = step != Step::tick || match(most_arrivals, reporter);
   if (has_borrowed) ingress_.recycle();
   store_.tidy();
   store_.counter().take_changed([&](ModeId mode) {
@@ -80,13 +81,14 @@ void Engine::run(Step step, Time now, Listener& listener) {
 
   running_ = false;
   reporter.rethrow_first_exception();
+  return is_whole;
 }
 
-bool Engine::drain(Step step, Reporter& reporter) {
+bool Engine::drain(bool may_borrow, Reporter& reporter) {
   ingress_.begin_drain();
   store_.expect(ingress_.frontier(), ingress_.horizon());
   const bool borrows =
-      step == Step::tick && ingress_.horizon() - ingress_.frontier() >= least_lines_to_borrow;
+      may_borrow && ingress_.horizon() - ingress_.frontier() >= least_lines_to_borrow;
   if (borrows) {
     const auto [first, pages] = ingress_.backlog();
     store_.borrow(first, pages);
@@ -219,14 +221,14 @@ void Engine::withdraw(Slot slot, Code cause, Reporter& reporter) {
   reporter.report(&Listener::on_match_failed, failure);
 }
 
-void Engine::match(Reporter& reporter) {
+bool Engine::match(std::size_t most_arrivals, Reporter& reporter) {
   active_rules_.availability().begin_tick(now_);
   std::vector<Outcome::Fault> faults;
   begin(Phase::backfill);
   const std::span<const Offers::Filled> backfills = offers_.fill(now_, faults);
   store_.flush_queues();
   const Outcome& outcome =
-      matcher_.run(now_, std::move(faults), [this](Phase phase) { begin(phase); });
+      matcher_.run(now_, most_arrivals, std::move(faults), [this](Phase phase) { begin(phase); });
   begin(Phase::release);
   if (store_.has_borrowed()) store_.end_loan(outcome.borrowed, outcome.pools);
   store_.end_tick(outcome.ended, outcome.pools);
@@ -234,6 +236,7 @@ void Engine::match(Reporter& reporter) {
   waits_.observe(outcome.ended, store_, now_);
   delivery_.deliver(backfills, now_, reporter);
   delivery_.deliver(outcome, now_, reporter);
+  return outcome.is_whole_tick;
 }
 
 std::optional<Time> Engine::next_due() const {

@@ -32,7 +32,8 @@ class Engine {
 
   [[nodiscard]] Result<TicketId> submit(const TicketRequest& request, CommandKind kind);
   [[nodiscard]] Result<RequestId> submit(const Request& request);
-  void run(Step step, Time now, Listener& listener);
+  /// False if it has done only a part of a tick, as there were over `most_arrivals`.
+  bool run(Step step, Time now, Listener& listener, std::size_t most_arrivals = Matcher::unlimited);
 
   [[nodiscard]] Result<std::uint64_t> offer(const Offer& offer) { return offers_.accept(offer); }
   [[nodiscard]] std::optional<RulesError> replace_rules(Rules rules) {
@@ -72,7 +73,7 @@ class Engine {
 
  private:
   /// Returns whether the store has borrowed from the ingress.
-  [[nodiscard]] bool drain(Step step, Reporter& reporter);
+  [[nodiscard]] bool drain(bool may_borrow, Reporter& reporter);
   void apply(Screening& screening, Reporter& reporter);
   void prefetch_for(const Ingress::Batch& batch, std::size_t at) const;
   template <class Admit>
@@ -83,7 +84,7 @@ class Engine {
   void update(TicketRecord& ticket, Reporter& reporter);
   void cancel(Slot slot, RequestId request, Reporter& reporter);
   void withdraw(Slot slot, Code cause, Reporter& reporter);
-  void match(Reporter& reporter);
+  [[nodiscard]] bool match(std::size_t most_arrivals, Reporter& reporter);
   void begin(Phase phase) const {
     if (on_phase_) on_phase_(phase);
   }

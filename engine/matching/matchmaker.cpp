@@ -125,6 +125,10 @@ void Matchmaker::tick(Time now, Listener& listener) {
   engine_->run(Engine::Step::tick, now, listener);
 }
 
+bool Matchmaker::tick_some(Time now, Listener& listener, std::size_t tickets) {
+  return engine_->run(Engine::Step::tick, now, listener, std::max<std::size_t>(tickets, 1));
+}
+
 void Matchmaker::admit(Time now, Listener& listener) {
   engine_->run(Engine::Step::admit, now, listener);
 }

@@ -12,11 +12,13 @@
 #include "server/observe/recording/traffic_recorder.hpp"
 #include "server/serving_epoch.hpp"
 #include "server/storage/sqlite_archive.hpp"
+#include "server/tick_schedule.hpp"
 
 namespace muster::net {
 namespace {
 
 constexpr std::chrono::milliseconds maintenance_period{50};
+constexpr std::chrono::microseconds shortest_pause{250};
 /// When it hands over, for clients to read its last words. They can do without.
 constexpr std::chrono::milliseconds time_to_send_the_rest{250};
 
@@ -257,25 +259,26 @@ class Server::Parts {
 
   [[nodiscard]] bool is_handing_over() const { return commit_thread_ && is_draining_; }
 
-  // It looks again after each pause, as new rules may have another interval.
+  // It looks again after each pause, as new rules may have another interval. Two parts in one
+  // commit would make replies wait twice as long for it.
   void tick_when_due() {
     epoch->read_clocks();
     const Time now = steady_now();
     const Duration interval = state().matchmaker().rules().tick_interval;
-    if (now >= next_tick(interval)) {
-      if (!state().absence) state().tick();
-      ticked_at_ = now;
-      tick_time_ = steady_now() - now;
-      metrics_.tick_seconds.Observe(seconds_of(tick_time_));
-      if (monitor_) monitor_->dashboard.activity.note_tick(tick_time_);
-      wake();
-    }
-    loop.at(std::min(next_tick(interval), now + maintenance_period), [this] { tick_when_due(); });
+    const bool is_held_up = ticks_.is_under_way() && epoch->is_tick_uncommitted();
+    if (now >= ticks_.next_part_at(interval) && !is_held_up) tick(ticks_.begin_part(now, interval));
+    loop.at(
+        std::clamp(ticks_.next_part_at(interval), now + shortest_pause, now + maintenance_period),
+        [this] { tick_when_due(); });
   }
 
-  // A tick that overruns is followed by a pause half as long, so that requests are still served.
-  [[nodiscard]] Time next_tick(Duration interval) const {
-    return ticked_at_ + std::max(interval, tick_time_ + tick_time_ / 2);
+  void tick(std::size_t most_tickets) {
+    const bool is_whole = epoch->tick(most_tickets);
+    if (const std::optional<Duration> time = ticks_.end_part(steady_now(), is_whole)) {
+      metrics_.tick_seconds.Observe(seconds_of(*time));
+      if (monitor_) monitor_->dashboard.activity.note_tick(*time);
+    }
+    wake();
   }
 
   void maintain() {
@@ -341,8 +344,7 @@ class Server::Parts {
   bool is_announced_ = false;
   bool is_draining_ = false;
   bool has_turn_coming_ = false;
-  Time ticked_at_ = steady_now();
-  Duration tick_time_{};
+  TickSchedule ticks_{steady_now()};
   Time send_the_rest_by_{};
   std::optional<Duration> wall_ahead_;  // Of the steady clock.
 

@@ -90,6 +90,11 @@ void ServingEpoch::turn() {
   if (api_) api_->connections.transmit_all(commits_);
 }
 
+bool ServingEpoch::tick(std::size_t most_tickets) {
+  commit_of_tick_ = commits_begun_ + 1;
+  return state_->absence || state_->tick(most_tickets);
+}
+
 void ServingEpoch::maintain() {
   if (is_stored() && !is_handing_over_)
     state_->erasures.note_wiped(commit_thread_->erasures_wiped());
@@ -124,7 +129,7 @@ void ServingEpoch::commit_if_due() {
   commits_.needed = commits_begun_ + 1;
   if (commits_begun_ > commits_.durable) return;
   ++commits_begun_;
-  CommitThread::Commit commit{state_->epochs.present, journal_->seal()};
+  CommitThread::Commit commit{state_->epochs.present, journal_->seal(), journal_->take_history()};
   const auto [retired, wiped] = state_->erasures.counts;
   if (retired > wiped) commit.erasures = retired;
   if (commit_thread_->wants_snapshot() && !is_handing_over_)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 
@@ -32,6 +33,12 @@ class ServingEpoch {
   /// Serves the connections, hands what has changed to the commit thread, and sends what is
   /// durable.
   void turn();
+  /// As `State::tick`.
+  [[nodiscard]] bool tick(std::size_t most_tickets);
+  /// Whether what the last of those changed is still waiting for a commit to begin.
+  [[nodiscard]] bool is_tick_uncommitted() const {
+    return commits_begun_ < std::min(commit_of_tick_, commits_.needed);
+  }
   void note_committed() { ++commits_.durable; }
   // For the connections of both protocols.
   void add(std::unique_ptr<Stream> stream) { connections_.add(std::move(stream)); }
@@ -73,6 +80,7 @@ class ServingEpoch {
   std::optional<Api> api_;
   Commits commits_;
   std::uint64_t commits_begun_ = 0;
+  std::uint64_t commit_of_tick_ = 0;
   Time commit_began_at_{};
 };
 

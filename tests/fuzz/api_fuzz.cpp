@@ -49,7 +49,7 @@ void serve_requests(std::string_view input) {
     }
     api.serve(exchange, parser.request());
     state.now += std::chrono::seconds{input.size() % 64};
-    if (input.size() % 2 == 0) state.tick();
+    if (input.size() % 2 == 0) state.tick(input.size());
     state.maintain();
     api.advance(state.subscriptions.deliver(state.now));
   }

@@ -43,7 +43,7 @@ void converse(std::string_view input) {
     if (session.ending) return;
     handle(state, session, frame);
     state.now += std::chrono::seconds{frame.id % 256};
-    if (frame.id % 2 == 1) state.tick();
+    if (frame.id % 2 == 1) state.tick(frame.id);
     state.maintain();
     state.subscriptions.deliver(state.now);
   });

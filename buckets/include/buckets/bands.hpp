@@ -72,15 +72,18 @@ class Band {
 
   /// The tickets that it has ever had. Unlike a count, it reads no queue.
   [[nodiscard]] std::size_t pushes() const { return pushes_; }
-  [[nodiscard]] bool has_arrivals() const { return has_arrivals_; }
-  void forget_arrivals() { has_arrivals_ = false; }
+  /// The pushes that the caller has not yet dealt with.
+  [[nodiscard]] std::size_t arrivals() const { return arrivals_; }
+  void forget_arrivals(std::size_t most) {
+    arrivals_ -= static_cast<std::uint32_t>(std::min(most, arrivals()));
+  }
 
  private:
   Queue& add_queue(std::size_t party_size, BlockCache& memory);
   Queue& add_keyed_queue(KeyedQueue::Key key, BlockCache& memory);
   Queue& count_push(Queue& queue) {
     ++pushes_;
-    has_arrivals_ = true;
+    ++arrivals_;
     return queue;
   }
   /// Counted, since a search among a few dozen would mispredict at each step.
@@ -96,7 +99,7 @@ class Band {
   std::size_t largest_party_ = 0;
   std::size_t pushes_ = 0;
   BandKey key_;
-  bool has_arrivals_ = false;
+  std::uint32_t arrivals_ = 0;
 };
 
 /// The occupied bands of a pool. An unoccupied band costs nothing, whatever the range of ratings.

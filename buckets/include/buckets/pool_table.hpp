@@ -51,6 +51,7 @@ struct Pool {
   PoolKey key;
   std::size_t tickets = 0;
   std::size_t players = 0;
+  std::size_t arrivals = 0;  ///< The tickets that no tick has looked at.
   /// Whether it has ever had two tickets that stand for the same players.
   bool has_twins = false;
 
@@ -75,7 +76,8 @@ void prefetch_next(std::span<Pool* const> pools);
 /// Owns the pools, and knows which of them need a tick.
 ///
 /// Between ticks every pool is either in `changed_` or in `alarms_`, so a tick never looks at a
-/// sleeping pool. `wake` takes pools out of both, and each must then sleep or be emptied.
+/// sleeping pool. `wake` takes pools out of both, and each must then sleep, be put
+/// back or be emptied.
 class PoolTable {
  public:
   [[nodiscard]] Pool* find(const PoolKey& key) { return find(key, key.hash()); }
@@ -96,6 +98,7 @@ class PoolTable {
 
   void count_in(Pool& pool, std::size_t players) {
     ++pool.tickets;
+    ++pool.arrivals;
     pool.players += players;
     mark_changed(pool);
   }
@@ -123,14 +126,18 @@ class PoolTable {
   }
 
   /// Fills `awake` with the pools that changed or whose alarm has come, in the order of their keys.
-  /// The caller tidies their bands.
-  void wake(std::int64_t now_ns, std::vector<Pool*>& awake);
+  /// The caller tidies their bands. If they have over `most_arrivals`, it takes only as many as are
+  /// needed to exceed that, and returns false.
+  bool wake(std::int64_t now_ns, std::size_t most_arrivals, std::vector<Pool*>& awake);
   void sleep(Pool& pool, std::int64_t alarm_ns);
+  /// For a pool whose tick was cut short.
+  void put_back(Pool& pool) { list_as_changed(pool); }
 
   /// The earliest time at which `wake` would return a pool.
   [[nodiscard]] std::optional<std::int64_t> next_alarm_ns() const;
 
  private:
+  [[nodiscard]] bool wake_some(std::size_t most_arrivals, std::vector<Pool*>& awake);
   void erase(Pool& pool);
   void list_as_changed(Pool& pool);
   void unlist(const Pool& pool);
@@ -140,6 +147,7 @@ class PoolTable {
   HashIndex by_key_;
   std::uint64_t freed_ = 0;
   std::vector<PoolId> changed_;
+  std::size_t next_to_wake_ = 0;               // A place in that, so that the pools take turns.
   std::vector<std::size_t> place_in_changed_;  // By pool id.
   std::set<std::pair<std::int64_t, PoolId>> alarms_;
 };

@@ -63,6 +63,8 @@ class Hub {
 
   /// Deals with all deadlines, and makes matches.
   void tick(Time now);
+  /// The same in parts: see `Matchmaker::tick_some`.
+  [[nodiscard]] bool tick_some(Time now, std::size_t tickets);
   /// The same without making matches. Call it in between, so that lost commands are repeated
   /// sooner.
   void admit(Time now);

@@ -89,6 +89,12 @@ class Matchmaker {
   /// Applies the commands submitted so far, makes matches, and then times tickets out.
   void tick(Time now, Listener& listener);
 
+  /// A `tick` that keeps its pause short. If more than `tickets` have arrived since the last tick,
+  /// it matches only about that many, and returns false. Call it again soon, until it returns true.
+  /// While a cap is set, or a ticket with several modes or with ratings for roles waits, it always
+  /// does the whole tick.
+  [[nodiscard]] bool tick_some(Time now, Listener& listener, std::size_t tickets);
+
   /// Only applies the commands. Call it between ticks to acknowledge tickets sooner.
   void admit(Time now, Listener& listener);
 

@@ -176,7 +176,7 @@ void TicketStore::sleep(const PoolRemainder& left) {
   buckets::Pool& pool = *left.pool;
   const auto [tickets, players] = left.counts;
   assert(tickets <= pool.tickets && players <= pool.players);
-  if (tickets > 0) pools_.sleep(pool, to_ns(left.alarm));
+  if (tickets > 0) left.alarm ? pools_.sleep(pool, to_ns(*left.alarm)) : pools_.put_back(pool);
   if (tickets < pool.tickets) count_out(pool, {pool.tickets - tickets, pool.players - players});
 }
 

@@ -28,7 +28,7 @@ using buckets::Slot;
 struct PoolRemainder {
   buckets::Pool* pool = nullptr;
   QueueCounts counts{};
-  Time alarm{};  ///< Unless it is empty.
+  std::optional<Time> alarm{};  ///< Absent if it is empty, or its tick was cut short.
 };
 
 /// A ticket that admission has completed, and what the store would otherwise read of it.

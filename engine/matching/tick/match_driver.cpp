@@ -45,9 +45,10 @@ void MatchDriver::serve_oldest_first(std::span<const Formation> formations, Dura
 
 bool MatchDriver::make_greedily() {
   if (!greedy_fill_.start(view_)) return false;
-  while (greedy_fill_.read_more()) {
+  while (!allowance_.is_spent() && greedy_fill_.read_more()) {
     for (const Formation& shape : view_.mode().formations().complete()) {
-      while (shape.within_band && greedy_fill_.next(shape, search_.proposal()))
+      while (shape.within_band && !allowance_.is_spent() &&
+             greedy_fill_.next(shape, search_.proposal()))
         commit_as_it_is(search_.proposal());
     }
   }

@@ -34,6 +34,7 @@ class MatchDriver {
   void close() { view_.finish(); }
 
   [[nodiscard]] PoolView& view() { return view_; }
+  [[nodiscard]] std::size_t matches_allowed() const { return allowance_.matches; }
   [[nodiscard]] Seeds& seeds() { return seeds_; }
   /// False if no search would find a match in any formation.
   [[nodiscard]] bool may_match();

@@ -19,7 +19,7 @@ constexpr std::size_t matches_in_a_full_band = 32;
 
 }  // namespace
 
-const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
+const Outcome& Matcher::run(Time now, std::size_t most_arrivals, std::vector<Outcome::Fault> faults,
                             const std::function<void(Phase)>& begin) {
   begin(Phase::overdue);
   outcome_.matches.clear();
@@ -28,7 +28,9 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
   outcome_.borrowed.clear();
   outcome_.faults.clear();
   take_faults(faults);
-  store_.pools().wake(to_ns(now), pools_);
+  // Pools compete for caps, and for the tickets that have variants.
+  if (store_.availability().has_caps() || !store_.variants().empty()) most_arrivals = unlimited;
+  outcome_.is_whole_tick = store_.pools().wake(to_ns(now), most_arrivals, pools_);
   awake_.clear();
   prices_.clear();
   for (buckets::Pool* pool : pools_) {
@@ -47,7 +49,7 @@ const Outcome& Matcher::run(Time now, std::vector<Outcome::Fault> faults,
 
   serve_overdue();
   begin(Phase::within_bands);
-  match_within_bands();
+  match_within_bands(most_arrivals);
   begin(Phase::across_bands);
   match_across_bands();
   if (!store_.variants().empty()) settle_variants(now);
@@ -68,32 +70,47 @@ void Matcher::serve_overdue() {
   });
 }
 
-void Matcher::match_within_bands() {
-  // A band without arrivals has already made every match that it can, and each team needs a ticket.
-  bands_.clear();
-  for (const AwakePool& awake : awake_) {
-    if (awake.is_done || awake.pool->has_twins) continue;  // Twins are in different bands.
-    const Mode& mode = *awake.scope.mode;
-    for (buckets::Band& band : awake.scope.bands) {
-      if (band.has_arrivals() && band.pushes() >= mode.team_count() &&
-          (!mode.is_patient() ||
-           count_tickets({&band, 1}).players >= matches_in_a_full_band * mode.seats()))
-        bands_.push_back(awake.scope.only(band));
-      band.forget_arrivals();
+// A band without arrivals has already made every match that it can, and each team needs a ticket.
+void Matcher::list_bands(AwakePool& awake, std::size_t most_arrivals) {
+  const Mode& mode = *awake.scope.mode;
+  // Twins are in different bands. A policy or a preference is owed the whole window to choose from.
+  if (awake.is_done || awake.pool->has_twins || mode.rules().plugins.policy ||
+      mode.has_preferences())
+    return;
+  // A patient mode learns from each tick's ratings, which a few bands would misrepresent.
+  const std::size_t most = mode.is_patient() ? unlimited : most_arrivals;
+  awake.is_cut_short = awake.pool->arrivals > most;
+  std::size_t arrivals = 0;
+  for (buckets::Band& band : awake.scope.bands) {
+    if (awake.is_cut_short && arrivals >= most) break;
+    if (band.arrivals() > 0 && band.pushes() >= mode.team_count() &&
+        (!mode.is_patient() ||
+         count_tickets({&band, 1}).players >= matches_in_a_full_band * mode.seats())) {
+      arrivals += band.arrivals();
+      bands_.push_back({awake.scope.only(band), awake.is_cut_short ? most : unlimited});
+    } else {
+      band.forget_arrivals(unlimited);
     }
   }
+}
+
+void Matcher::match_within_bands(std::size_t most_arrivals) {
+  bands_.clear();
+  for (AwakePool& awake : awake_) list_bands(awake, most_arrivals);
   const auto weigh = [this](std::size_t index) {
-    return count_tickets(bands_[index].bands).tickets;
+    return count_tickets(bands_[index].scope.bands).tickets;
   };
   in_runs(bands_.size(), weigh, [this](PoolWorker& worker, std::size_t index, std::size_t /*end*/) {
-    worker.match_within(bands_[index]);
-    worker.note_fault(static_cast<ModeId>(bands_[index].mode - store_.modes().data()));
+    const auto& [scope, most_tickets] = bands_[index];
+    worker.match_within(scope, most_tickets);
+    worker.note_fault(static_cast<ModeId>(scope.mode - store_.modes().data()));
   });
 }
 
 void Matcher::match_across_bands() {
   for_each_pool([this](PoolWorker& worker, std::size_t index) {
-    if (!awake_[index].is_done) worker.match_across(awake_[index]);
+    AwakePool& awake = awake_[index];
+    if (!awake.is_done && !awake.is_cut_short) worker.match_across(awake);
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <deque>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -21,17 +22,26 @@ namespace muster::matching {
 /// the list, so they depend neither on the cut nor on the scheduler.
 class Matcher {
  public:
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
   Matcher(const Tasks& tasks, TicketStore& store, PriceSetter& price_setter)
       : tasks_{tasks}, store_{store}, price_setter_{price_setter}, claims_{store} {}
 
   /// The outcome is valid until the next call. Its pools are still awake. `faults` are those of the
-  /// tick so far.
-  [[nodiscard]] const Outcome& run(Time now, std::vector<Outcome::Fault> faults,
+  /// tick so far. With over `most_arrivals` new tickets, it does only a part of the tick.
+  [[nodiscard]] const Outcome& run(Time now, std::size_t most_arrivals,
+                                   std::vector<Outcome::Fault> faults,
                                    const std::function<void(Phase)>& begin);
 
  private:
+  struct DueBand {
+    Scope scope;
+    std::size_t most_tickets = unlimited;
+  };
+
   void serve_overdue();
-  void match_within_bands();
+  void match_within_bands(std::size_t most_arrivals);
+  void list_bands(AwakePool& awake, std::size_t most_arrivals);
   void match_across_bands();
   void settle_variants(Time now);
   void end_tick();
@@ -54,7 +64,7 @@ class Matcher {
   std::vector<buckets::Pool*> pools_;
   std::vector<AwakePool> awake_;  // One for each of those.
   std::deque<Prices> prices_;     // One for each that is patient.
-  std::vector<Scope> bands_;      // Those with arrivals.
+  std::vector<DueBand> bands_;    // Those with arrivals.
   Outcome outcome_;
 };
 

@@ -23,6 +23,7 @@ struct Outcome {
     MatchList searched;
   };
 
+  bool is_whole_tick = true;
   std::vector<Matches*> matches;  ///< Phase by phase.
   /// The tickets of one pool stand together, oldest first.
   std::vector<buckets::Slot> expired;

@@ -71,17 +71,21 @@ void PoolWorker::serve_overdue(AwakePool& awake, Allowance allowance) {
   driver_->close();
 }
 
-void PoolWorker::match_within(const Scope& band) {
-  // A policy or a preference is owed the whole window to choose from.
-  if (band.mode->rules().plugins.policy || band.mode->has_preferences()) return;
-  if (band.bands.front().empty() || plain_band_.match(band, matches().plain)) return;
-  open(band, nullptr, without_caps(band));
-  if (!driver_->make_greedily()) {
-    for (const Formation& formation : band.mode->formations().complete()) {
-      if (formation.within_band) driver_->make_all(formation);
+void PoolWorker::match_within(const Scope& scope, std::size_t most_tickets) {
+  buckets::Band& band = scope.bands.front();
+  Allowance allowance = without_caps(scope);
+  if (band.arrivals() > most_tickets) allowance.matches = most_tickets / scope.mode->seats() + 1;
+  if (!band.empty() && !plain_band_.match(scope, allowance.matches, matches().plain)) {
+    open(scope, nullptr, allowance);
+    if (!driver_->make_greedily()) {
+      for (const Formation& formation : scope.mode->formations().complete()) {
+        if (formation.within_band) driver_->make_all(formation);
+      }
     }
+    allowance.matches = driver_->matches_allowed();
+    driver_->close();
   }
-  driver_->close();
+  band.forget_arrivals(allowance.matches == 0 ? most_tickets : band.arrivals());
 }
 
 void PoolWorker::match_across(AwakePool& awake) {
@@ -118,6 +122,11 @@ void PoolWorker::match_across(AwakePool& awake) {
 
 PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
   buckets::Pool& pool = *awake.pool;
+  if (awake.is_cut_short) {
+    pool.arrivals = 0;
+    for (const buckets::Band& band : awake.scope.bands) pool.arrivals += band.arrivals();
+    return {&pool, count_tickets(awake.scope.bands)};
+  }
   pool.ticked_at_ns = to_ns(awake.scope.now);
   const std::optional<Time> next_timeout = expire(awake.scope);
   if (!next_timeout) return {.pool = &pool};

@@ -18,6 +18,9 @@ struct AwakePool {
   Scope scope{};
   bool is_stopped = false;  ///< It is allowed no match.
   bool is_done = false;     ///< No later phase could make one.
+  /// It has more arrivals than one part of a tick may take. It gets no phase after that within
+  /// bands, and stays awake.
+  bool is_cut_short = false;
   bool may_sleep = true;
   // In a patient mode.
   bool may_hold_a_match = false;
@@ -33,7 +36,8 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
   explicit PoolWorker(const Tasks& tasks) : tasks_{tasks}, plain_band_{tasks} {}
 
   void serve_overdue(AwakePool& awake, Allowance allowance);
-  void match_within(const Scope& band);
+  /// Stops after about `most_tickets`, if the band has more arrivals.
+  void match_within(const Scope& band, std::size_t most_tickets);
   void match_across(AwakePool& awake);
   /// Times tickets out, and says what is left and when it should wake.
   [[nodiscard]] PoolRemainder end_tick(const AwakePool& awake);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -49,7 +48,7 @@ void sort_by_rating(std::span<const buckets::Entry> entries,
 
 }  // namespace
 
-bool PlainBandMatcher::match(const Scope& scope, PlainMatchList& matches) {
+bool PlainBandMatcher::match(const Scope& scope, std::size_t& allowed, PlainMatchList& matches) {
   const Mode& mode = *scope.mode;
   buckets::Band& band = scope.bands.front();
   if (band.has_keyed()) return false;
@@ -66,7 +65,7 @@ bool PlainBandMatcher::match(const Scope& scope, PlainMatchList& matches) {
   for (const Formation& formation : mode.formations().complete()) {
     if (!formation.within_band) break;
     // Each turn leaves too few of some size for its lineup, which therefore never comes again.
-    while (true) {
+    while (allowed > 0) {
       const std::span<const std::uint8_t> lineup = packer_.fill(mode, formation, waiting_);
       if (lineup.empty()) break;
       lineup_.clear();
@@ -78,15 +77,17 @@ bool PlainBandMatcher::match(const Scope& scope, PlainMatchList& matches) {
         ++needed_[size];
         ++parties_by_team_[team];
       });
-      make_all(mode, band, matches);
+      allowed -= make_all(band, allowed, matches);
     }
   }
   return !has_undone_;
 }
 
-// Makes as many matches of the lineup as the band has parties for.
-void PlainBandMatcher::make_all(const Mode& mode, buckets::Band& band, PlainMatchList& matches) {
-  std::size_t count = std::numeric_limits<std::size_t>::max();
+// Makes as many matches of the lineup as the band has parties for, and returns how many stand.
+std::size_t PlainBandMatcher::make_all(buckets::Band& band, std::size_t most,
+                                       PlainMatchList& matches) {
+  const Mode& mode = *scope_->mode;
+  std::size_t count = most;
   for (const Party& party : lineup_)
     count = std::min(count, waiting_[party.seats] / needed_[party.seats]);
   playing_.resize(needed_.size());
@@ -121,6 +122,7 @@ void PlainBandMatcher::make_all(const Mode& mode, buckets::Band& band, PlainMatc
     scratch.undone.clear();
   }
   take_out(band, matches, total - slots.size());
+  return count - undone_.size() / parties;
 }
 
 // A match takes the next with it, so that the search has others to put its tickets with.

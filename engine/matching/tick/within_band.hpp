@@ -21,8 +21,8 @@ class PlainBandMatcher {
  public:
   explicit PlainBandMatcher(const Tasks& tasks) : tasks_{tasks} {}
 
-  /// The scope is one band. False if that still needs a search.
-  [[nodiscard]] bool match(const Scope& scope, PlainMatchList& matches);
+  /// The scope is one band. It counts its matches off `allowed`. False if a search is still needed.
+  [[nodiscard]] bool match(const Scope& scope, std::size_t& allowed, PlainMatchList& matches);
 
   struct Ticket {
     Rating rating;
@@ -44,7 +44,8 @@ class PlainBandMatcher {
     AvoidFilter avoid_filter;
   };
 
-  void make_all(const Mode& mode, buckets::Band& band, PlainMatchList& matches);
+  [[nodiscard]] std::size_t make_all(buckets::Band& band, std::size_t most,
+                                     PlainMatchList& matches);
   void make_some(const Mode& mode, std::size_t first, std::span<buckets::Slot> slots,
                  Scratch& scratch) const;
   void seat(const Mode& mode, std::span<buckets::Slot> slots, Scratch& scratch) const;

@@ -78,9 +78,9 @@ State::State(const Rules& rules, const Host& host, Time start, std::uint64_t sta
       hub{rules, host_of(*this), options_of(*this)},
       history{*this, host.archive} {}
 
-void State::tick() {
+bool State::tick(std::size_t most_tickets) {
   publisher.begin_tick();
-  hub.tick(now);
+  return hub.tick_some(now, most_tickets);
 }
 
 void State::maintain() {

@@ -64,8 +64,8 @@ struct State {
 
   [[nodiscard]] Matchmaker& matchmaker() { return hub.matchmaker(); }
 
-  /// Makes matches.
-  void tick();
+  /// Makes matches. False if it has done only a part of the tick, as `Hub::tick_some` does.
+  bool tick(std::size_t most_tickets);
   /// Deals with deadlines, drops what is too old, and writes deltas.
   void maintain();
   enum class Source : std::uint8_t { file, administrator };

@@ -9,8 +9,8 @@
 namespace muster::net {
 namespace {
 
-/// Looking a key up misses the cache. Fetched so many tickets ahead, the misses overlap.
-constexpr std::size_t keys_ahead = 8;
+/// Looking a key up misses the cache and the TLB. Fetched so many at a time, the misses overlap.
+constexpr std::size_t keys_at_a_time = 32;
 
 /// A batch's tickets are alike, so each is translated over the one before.
 struct Translation {
@@ -43,6 +43,11 @@ Result<TicketId> submit(State& state, const wire::Ticket& ticket, Translation& t
       state.hub.enqueue(state.now, translation.entrants, translation.wish, provenance);
   if (id) state.admissions.expect(id.value());
   return id;
+}
+
+void prefetch_keys(const KeyMemory& keys, std::span<const wire::Ticket> tickets) {
+  for (const wire::Ticket& ticket : tickets.first(std::min(tickets.size(), keys_at_a_time)))
+    keys.prefetch(ticket.key);
 }
 
 wire::Outcome batch_too_large() {
@@ -79,19 +84,26 @@ Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
   const std::optional<wire::Outcome> objection = state.objection_to_tickets();
   std::vector<wire::Outcome> outcomes(tickets.size());
   std::vector<std::size_t> submitted;
+  submitted.reserve(tickets.size());
   Translation translation;
   std::size_t repeated = 0;
   for (std::size_t at = 0; at < tickets.size(); ++at) {
-    if (at + keys_ahead < tickets.size()) state.keys.prefetch(tickets[at + keys_ahead].key);
+    if (at % keys_at_a_time == 0) prefetch_keys(state.keys, std::span{tickets}.subspan(at));
     if (std::optional<wire::Outcome> first =
             state.keys.recall(tickets[at].key, state.now, KeyMemory::Room::for_tickets)) {
       if (!asks_for_retry(*first)) ++repeated;
       outcomes[at] = std::move(*first);
       continue;
     }
-    outcomes[at] = objection ? *objection : outcome_of(submit(state, tickets[at], translation));
+    if (objection) {
+      outcomes[at] = *objection;
+    } else if (const Result<TicketId> id = submit(state, tickets[at], translation)) {
+      outcomes[at].id = number_of(*id);
+      submitted.push_back(at);
+    } else {
+      outcomes[at] = outcome_of(id.error());
+    }
     state.remember(tickets[at].key, outcomes[at]);
-    if (outcomes[at].is_success()) submitted.push_back(at);
   }
 
   state.admissions.settle(state.hub, state.now, outcomes);

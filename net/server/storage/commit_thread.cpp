@@ -150,7 +150,7 @@ void CommitThread::lead(LogReader& reader) {
   const std::string takeover = journal->take_over();
   if (is_new_chain)
     while_locked([&] { writer.start_from(loss.value_or(0) + 1, journal->snapshot()); });
-  while_locked([&] { writer.append(takeover); });
+  while_locked([&] { writer.append({takeover}); });
   mark_.raise_to(writer.end().batch);
   if (loss) log_.warn("loss_accepted", {{"whole_up_to", reader.end.batch}, {"lost_up_to", *loss}});
 
@@ -191,7 +191,7 @@ void CommitThread::commit_all(LogWriter& writer, std::uint64_t epoch) {
 
 void CommitThread::store(LogWriter& writer, Commit commit) {
   const Time start = steady_now();
-  while_locked([&] { writer.append(commit.batch); });
+  while_locked([&] { writer.append({commit.batch, commit.history}); });
   mark_.raise_to(writer.end().batch);
   metrics_.commit_seconds.Observe(seconds_of(steady_now() - start));
   if (commit.snapshot) writer.begin_snapshot(std::move(commit.snapshot), commit.erasures);

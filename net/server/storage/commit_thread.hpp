@@ -36,6 +36,7 @@ class CommitThread {
   struct Commit {
     std::uint64_t epoch = 0;  ///< One of an epoch that has ended is dropped.
     std::string batch{};
+    std::string history{};
     ForkedResult snapshot{};  ///< If it has one, of the state after the batch.
     /// `Erasures::Counts::retired`, or 0 if the log is rid of all of those.
     std::uint64_t erasures = 0;

@@ -38,6 +38,11 @@ class DurableLog {
     std::string header;
     std::string_view bytes;
   };
+  /// The records for a log that keeps tables beside it.
+  struct Changes {
+    std::string_view batch{};    ///< What the parts hold. Empty if they are of a snapshot.
+    std::string_view history{};  ///< What no part holds, as a table keeps it.
+  };
   /// It gets a part with its header in front, or nothing for one that should be there and is not.
   using Visit = std::function<bool(std::optional<std::string_view> part)>;
 
@@ -64,8 +69,8 @@ class DurableLog {
   virtual void give_up_claim() = 0;
 
   /// Returns once they are durable. It fails if another has appended since this one last read or
-  /// did. `batch` is what they hold, or empty if they are of a snapshot.
-  virtual void append(std::span<const Part> parts, std::string_view batch) = 0;
+  /// did.
+  virtual void append(std::span<const Part> parts, Changes changes) = 0;
   /// Where the next part will lie.
   [[nodiscard]] virtual std::uint64_t end() const = 0;
   /// The parts before that are no longer needed. Later calls delete them, a few at a time.

@@ -16,10 +16,11 @@ void LogWriter::start_from(std::uint64_t number, std::string_view snapshot) {
   end_snapshot(snapshot.size(), first_kept);
 }
 
-void LogWriter::append(std::string_view batch) {
+void LogWriter::append(DurableLog::Changes changes) {
+  const std::string_view batch = changes.batch;
   assert(end_.batch > 0 && !batch.empty());
   BatchSplitter parts{end_.batch + 1, false, end_.checksum, batch};
-  write(parts, batch.size(), batch);
+  write(parts, batch.size(), changes);
   end_.note_batch(parts.checksum(), batch.size());
   last_batch_bytes_ = batch.size();
   if (to_release_) durable_.release_before(*std::exchange(to_release_, std::nullopt));
@@ -27,10 +28,10 @@ void LogWriter::append(std::string_view batch) {
 }
 
 // The splitter moves on only once its parts are durable.
-void LogWriter::write(BatchSplitter& splitter, std::size_t bytes, std::string_view batch) {
+void LogWriter::write(BatchSplitter& splitter, std::size_t bytes, DurableLog::Changes changes) {
   BatchSplitter rest = splitter;
   const std::vector<DurableLog::Part> parts = rest.take(bytes, durable_.most_part_bytes());
-  durable_.append(parts, batch);
+  durable_.append(parts, changes);
   splitter = rest;
   for (const DurableLog::Part& part : parts)
     metrics_.stored_bytes.Increment(static_cast<double>(part.bytes.size()));

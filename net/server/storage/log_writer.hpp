@@ -22,7 +22,7 @@ class LogWriter {
 
   /// Begins a new chain, whose first link is the batch after `number`.
   void start_from(std::uint64_t number, std::string_view snapshot);
-  void append(std::string_view batch);
+  void append(DurableLog::Changes changes);
 
   /// Of the state after the last batch. Its bytes may come later. It lacks the players of so
   /// many erasures.
@@ -46,7 +46,7 @@ class LogWriter {
     std::size_t size = 0;
   };
 
-  void write(BatchSplitter& splitter, std::size_t bytes, std::string_view batch);
+  void write(BatchSplitter& splitter, std::size_t bytes, DurableLog::Changes changes);
   [[nodiscard]] bool await_bytes();
   void end_snapshot(std::size_t bytes, std::uint64_t first_kept);
 

@@ -56,7 +56,7 @@ class NatsLog final : public DurableLog {
   }
   void give_up_claim() override { lease_.give_up(); }
 
-  void append(std::span<const Part> parts, std::string_view /*batch*/) override {
+  void append(std::span<const Part> parts, Changes /*changes*/) override {
     for (const Part& part : parts) {
       lease_.renew();
       publish(message_.assign(part.header).append(part.bytes));

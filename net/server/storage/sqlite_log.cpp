@@ -15,7 +15,8 @@ namespace muster::net {
 namespace {
 
 constexpr std::int64_t application_id = 0x4D535452;  // "MSTR"
-/// Checkpoints keep it to a quarter of this, unless a reader holds them up.
+/// Checkpoints keep it far below this, unless a reader holds them up. One runs in the commit that
+/// takes it past 2 MiB, and replies wait for it, so a larger one would show in their p99.
 constexpr std::uintmax_t usual_wal_bytes = std::uintmax_t{128} << 20U;
 
 /// Held until the process ends, however it does. Children do not inherit it.
@@ -87,9 +88,10 @@ class SqliteLog final : public DurableLog {
   void renew_claim() override { watch_the_wal(); }
   void give_up_claim() override {}
 
-  void append(std::span<const Part> parts, std::string_view batch) override {
+  void append(std::span<const Part> parts, Changes changes) override {
     writer_ ? database_->run("BEGIN IMMEDIATE") : begin_first_append();
-    writer_->tables.update(batch);
+    writer_->tables.update(changes.batch);
+    writer_->tables.update(changes.history);
     for (const Part& part : parts) {
       row_.assign(part.header).append(part.bytes);
       writer_->add_part.with(++position_, sqlite::Blob{row_}).step();
@@ -168,7 +170,7 @@ class SqliteLog final : public DurableLog {
     database_->run(R"(
       PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = FAST;
       PRAGMA temp_store = MEMORY;
-      PRAGMA wal_autocheckpoint = 2048; PRAGMA journal_size_limit = 134217728; BEGIN IMMEDIATE)");
+      PRAGMA wal_autocheckpoint = 128; PRAGMA journal_size_limit = 134217728; BEGIN IMMEDIATE)");
     if (is_new_) {
       database_->run(("PRAGMA application_id = " + std::to_string(application_id) +
                       "; CREATE TABLE log (position INTEGER PRIMARY KEY, part BLOB NOT NULL)")

@@ -166,8 +166,9 @@ void StateJournal::settle() {
 }
 
 bool StateJournal::has_news() const {
-  return !open_.empty() || hub_journal_.has_changes() || events_written_ < state.events.end() ||
-         !state.profiles.changed.empty() || state.subscriptions.has_new_members();
+  return !open_.empty() || !history_.empty() || hub_journal_.has_changes() ||
+         events_written_ < state.events.end() || !state.profiles.changed.empty() ||
+         state.subscriptions.has_new_members();
 }
 
 std::string StateJournal::seal() {
@@ -280,7 +281,8 @@ void StateJournal::note_id(PlayerId number, const PlayerIds::Entry& entry) {
 }
 
 void StateJournal::note_past_match(std::string_view record) {
-  store::Writer{open_}.record(Stored::past_match, record);
+  store::Writer{state.settings.storage.folder.empty() ? open_ : history_}.record(Stored::past_match,
+                                                                                 record);
 }
 
 void StateJournal::note_restriction(const Restricted& name, const RestrictionNote& note) {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/platform/process.hpp"
 #include "muster/store/hub_journal.hpp"
@@ -32,6 +33,9 @@ class StateJournal final : public Recorder {
   /// Whether a batch would hold anything that a reply or an event can depend on.
   [[nodiscard]] bool has_news() const;
   [[nodiscard]] std::string seal();
+  /// Right after `seal`: the past matches that belong to the batch. With a folder they are not in
+  /// it, as its table keeps them.
+  [[nodiscard]] std::string take_history() { return std::exchange(history_, {}); }
   /// Right after `seal`: one batch that stands for all so far.
   [[nodiscard]] std::string snapshot();
   /// The same, made by a copy of the process if it would hold this thread up.
@@ -60,7 +64,8 @@ class StateJournal final : public Recorder {
 
   store::HubJournal hub_journal_{state.hub};
   Rules rules_;
-  std::string open_;                  // The batch that `seal` will end.
+  std::string open_;  // The batch that `seal` will end.
+  std::string history_;
   std::uint64_t events_written_ = 1;  // The first event that is in no batch yet.
   bool has_rules_ = false;            // Rules have been applied.
   bool has_past_ = false;             // A batch has been applied.
