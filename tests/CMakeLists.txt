@@ -81,6 +81,7 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES Muster::toml rapidche
   engine/matching/teams/scale_test.cpp
   engine/matching/teams/team_order_test.cpp
   engine/matching/tick/offers_test.cpp
+  engine/matching/tick/parts_test.cpp
   engine/matching/tick/patient_test.cpp
   engine/matching/tick/variants_test.cpp
   support/bound_model.cpp
@@ -111,7 +112,8 @@ if(TARGET muster_server)
     net/c_library_test.cpp
     net/link_test.cpp
     net/replicated_list_test.cpp
-    net/server/log_reader_test.cpp)
+    net/server/log_reader_test.cpp
+    net/server/tick_schedule_test.cpp)
 
   find_package(fmt REQUIRED)
   add_executable(muster-simulation

@@ -5,7 +5,9 @@ import json
 
 from api_support import LOBBY_RULES, ApiTest, ticket_of
 from cluster_test import ClusterTest
-from server_support import metrics, solo, take_bodies, wait_until
+from command import ROOT
+from server_support import RULES, metrics, solo, take_bodies, wait_until
+from storage_test import StorageTest
 
 from muster_client import Player, Wish
 from muster_client.groups import (
@@ -23,6 +25,36 @@ def play(client, one, other):
                                              for each in (one, other)], Result(ResultKind.WIN)))
     take_bodies(client, 1)
     return match.id
+
+
+class Stored(StorageTest):
+    """A past match, the rules that it was made under, a pause, and an erasure under way."""
+
+    def leave_work_undone(self):
+        self.start()
+        client = self.connect(text_ids=True)
+        client.subscribe("gateway")
+        play(client, ANN, "bo")
+        self.command("rules", "--replace", self.write("new.toml", RULES + "base_window = 77\n"))
+        self.command("drain", "2v2", "--reason", "a bad build")
+        self.command("erase", "--player", ANN)
+        self.server.kill()
+
+    def assert_it_goes_on(self):
+        self.start(event_seconds=0.2, history_days=36500)
+        self.server.wait_for_log(event="erased")
+        self.assertRegex(self.command("match", "--player", "bo"), r"\(erased\) +1500")
+        self.assertNotIn("77", self.command("rules", "--version", 1))
+        self.assertIn("base_window = 77", self.command("rules"))
+        self.assertIn("a bad build", self.command("status"))
+
+    def test_it_survives_a_crash(self):
+        self.leave_work_undone()
+        self.assert_it_goes_on()
+
+    def test_a_sample_of_it_opens(self):
+        self.use_sample(ROOT / "tests" / "stored" / "administered-2.db")
+        self.assert_it_goes_on()
 
 
 class Folder(ApiTest):

@@ -64,7 +64,13 @@ class RuleTrial {
   void tick(bool is_quiet) {
     const bool was_due = !is_quiet || host_.matchmaker.next_due() <= now_;
     host_.transcript.clear();
-    host_.matchmaker.tick(now_, host_);
+    if (one_in(4)) {
+      const auto tickets = between<std::size_t>(1, 30);
+      for (int parts = 0; !host_.matchmaker.tick_some(now_, host_, tickets); ++parts)
+        RC_ASSERT(parts < 1000);
+    } else {
+      host_.matchmaker.tick(now_, host_);
+    }
     RC_ASSERT(was_due || host_.transcript.empty());
     check_tick();
   }
