@@ -14,7 +14,7 @@ constexpr Refusal busy{Code::busy, "the queue is full: try again after the next 
 /// Fewer stay in the cache, where a copy costs less than a move after the tick would.
 constexpr std::size_t least_lines_to_borrow = 16384;
 /// A look-up misses the cache and the TLB. Fetched so far ahead, the misses overlap.
-constexpr std::size_t prefetch_lead = 24;
+constexpr std::size_t lookups_ahead = 24;
 
 }  // namespace
 
@@ -106,7 +106,7 @@ void Engine::apply(Screening& screening, Reporter& reporter) {
   std::span<const buckets::HashIndex::Hash> players = screening.player_hashes();
   store_.make_room(stamps, players.size());
   if (store_.pools().is_large()) store_.pools().prefetch(screening.key_hashes());
-  for (const auto hash : players.first(std::min(players.size(), prefetch_lead)))
+  for (const auto hash : players.first(std::min(players.size(), lookups_ahead)))
     store_.prefetch_player(hash);
 
   for (std::size_t at = 0; at < commands.size(); ++at) {
@@ -118,8 +118,8 @@ void Engine::apply(Screening& screening, Reporter& reporter) {
                             result.bytes,
                             result.has_values,
                             stamps[at]};
-      for (std::size_t ahead = prefetch_lead;
-           ahead < std::min(players.size(), prefetch_lead + result.players); ++ahead)
+      for (std::size_t ahead = lookups_ahead;
+           ahead < std::min(players.size(), lookups_ahead + result.players); ++ahead)
         store_.prefetch_player(players[ahead]);
       players = players.subspan(result.players);
       admit(*arrival.ticket, reporter,
@@ -158,8 +158,8 @@ void Engine::prefetch_for(const Ingress::Batch& batch, std::size_t at) const {
     if (kind_of(command) == CommandKind::cancel_ticket)
       fetch(TicketId{Request::at(command).subject});
   };
-  with_subject(prefetch_lead, [this](auto subject) { store_.prefetch(subject); });
-  with_subject(prefetch_lead / 2, [this](auto subject) { store_.prefetch_record(subject); });
+  with_subject(lookups_ahead, [this](auto subject) { store_.prefetch(subject); });
+  with_subject(lookups_ahead / 2, [this](auto subject) { store_.prefetch_record(subject); });
 }
 
 bool Engine::passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter) {

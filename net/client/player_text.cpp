@@ -118,7 +118,8 @@ std::string in_words(const wire::Restriction& restriction, std::uint64_t now_us)
                   restriction.mode.empty() ? "The data centre" : "The mode", restriction.mode,
                   restriction.datacenter, fmt::join(states, " and "));
   if (restriction.since_us != 0 && restriction.since_us <= now_us)
-    words += " " + span_in_words(static_cast<double>(now_us - restriction.since_us) / 1e6) + " ago";
+    words += fmt::format(" {} ago",
+                         span_in_words(static_cast<double>(now_us - restriction.since_us) / 1e6));
   return words + (restriction.reason.empty() ? "." : ": " + restriction.reason);
 }
 

@@ -155,6 +155,21 @@ class Requests(ServerTest):
         ])
         self.assertGreaterEqual(second.waited_ms, 5000)
 
+    def test_a_ticket_inherits_nothing_from_the_request_before(self):
+        self.serve()
+        client = self.subscriber()
+        full = Ticket(Wish("2v2", [Attribute("map", "a")], b"ticket", is_casual=True),
+                      [Player(1, 900, b"one", blocked=[4]), Player(2, 900, b"two")], 7, 5000)
+        client.enqueue_batch([full, solo(9, 9000)])
+        client.enqueue(Ticket(Wish("1v1"), [Player(3)]))
+        client.enqueue(solo(4))
+        [match] = take_bodies(client, 1)
+        self.assertFalse(match.is_casual)
+        for ticket in (team.tickets[0] for team in match.teams):
+            [player] = ticket.players
+            self.assertEqual((ticket.payload, player.payload, player.rating), (b"", b"", 1500))
+            self.assertNotEqual(ticket.trace, 7)
+
     def test_a_later_version_and_its_fields_are_tolerated(self):
         @dataclass
         class LaterCancel(Cancel):

@@ -45,8 +45,8 @@ struct Options {
   /// add their length. The last sixteenth, up to 1 MiB, is kept for cancels.
   std::size_t queue_bytes = std::size_t{8} << 20U;
 
-  /// How many different threads will submit, from 1 to 4,096. Each takes 128 KiB now and 384 KiB on
-  /// its first call. More threads work too, but then any call may have to allocate.
+  /// How many different threads will submit, from 1 to 4,096. Each takes 64 KiB. More threads
+  /// work too, but then a call may have to allocate.
   std::size_t submitting_threads = 16;
 
   /// A ticket that would exceed one of these is rejected. Each is from 1 to 30,000,000.

@@ -1,6 +1,7 @@
 #include "server/service/requests.hpp"
 
 #include <algorithm>
+#include <type_traits>
 
 #include "server/schema/field_reader.hpp"
 #include "server/schema/id_translation.hpp"
@@ -23,10 +24,18 @@ struct Exchange {
     const std::optional<std::string> translated =
         session.text_ids == nullptr ? std::nullopt
                                     : std::optional{with_numbers(schema::type_of<Request>())};
-    const std::optional<Request> request =
-        wire::decode<Request>(translated ? *translated : frame.body);
+    const auto request = decode<Request>(translated ? *translated : frame.body);
     if (!request) throw schema::Malformed{};
     respond(*request);
+  }
+
+  template <class Request>
+  [[nodiscard]] auto decode(std::string_view body) const {
+    if constexpr (std::is_same_v<Request, wire::Enqueue>) {
+      return state.last_enqueue.decode(body);
+    } else {
+      return wire::decode<Request>(body);
+    }
   }
 
   [[nodiscard]] std::string with_numbers(const schema::Type& request) const {

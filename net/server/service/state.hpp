@@ -14,6 +14,7 @@
 #include "server/service/profiles.hpp"
 #include "server/service/publisher.hpp"
 #include "server/service/queue_metrics.hpp"
+#include "server/service/request_buffer.hpp"
 #include "server/service/restrictions.hpp"
 #include "server/service/subscriptions.hpp"
 #include "server/service/traffic_observer.hpp"
@@ -109,6 +110,7 @@ struct State {
   KeyMemory keys{now, settings.limits.key_time, settings.limits.keys};
   EventLog events{settings.limits.event_time};
   Subscriptions subscriptions{events, epochs, metrics};
+  RequestBuffer<wire::Enqueue> last_enqueue;
   Admissions admissions;
   Publisher publisher{*this};
   Profiles profiles;

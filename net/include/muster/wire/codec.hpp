@@ -126,7 +126,8 @@ class Writer {
   std::size_t size_;
 };
 
-/// Each `get` is false if the bytes end inside the value. It must be zero beforehand.
+/// Each `get` is false if the bytes end inside the value. It writes over what was there, and uses
+/// that value's memory again.
 class Reader {
  public:
   explicit Reader(std::string_view bytes) : rest_{bytes} {}
@@ -145,6 +146,7 @@ class Reader {
 
   bool get(std::string& text) {
     const std::optional<std::string_view> bytes = get_sized();
+    text.clear();
     if (bytes && !bytes->empty()) text.append(*bytes);
     return bytes.has_value();
   }
@@ -155,9 +157,9 @@ class Reader {
     constexpr std::size_t least_bytes = Plain<Item> ? sizeof(Item) : sizeof(std::uint32_t);
     std::uint32_t count = 0;
     if (!get(count) || count > most_list_items || count > rest_.size() / least_bytes) return false;
-    items.reserve(count);
-    while (items.size() < count) {
-      if (!get(items.emplace_back())) return false;
+    items.resize(count);
+    for (Item& item : items) {
+      if (!get(item)) return false;
     }
     return true;
   }
@@ -165,6 +167,7 @@ class Reader {
   template <class Value>
   bool get(std::optional<Value>& value) {
     bool is_present = false;
+    value.reset();
     return get(is_present) && (!is_present || get(value.emplace()));
   }
 
@@ -172,6 +175,7 @@ class Reader {
   template <class... Kinds>
   bool get(std::variant<std::monostate, Kinds...>& choice) {
     std::uint16_t kind = 0;
+    choice = {};
     if (!get(kind)) return false;
     const std::optional<std::string_view> body = rest_.empty() ? rest_ : get_sized();
     std::size_t number = 0;
@@ -188,13 +192,26 @@ class Reader {
 
   template <Record Value>
   bool get_fields(Value& record) {
-    return std::apply([&](auto&... field) { return ((rest_.empty() || this->get(field)) && ...); },
-                      Value::fields(record));
+    return std::apply(
+        [&](auto&... field) { return ((rest_.empty() ? zero(field) : this->get(field)) && ...); },
+        Value::fields(record));
   }
 
   [[nodiscard]] std::string_view rest() const { return rest_; }
 
  private:
+  template <class Value>
+  static bool zero(Value& value) {
+    if constexpr (requires { value.clear(); }) {
+      value.clear();
+    } else if constexpr (requires { value.reset(); }) {
+      value.reset();
+    } else {
+      value = Value{};
+    }
+    return true;
+  }
+
   [[gnu::always_inline]] std::optional<std::string_view> get_sized() {
     std::uint32_t length = 0;
     if (!get(length) || length > rest_.size()) return std::nullopt;

@@ -20,7 +20,7 @@ struct Crowd {
   std::function<void(Host&, std::size_t number)> submit;
 };
 
-ModeRules with_roles() {
+ModeRules tank_and_damage() {
   ModeRules rules = mode(2, 2);
   rules.roles = {{"tank", 1}, {"damage", 1}};
   return rules;
@@ -36,7 +36,7 @@ std::vector<Crowd> crowds() {
   return {{"many bands", mode(1, 2),
            [](Host& host, std::size_t number) { host.solo(static_cast<double>(number % 500)); }},
           {"one band", mode(2, 2), [](Host& host, std::size_t /*number*/) { host.solo(1500); }},
-          {"roles", with_roles(),
+          {"roles", tank_and_damage(),
            [](Host& host, std::size_t number) {
              const std::array roles{static_cast<RoleId>(number % 2)};
              host.join({{.rating = 1500, .roles = roles}});

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstddef>
+#include <string_view>
+
+#include "muster/wire/codec.hpp"
+
+namespace muster::net {
+
+/// Decodes each request over the one before. Where they are alike, that allocates nothing.
+template <wire::Record Request>
+class RequestBuffer {
+ public:
+  /// Null if the body is malformed. The request lives until the next call.
+  [[nodiscard]] const Request* decode(std::string_view body) {
+    // Unlike requests would each leave their own lists long.
+    constexpr std::size_t most_bytes = std::size_t{4} << 20U;
+    if ((bytes_decoded_ += body.size()) > most_bytes) *this = {};
+    return wire::detail::Reader{body}.get_fields(request_) ? &request_ : nullptr;
+  }
+
+ private:
+  Request request_{};
+  std::size_t bytes_decoded_ = 0;
+};
+
+}  // namespace muster::net
