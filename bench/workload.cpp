@@ -12,8 +12,8 @@ constexpr int base_ping = 80;
 constexpr std::size_t largest_party = 5;
 constexpr std::size_t recent_opponents = 5;
 constexpr std::size_t recent_opponents_in_the_queue = 2;
-constexpr std::array<std::string_view, 6> regions{"na-east", "na-west", "eu-west",
-                                                  "eu-east", "asia",    "oceania"};
+constexpr std::array<std::string_view, 6> region_names{"na-east", "na-west", "eu-west",
+                                                       "eu-east", "asia",    "oceania"};
 constexpr std::array<std::string_view, 2> inputs{"mouse", "controller"};
 
 Workload everyday(Workload workload, bool has_recent_opponents) {
@@ -149,7 +149,7 @@ void Population::choose_roles(std::size_t players) {
 void Population::make_everyday(const Workload& workload) {
   homes_.resize(tickets());
   for (Home& home : homes_) {
-    home = {static_cast<std::uint8_t>(random_() % regions.size()),
+    home = {static_cast<std::uint8_t>(random_() % region_names.size()),
             static_cast<std::uint8_t>(random_() % inputs.size())};
   }
   payloads_.resize(players());
@@ -255,7 +255,7 @@ bool Population::submit(Matchmaker& matchmaker, std::size_t first, std::size_t c
     request.players = {players.data(), members.size()};
     request.trace = TraceId{ticket};
     if (!homes_.empty()) {
-      attributes[0].value = regions[homes_[ticket].region];
+      attributes[0].value = region_names[homes_[ticket].region];
       attributes[1].value = inputs[homes_[ticket].input];
     }
     if (!rivals_.empty() || !recent_.empty()) {

@@ -36,8 +36,8 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
   explicit PoolWorker(const Tasks& tasks) : tasks_{tasks}, plain_band_{tasks} {}
 
   void serve_overdue(AwakePool& awake, Allowance allowance);
-  /// Stops after about `most_tickets`, if the band has more arrivals.
-  void match_within(const Scope& band, std::size_t most_tickets);
+  /// The scope is one band. It stops after about `most_tickets`, if that has more arrivals.
+  void match_within(const Scope& scope, std::size_t most_tickets);
   void match_across(AwakePool& awake);
   /// Times tickets out, and says what is left and when it should wake.
   [[nodiscard]] PoolRemainder end_tick(const AwakePool& awake);

@@ -13,9 +13,10 @@ class RequestBuffer {
  public:
   /// Null if the body is malformed. The request lives until the next call.
   [[nodiscard]] const Request* decode(std::string_view body) {
-    // Unlike requests would each leave their own lists long.
+    // Requests that differ would each leave another list long, so it starts afresh at times.
     constexpr std::size_t most_bytes = std::size_t{4} << 20U;
-    if ((bytes_decoded_ += body.size()) > most_bytes) *this = {};
+    if (bytes_decoded_ > most_bytes) *this = {};
+    bytes_decoded_ += body.size();
     return wire::detail::Reader{body}.get_fields(request_) ? &request_ : nullptr;
   }
 

@@ -9,14 +9,14 @@
 namespace muster::net {
 
 void WaitCensus::advance(Time now, const Matchmaker& matchmaker) {
-  constexpr std::size_t tickets_per_step = 4096;
+  constexpr std::size_t tickets_per_look = 4096;
   if (tickets_left_ == 0) {
     if (now < began_at_ + std::chrono::seconds{1}) return;
     began_at_ = now;
     last_ = {};
     tickets_left_ = matchmaker.counts().tickets;
   }
-  const std::size_t wanted = std::min(tickets_left_, tickets_per_step);
+  const std::size_t wanted = std::min(tickets_left_, tickets_per_look);
   const std::vector<Ticket> tickets = matchmaker.tickets_after(last_, wanted);
   for (const Ticket& ticket : tickets) {
     const std::string_view several = ticket.attribute(attributes::modes);
@@ -38,7 +38,7 @@ void WaitCensus::count(const Ticket& ticket, std::string_view mode, Time now,
   if (!open_.contains(mode) && !names.find_mode(mode)) return;
   Mode& figures = entry_in(open_, mode);
   const Duration wait = now - ticket.queued_at();
-  const auto range = std::ranges::upper_bound(range_ends_s, wait / std::chrono::seconds{1});
+  const auto* const range = std::ranges::upper_bound(range_ends_s, wait / std::chrono::seconds{1});
   ++figures.by_wait.at(static_cast<std::size_t>(range - range_ends_s.begin()));
 
   const std::span pings = ticket.player(0).pings;

@@ -81,7 +81,8 @@ std::map<std::string, Mix> values_near_bounds(const Rules& rules) {
     for (const std::optional<Limit>& limit : {bound.at_least, bound.at_most}) {
       for (const double off : {-1.0, 0.0, 1.0}) {
         if (limit && bound.measure.items.empty())
-          names.push_back(fmt::to_string(limit->start + off + (reference ? *reference : 0)));
+          names.push_back(
+              fmt::to_string(limit->start + off + (reference != nullptr ? *reference : 0)));
       }
     }
     names.emplace_back("1");
