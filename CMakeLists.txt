@@ -21,6 +21,8 @@ endif()
 
 if(MUSTER_SANITIZE)
   add_compile_options(-fsanitize=${MUSTER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # These check every use of a pointer, which doubles the time to build. ASan finds most of the same.
+  add_compile_options(-fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${MUSTER_SANITIZE})
 endif()

@@ -58,6 +58,7 @@ void RecordStore::keep_only(std::span<const Slot> kept) {
 
 void RecordStore::find_gaps(std::span<const Slot> kept) {
   for (std::vector<Slot>& released : released_) released.clear();
+  released_in_loan_.clear();
   gap_ = {};
   gaps_.clear();
   kept = {std::ranges::partition_point(kept, [this](Slot slot) { return is_borrowed(slot); }),

@@ -45,7 +45,7 @@ if(MUSTER_SANITIZE STREQUAL "thread")
   target_link_libraries(muster-planted-race PRIVATE muster_engine_internals)
   muster_target_defaults(muster-planted-race)
   add_test(NAME ThreadSanitizer.CatchesAPlantedRace COMMAND muster-planted-race)
-  set_tests_properties(ThreadSanitizer.CatchesAPlantedRace PROPERTIES
+  set_tests_properties(ThreadSanitizer.CatchesAPlantedRace PROPERTIES LABELS concurrent
     ENVIRONMENT "${tsan_options}" PASS_REGULAR_EXPRESSION "ThreadSanitizer: data race")
   return()
 endif()

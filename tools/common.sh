@@ -73,11 +73,12 @@ build() {
   ninja -C "$folder" "$@" </dev/null >&2 || fail "the build failed"
 }
 
-# run_tests PRESET FOLDER [CTEST_OPTION...]
+# run_tests PRESET FOLDER [CTEST_OPTION...]: builds `targets`, or all if that is empty.
+targets=()
 run_tests() {
   install_packages "${build_packages[@]}" "${test_packages[@]}"
   configure "$1" -DMUSTER_BUILD_TESTS=ON -DCMAKE_COMPILE_WARNING_AS_ERROR="${MUSTER_WERROR:-OFF}"
-  build "$2"
+  build "$2" "${targets[@]}"
   ctest --test-dir "$2" --parallel $(($(getconf _NPROCESSORS_ONLN) + 2)) --output-on-failure \
     --no-tests=error "${@:3}"
 }

@@ -1,6 +1,7 @@
 #include "matching/engine.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 #include <utility>
 
@@ -70,7 +71,7 @@ bool Engine::run(Step step, Time now, Listener& listener, std::size_t most_arriv
   offers_.keep_time(now_, reporter);
   const bool has_borrowed =
       drain(step == Step::tick && most_arrivals == Matcher::unlimited, reporter);
-  const bool is_whole = step != Step::tick || match(most_arrivals, reporter);
+  const bool is_whole = step != Step::tick || match(grown(most_arrivals), reporter);
   if (has_borrowed) ingress_.recycle();
   store_.tidy();
   store_.counter().take_changed([&](ModeId mode) {
@@ -82,6 +83,14 @@ bool Engine::run(Step step, Time now, Listener& listener, std::size_t most_arriv
   running_ = false;
   reporter.rethrow_first_exception();
   return is_whole;
+}
+
+// A part doubles in each half of an interval, so that a tick ends however fast tickets come.
+std::size_t Engine::grown(std::size_t most_arrivals) const {
+  const Duration under_way = now_ - unfinished_since_.value_or(now_);
+  const auto doublings = under_way / (active_rules_.rules().tick_interval / 2);
+  return doublings < std::countl_zero(most_arrivals) ? most_arrivals << doublings
+                                                     : Matcher::unlimited;
 }
 
 bool Engine::drain(bool may_borrow, Reporter& reporter) {
@@ -229,6 +238,8 @@ bool Engine::match(std::size_t most_arrivals, Reporter& reporter) {
   store_.flush_queues();
   const Outcome& outcome =
       matcher_.run(now_, most_arrivals, std::move(faults), [this](Phase phase) { begin(phase); });
+  unfinished_since_ = unfinished_since_.value_or(now_);
+  if (outcome.is_whole_tick) unfinished_since_.reset();
   begin(Phase::release);
   if (store_.has_borrowed()) store_.end_loan(outcome.borrowed, outcome.pools);
   store_.end_tick(outcome.ended, outcome.pools);

@@ -72,6 +72,7 @@ class Engine {
   }
 
  private:
+  [[nodiscard]] std::size_t grown(std::size_t most_arrivals) const;
   /// Returns whether the store has borrowed from the ingress.
   [[nodiscard]] bool drain(bool may_borrow, Reporter& reporter);
   void apply(Screening& screening, Reporter& reporter);
@@ -105,6 +106,7 @@ class Engine {
   const decltype(Options::gatekeeper) gatekeeper_;
   const decltype(Options::on_phase) on_phase_;
   Time now_{-max_time_offset};
+  std::optional<Time> unfinished_since_;  // Of a tick that is done in parts.
   bool running_ = false;
   const Recovery recovery_{active_rules_,    ingress_,  store_,        admission_, offers_,
                            reconfiguration_, delivery_, price_setter_, now_};

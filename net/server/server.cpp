@@ -19,6 +19,8 @@ namespace {
 
 constexpr std::chrono::milliseconds maintenance_period{50};
 constexpr std::chrono::microseconds shortest_pause{250};
+/// Of a tick. With their events and history, so many take about a millisecond.
+constexpr std::size_t tickets_in_a_part = 1024;
 /// When it hands over, for clients to read its last words. They can do without.
 constexpr std::chrono::milliseconds time_to_send_the_rest{250};
 
@@ -266,14 +268,15 @@ class Server::Parts {
     const Time now = steady_now();
     const Duration interval = state().matchmaker().rules().tick_interval;
     const bool is_held_up = ticks_.is_under_way() && epoch->is_tick_uncommitted();
-    if (now >= ticks_.next_part_at(interval) && !is_held_up) tick(ticks_.begin_part(now, interval));
+    if (now >= ticks_.next_part_at(interval) && !is_held_up) tick();
     loop.at(
         std::clamp(ticks_.next_part_at(interval), now + shortest_pause, now + maintenance_period),
         [this] { tick_when_due(); });
   }
 
-  void tick(std::size_t most_tickets) {
-    const bool is_whole = epoch->tick(most_tickets);
+  void tick() {
+    ticks_.begin_part(steady_now());
+    const bool is_whole = epoch->tick(tickets_in_a_part);
     if (const std::optional<Duration> time = ticks_.end_part(steady_now(), is_whole)) {
       metrics_.tick_seconds.Observe(seconds_of(*time));
       if (monitor_) monitor_->dashboard.activity.note_tick(*time);

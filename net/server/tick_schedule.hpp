@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <optional>
 #include <utility>
 
@@ -20,13 +19,9 @@ class TickSchedule {
   }
   [[nodiscard]] bool is_under_way() const { return is_under_way_; }
 
-  /// Returns the tickets that the part may take. That doubles twice in each interval, so a
-  /// tick ends however fast tickets come.
-  [[nodiscard]] std::size_t begin_part(Time now, Duration interval) {
-    constexpr std::size_t least_tickets = 1024;
+  void begin_part(Time now) {
     if (!std::exchange(is_under_way_, true)) began_at_ = now;
     part_began_at_ = now;
-    return least_tickets << std::min<Duration::rep>(2 * (now - began_at_) / interval, 20);
   }
 
   /// After a tick's last part, it returns the time of them all.

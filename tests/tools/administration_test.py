@@ -35,7 +35,7 @@ class Pauses(ServerTest):
     def test_names(self):
         self.serve(PLACES)
         self.assertIn("--mode or --datacenter", self.command("close", "1v1", status=2))
-        self.assertIn("modes are 1v1, 2v2", self.command("drain", "3v3", status=1))
+        self.assertIn(' "3v3". Its modes are 1v1, 2v2', self.command("drain", "3v3", status=1))
         self.assertIn("whole number", self.command("cap", "eu", "many", status=2))
         self.command("close", "1v1", "--mode")
         self.command("drain", "eu")

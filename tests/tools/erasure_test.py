@@ -85,6 +85,9 @@ class Folder(ApiTest):
         self.assertEqual((len(bo.standings), bo.recent_opponents), (1, []))
         self.assertIn("no match", self.command("match", "--player", ANN))
         self.assertRegex(self.command("match", first), r"\(erased\) +1500")
+        for question in "explain", "profile", "unban":
+            self.command(question, "--player", ANN)
+        self.assertNotIn(ANN.encode(), self.stored_bytes())
 
     def test_they_leave_their_party_and_the_queue_without_a_penalty(self):
         self.serve(event_seconds=0.2)

@@ -60,13 +60,18 @@ class RecordStore {
   }
   [[nodiscard]] bool is_borrowed(Slot slot) const { return line_of(slot) < first_own_line_; }
   /// It adopts no more. Those that it has must be released before their pages change.
-  void end_loan() { borrowed_lines_ = 0; }
+  void end_loan() {
+    borrowed_lines_ = 0;
+    for (const Slot slot : std::exchange(released_in_loan_, {})) list_for_reuse(slot);
+  }
 
-  /// The record stays readable until the next `allocate`.
+  /// The record stays readable until the next `allocate` outside a loan. So moving borrowed records
+  /// in overwrites none that the caller has yet to read.
   void release(Slot slot) {
     assert(holds(slot));
     live_.clear(line_of(slot));
-    if (!is_borrowed(slot)) released_[slot % slots_per_line].push_back(slot);
+    if (!is_borrowed(slot))
+      borrowed_lines_ > 0 ? released_in_loan_.push_back(slot) : list_for_reuse(slot);
     if (--size_ == 0) find_gaps({});
   }
   /// Releases all but these, which are in rising order. The room between them is then filled in the
@@ -107,6 +112,7 @@ class RecordStore {
     return pages_.size() * lines_per_page - first_own_line_;
   }
 
+  void list_for_reuse(Slot slot) { released_[slot % slots_per_line].push_back(slot); }
   static Slot pop(std::vector<Slot>& slots) {
     const Slot slot = slots.back();
     slots.pop_back();
@@ -140,6 +146,7 @@ class RecordStore {
   std::vector<std::byte*> pages_;  // Those to borrow, and then a whole number for each block.
   Bitmap live_;                    // A bit for each cache line.
   std::array<std::vector<Slot>, size_classes> released_;
+  std::vector<Slot> released_in_loan_;
   Gap gap_;                // The one being filled.
   std::vector<Gap> gaps_;  // The next is last.
   std::size_t size_ = 0;

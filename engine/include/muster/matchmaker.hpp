@@ -91,8 +91,8 @@ class Matchmaker {
 
   /// A `tick` that keeps its pause short. If more than `tickets` have arrived since the last tick,
   /// it matches only about that many, and returns false. Call it again soon, until it returns true.
-  /// While a cap is set, or a ticket with several modes or with ratings for roles waits, it always
-  /// does the whole tick.
+  /// So that it does, the number doubles for each half `tick_interval` that the tick has lasted.
+  /// docs/embedding.md lists the work that it cannot divide.
   [[nodiscard]] bool tick_some(Time now, Listener& listener, std::size_t tickets);
 
   /// Only applies the commands. Call it between ticks to acknowledge tickets sooner.

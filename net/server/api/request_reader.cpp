@@ -58,7 +58,7 @@ std::string read_request(const Route& route, const NamedTexts& in_path, const Ht
   add_path(route, in_path, fields);
   add_headers(route, request, fields);
 
-  const PlayerIds::Use use = route.method == "GET" ? PlayerIds::Use::look_up : PlayerIds::Use::keep;
+  const PlayerIds::Use use{.keeps = route.method != "GET"};
   return schema::from_json(*route.request, fields, PlayerIds::Translator{ids, use});
 }
 

@@ -110,7 +110,7 @@ wire::Outcome perform(State& state, const wire::ErasePlayer& request) {
     return failure(Code::busy, "a million erasures are under way",
                    state.settings.limits.event_time);
   const PlayerId player =
-      PlayerIds::Translator{state.player_ids, PlayerIds::Use::take_hash}(request.player);
+      PlayerIds::Translator{state.player_ids, {.takes_hash = true}}(request.player);
   Lobby& lobby = state.hub.lobby();
   if (const std::optional<MatchId> match = store::match_naming(lobby, player))
     return failure(Code::in_match,

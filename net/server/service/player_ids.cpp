@@ -44,9 +44,8 @@ PlayerId PlayerIds::number_for(std::string_view id, Use use, absl::flat_hash_set
       entry->second.is_unused = false;
       return number;
     }
-    if ((use != Use::take_hash || hashes > 0) && (plain.contains(number) || is_known(number)))
-      continue;
-    if (use == Use::look_up) return number;
+    if ((!use.takes_hash || hashes > 0) && (plain.contains(number) || is_known(number))) continue;
+    if (!use.keeps) return number;
     if (size_ >= state_.settings.limits.text_ids)
       throw schema::BadInput{
           failure(Code::busy, "the limit of text ids is reached", std::chrono::seconds{1})};

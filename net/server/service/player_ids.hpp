@@ -35,7 +35,10 @@ class PlayerIds {
     bool is_unused = false;               ///< As of the last sweep, and ever since.
   };
 
-  enum class Use : std::uint8_t { look_up, keep, take_hash };
+  struct Use {
+    bool keeps = true;        ///< A new id is stored.
+    bool takes_hash = false;  ///< See `wire::Identify`.
+  };
 
   /// Gives the numbers for one request. Throws `schema::BadInput`.
   class Translator {

@@ -142,7 +142,7 @@ Answer<wire::Identities> answer(State& state, const wire::Identify& request) {
   if (request.ids.size() + request.numbers.size() > wire::most_batch_items)
     return invalid("a batch has at most 4096 items");
   const PlayerIds::Translator translate{
-      state.player_ids, request.takes_hash ? PlayerIds::Use::take_hash : PlayerIds::Use::keep};
+      state.player_ids, {.keeps = !request.only_asks, .takes_hash = request.takes_hash}};
   wire::Identities reply;
   for (const std::string& id : request.ids) reply.numbers.push_back(number_of(translate(id)));
   for (const std::uint64_t number : request.numbers)

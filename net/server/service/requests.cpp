@@ -138,7 +138,7 @@ void handle(State& state, Session& session, const wire::Frame& frame) {
 
 PlayerIds::Use use_of_ids(std::uint16_t type) {
   const bool is_question = type >= wire::GetStatus::type && type < wire::PartyAction::type;
-  return is_question ? PlayerIds::Use::look_up : PlayerIds::Use::keep;
+  return {.keeps = !is_question};
 }
 
 void forget(State& state, Session& session) {

@@ -92,9 +92,9 @@ void print_fairness(const wire::PastMatch& match) {
   if (match.rules_version == 0 || ratings.empty())
     return fmt::print("An earlier release stored this match, and kept no more than this.\n");
   const auto [weakest, strongest] = std::ranges::minmax(match.teams, {}, &wire::PastTeam::rating);
-  fmt::print("The teams were {:.0f} points apart, and the tickets at most {:.0f}.\n",
-             strongest.rating - weakest.rating,
-             std::ranges::max(ratings) - std::ranges::min(ratings));
+  fmt::print(
+      "The teams were {:.0f} points apart. The highest and lowest tickets were {:.0f} apart.\n",
+      strongest.rating - weakest.rating, std::ranges::max(ratings) - std::ranges::min(ratings));
   const auto has_relaxed = [](const wire::PastTeam& team) {
     return std::ranges::any_of(team.tickets,
                                [](const auto& each) { return !each.relaxed.empty(); });

@@ -50,7 +50,8 @@ void print_profile(const std::string& player, const wire::Profile& profile,
 void ban(const BanArguments& arguments) {
   constexpr double most_ms = std::numeric_limits<std::uint32_t>::max();
   Client client = connect(arguments.remote);
-  const PlayerId player = number_for(arguments.player, client);
+  const PlayerId player =
+      number_for(arguments.player, client, arguments.seconds > 0 ? Purpose::change : Purpose::ask);
   const wire::Location before = value_of(client.call(wire::Locate{player}));
   require_success(value_of(client.call(wire::SetCooldown{
       new_key(), player,
@@ -72,7 +73,8 @@ void show_or_set_profile(const ProfileArguments& arguments) {
       !(arguments.rating || arguments.games || arguments.streak || arguments.deviation))
     throw InputError{"--mode needs something to set: --rating, --games, --streak or --deviation"};
   Client client = connect(arguments.remote);
-  const PlayerId player = number_for(arguments.player, client);
+  const PlayerId player =
+      number_for(arguments.player, client, arguments.mode ? Purpose::change : Purpose::ask);
   wire::Profile profile = value_of(client.call(wire::GetProfile{player}));
   if (arguments.mode) {
     wire::Standing& standing = standing_to_set(arguments, rules_of(client), profile);

@@ -40,14 +40,14 @@ void enqueue(const PlayerArguments& arguments) {
   for (const std::string& pair : arguments.attributes)
     ticket.wish.attributes.push_back(split_pair(pair, "--attribute"));
   Client client = connect(arguments.remote);
-  player.id = number_for(arguments.player, client);
+  player.id = number_for(arguments.player, client, Purpose::change);
   const wire::Outcomes reply = value_of(client.call(wire::Enqueue{{ticket}}));
   fmt::print("queued as ticket {}\n", require_success(reply.outcomes.at(0)));
 }
 
 void cancel(const PlayerArguments& arguments) {
   Client client = connect(arguments.remote);
-  const wire::Cancel request{new_key(), number_for(arguments.player, client),
+  const wire::Cancel request{new_key(), number_for(arguments.player, client, Purpose::ask),
                              TicketId{arguments.ticket}};
   const wire::Outcomes reply = value_of(client.call(wire::Cancels{{request}}));
   fmt::print("cancelled ticket {}\n", require_success(reply.outcomes.at(0)));
@@ -55,7 +55,7 @@ void cancel(const PlayerArguments& arguments) {
 
 void explain(const PlayerArguments& arguments) {
   Client client = connect(arguments.remote);
-  const PlayerId player = number_for(arguments.player, client);
+  const PlayerId player = number_for(arguments.player, client, Purpose::ask);
   const Reply<wire::Explanation> why = client.call(wire::Explain{player});
   if (!why && why.error().code != Code::not_queued) give_up(why.error());
   std::vector lines = why ? net::in_words(why.value())

@@ -1,5 +1,6 @@
 #include "files/input_error.hpp"
 
+#include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 
 namespace muster::cli {
@@ -14,7 +15,7 @@ std::string in_quotes(std::string_view text) {
 
 std::string printable(std::string_view text) {
   const std::string escaped = fmt::format("{:?}", text);
-  return escaped.substr(1, escaped.size() - 2);
+  return absl::StrReplaceAll(escaped.substr(1, escaped.size() - 2), {{R"(\")", R"(")"}});
 }
 
 }  // namespace muster::cli

@@ -84,6 +84,9 @@ class TicketRun {
                    {"ack_p50_ms", percentile_ms(50)},
                    {"ack_p99_ms", percentile_ms(99)}},
                   arguments_.as_json);
+    if (const std::size_t left_over = arguments_.tickets % pattern_.tickets.size(); left_over > 0)
+      fmt::print(stderr, "muster: {} of the tickets were left over, as a match takes {}\n",
+                 left_over, pattern_.tickets.size());
     const auto told = std::ranges::max_element(senders_, {}, &Sender::first_timeout);
     if (!told->first_timeout.empty())
       fmt::print(stderr, "muster: some tickets timed out. One of them: {}\n",

@@ -50,9 +50,9 @@ Rules rules_of(Client& client) {
   return *std::move(rules);
 }
 
-std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids) {
-  const Reply<wire::Identities> reply =
-      client.call(wire::Identify{.ids = {ids.begin(), ids.end()}, .takes_hash = true});
+std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids, Purpose purpose) {
+  const Reply<wire::Identities> reply = client.call(wire::Identify{
+      .ids = {ids.begin(), ids.end()}, .takes_hash = true, .only_asks = purpose == Purpose::ask});
   // A server of an earlier release knows only the hashes.
   if (!reply && reply.error().code != Code::unknown_request) give_up(reply.error());
   std::vector<PlayerId> numbers;
@@ -62,8 +62,8 @@ std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids)
   return numbers;
 }
 
-PlayerId number_for(const std::string& id, Client& client) {
-  return identify(client, {&id, 1}).front();
+PlayerId number_for(const std::string& id, Client& client, Purpose purpose) {
+  return identify(client, {&id, 1}, purpose).front();
 }
 
 void cancel_all(Client& client, std::span<const PlayerId> players) {

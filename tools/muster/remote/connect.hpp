@@ -36,9 +36,12 @@ Value value_of(Reply<Value> reply) {
 [[nodiscard]] Client connect(const Remote& remote);
 /// Those in force, without the server's plug-ins.
 [[nodiscard]] Rules rules_of(Client& client);
-/// The numbers of up to 4,096 players, whose ids the server then knows.
-[[nodiscard]] std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids);
-[[nodiscard]] PlayerId number_for(const std::string& id, Client& client);
+/// A command that only asks must not have the server store the id, which may have been erased.
+enum class Purpose : std::uint8_t { ask, change };
+/// The numbers of up to 4,096 players.
+[[nodiscard]] std::vector<PlayerId> identify(Client& client, std::span<const std::string> ids,
+                                             Purpose purpose = Purpose::change);
+[[nodiscard]] PlayerId number_for(const std::string& id, Client& client, Purpose purpose);
 /// Those of `players` that wait.
 void cancel_all(Client& client, std::span<const PlayerId> players);
 /// A name for a subscription or a pool that no other run has.

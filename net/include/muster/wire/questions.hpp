@@ -189,8 +189,10 @@ struct Identify {
   std::vector<std::uint64_t> numbers{};
   /// An id whose hash is in use as a number becomes that player, as it does in the commands.
   bool takes_hash = false;
+  /// The server stores no new id, so its number is good only for questions.
+  bool only_asks = false;
 
-  MUSTER_FIELDS(ids, numbers, takes_hash);
+  MUSTER_FIELDS(ids, numbers, takes_hash, only_asks);
 };
 
 struct RulesText {

@@ -26,7 +26,7 @@ HttpResponse explain_player(State& state, const NamedTexts& query) {
   const std::string name = utf8::replace_invalid(given->second);
   PlayerId player{};
   try {
-    player = PlayerIds::Translator{state.player_ids, PlayerIds::Use::look_up}(name);
+    player = PlayerIds::Translator{state.player_ids, {.keeps = false}}(name);
   } catch (const schema::BadInput& fault) {
     return {400, fault.cause.message + "\n"};
   }

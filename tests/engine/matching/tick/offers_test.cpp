@@ -58,6 +58,18 @@ TEST(Backfill, TakesWaitingPlayersAheadOfNewMatches) {
   EXPECT_EQ(host.matchmaker.counts().tickets, 3);
 }
 
+// What is left of a rush moves into the store before the newcomer is delivered.
+TEST(Backfill, NamesTheRightNewcomerInARush) {
+  Host host{mode(2, 2), {.threads = 1}};
+  const TicketId waiting = solos(host, 1, {}).front();
+  host.tick(0s);
+  ASSERT_TRUE(host.matchmaker.offer(lacking_one(7).offer));
+  for (int count = 0; count < 20'001; ++count) host.solo(9000);
+  host.tick(1s);
+  EXPECT_THAT(host.backfills.at(0).tickets(), ElementsAre(waiting));
+  EXPECT_EQ(host.matchmaker.counts().tickets, 1);
+}
+
 TEST(Backfill, TheLastSeatGoesToOneTicketAndATicketToTheOlderOffer) {
   Host host{mode(2, 2)};
   ASSERT_TRUE(host.matchmaker.offer(lacking_one(9).offer));

@@ -92,6 +92,18 @@ TEST(TickInParts, TicketsComeAndGoBetweenThem) {
   }
 }
 
+TEST(TickInParts, EndsAlthoughMoreArriveThanAPartTakes) {
+  Host host{mode(1, 2), {.threads = 1}};
+  Duration now{};
+  do {
+    now += 100ms;
+    ASSERT_LT(now, 3s);
+    for (std::size_t count = 0; count < 3 * tickets_of_a_part; ++count) host.solo(1500);
+  } while (!host.matchmaker.tick_some(Time{now}, host, tickets_of_a_part));
+  EXPECT_GT(now, 1s);
+  EXPECT_EQ(host.matchmaker.counts().tickets, 0);
+}
+
 TEST(TickInParts, ACapCountsForTheWholeTick) {
   Host host{mode(1, 2), {.threads = 1}};
   host.matchmaker.set_availability(ModeId{}, {.max_matches_per_tick = 300});

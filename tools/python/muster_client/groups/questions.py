@@ -182,6 +182,7 @@ class Identify(Request[Identities]):
     ids: list[str] = field(default_factory=list)
     numbers: list[U64] = field(default_factory=list)
     takes_hash: bool = False
+    only_asks: bool = False
 
 
 @dataclass
