@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 
 #include "buckets/short_bytes.hpp"
 #include "matching/intake/variant_builder.hpp"
@@ -67,7 +68,9 @@ void Screening::run(const TicketStore& store, Time now) {
   for (std::size_t at = hash >> 52U;; ++at) {
     std::uint16_t& entry = table_[at % table_.size()];
     if (entry == 0) entry = add_destination(mode, ticket) + 1;
-    if (std::ranges::equal(destinations_[entry - 1].words, words_)) return entry - 1;
+    // With the default comparison it is `memcmp`, whose wide load stalls on the fresh stores.
+    if (std::ranges::equal(destinations_[entry - 1].words, words_, std::equal_to{}))
+      return entry - 1;
   }
 }
 
