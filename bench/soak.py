@@ -185,7 +185,7 @@ def soak(command: str, minutes: float, rate: float, folder: Path) -> list[Sample
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/soak", description=__doc__)
     parser.add_argument("command", help=argparse.SUPPRESS)
-    parser.add_argument("--minutes", type=float, default=20, help="the queue and the keys take 10 to fill")
+    parser.add_argument("--minutes", type=float, default=20, help="the first 10 only fill it up")
     parser.add_argument("--rate", type=float, default=100, help="tickets a second")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
