@@ -174,8 +174,9 @@ void Entry::amend(RatedGame& rated, const RatingChange* change) {
 Standing standing_at(Time now, Standing stored, const RatingRules& rules) {
   Standing standing = stored;
   standing.season = std::max(stored.season, rules.season);
-  const double kept = std::pow(rules.season_keep, standing.season - stored.season);
+  double kept = 1;
   if (standing.season > stored.season) {
+    kept = std::pow(rules.season_keep, standing.season - stored.season);
     standing.rating = std::lerp(rules.initial, stored.rating, kept);
     standing.games = 0;
     standing.streak = 0;
