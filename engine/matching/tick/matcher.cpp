@@ -23,7 +23,7 @@ const Outcome& Matcher::run(Time now, std::size_t most_arrivals, std::vector<Out
                             const std::function<void(Phase)>& begin) {
   begin(Phase::overdue);
   outcome_.matches.clear();
-  for (const auto& worker : workers_) worker->forget_matches();
+  results_in_use_ = 0;
   outcome_.expired.clear();
   outcome_.borrowed.clear();
   outcome_.faults.clear();
@@ -136,18 +136,10 @@ Allowance Matcher::allowance_of(const AwakePool& awake) const {
 
 void Matcher::end_tick() {
   outcome_.pools.resize(awake_.size());
-  for (const auto& worker : workers_) worker->expired.clear();
   for_each_pool([this](PoolWorker& worker, std::size_t index) {
     outcome_.pools[index] = worker.end_tick(awake_[index]);
   });
 
-  for (const auto& worker : workers_) {
-    outcome_.expired.insert(outcome_.expired.end(), worker->expired.begin(), worker->expired.end());
-    outcome_.borrowed.insert(outcome_.borrowed.end(), worker->borrowed.begin(),
-                             worker->borrowed.end());
-    worker->borrowed.clear();
-    take_faults(worker->faults);
-  }
   outcome_.ended.clear();
   for (const Outcome::Matches* matches : outcome_.matches)
     outcome_.ended.insert(outcome_.ended.end(), {matches->plain, matches->searched.slots()});
@@ -173,7 +165,7 @@ void Matcher::for_each_pool(const Work& work) {
 }
 
 // Calls `work(worker, index, end of its run)` for each index below `count`, in runs of about equal
-// weight, and adds each worker's matches to the outcome.
+// weight, and adds their results to the outcome.
 template <class Weigh, class Work>
 void Matcher::in_runs(std::size_t count, const Weigh& weigh, const Work& work) {
   std::size_t total = 0;
@@ -187,16 +179,36 @@ void Matcher::in_runs(std::size_t count, const Weigh& weigh, const Work& work) {
     run_ends_.push_back(index + 1);
     weight = 0;
   }
-  while (workers_.size() < run_ends_.size())
-    workers_.push_back(std::make_unique<PoolWorker>(tasks_));
 
-  for (std::size_t run = 0; run < run_ends_.size(); ++run)
-    outcome_.matches.push_back(&workers_[run]->begin_matches());
+  const std::size_t first = std::exchange(results_in_use_, results_in_use_ + run_ends_.size());
+  results_.resize(std::max(results_.size(), results_in_use_));
   tasks_.for_each(run_ends_.size(), [&](std::size_t run) {
-    for (std::size_t index = run == 0 ? 0 : run_ends_[run - 1]; index < run_ends_[run]; ++index) {
-      work(*workers_[run], index, run_ends_[run]);
-    }
+    std::unique_ptr<PoolWorker> worker = take_worker();
+    results_[first + run].clear();
+    worker->write_to(results_[first + run]);
+    for (std::size_t index = run == 0 ? 0 : run_ends_[run - 1]; index < run_ends_[run]; ++index)
+      work(*worker, index, run_ends_[run]);
+    const std::scoped_lock lock{idle_workers_mutex_};
+    idle_workers_.push_back(std::move(worker));
   });
+  for (std::size_t run = first; run < results_in_use_; ++run) collect(results_[run]);
+}
+
+// A thread mostly gets back the one that it has just used, whose memory is in its cache.
+std::unique_ptr<PoolWorker> Matcher::take_worker() {
+  const std::scoped_lock lock{idle_workers_mutex_};
+  if (idle_workers_.empty()) return std::make_unique<PoolWorker>(tasks_);
+  std::unique_ptr<PoolWorker> worker = std::move(idle_workers_.back());
+  idle_workers_.pop_back();
+  return worker;
+}
+
+void Matcher::collect(RunResults& results) {
+  outcome_.matches.push_back(&results.matches);
+  outcome_.expired.insert(outcome_.expired.end(), results.expired.begin(), results.expired.end());
+  outcome_.borrowed.insert(outcome_.borrowed.end(), results.borrowed.begin(),
+                           results.borrowed.end());
+  take_faults(results.faults);
 }
 
 }  // namespace muster::matching

@@ -4,6 +4,7 @@
 #include <deque>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "machine/tasks.hpp"
@@ -18,7 +19,7 @@ namespace muster::matching {
 /// The parallel part of a tick: it runs the phases over the pools that are awake.
 ///
 /// Each step cuts a list of pools or bands into runs, and gives each run to a task. A task changes
-/// only the queues of its run, and writes only to its own worker. Results are read in the order of
+/// only the queues of its run, and writes only results of its own. Those are read in the order of
 /// the list, so they depend neither on the cut nor on the scheduler.
 class Matcher {
  public:
@@ -49,6 +50,8 @@ class Matcher {
 
   template <class Weigh, class Work>
   void in_runs(std::size_t count, const Weigh& weigh, const Work& work);
+  [[nodiscard]] std::unique_ptr<PoolWorker> take_worker();
+  void collect(RunResults& results);
   template <class Work>
   void for_each_pool(const Work& work);
   [[nodiscard]] Allowance allowance_of(const AwakePool& awake) const;
@@ -56,15 +59,18 @@ class Matcher {
   const Tasks& tasks_;
   TicketStore& store_;
   PriceSetter& price_setter_;
-  std::vector<std::unique_ptr<PoolWorker>> workers_;
+  std::mutex idle_workers_mutex_;
+  std::vector<std::unique_ptr<PoolWorker>> idle_workers_;  // As many as tasks have run at once.
   std::vector<std::size_t> run_ends_;
   VariantClaims claims_;
 
   // Of the present tick.
   std::vector<buckets::Pool*> pools_;
-  std::vector<AwakePool> awake_;  // One for each of those.
-  std::deque<Prices> prices_;     // One for each that is patient.
-  std::vector<DueBand> bands_;    // Those with arrivals.
+  std::vector<AwakePool> awake_;    // One for each of those.
+  std::deque<Prices> prices_;       // One for each that is patient.
+  std::vector<DueBand> bands_;      // Those with arrivals.
+  std::deque<RunResults> results_;  // With spares, which keep their memory.
+  std::size_t results_in_use_ = 0;
   Outcome outcome_;
 };
 

@@ -37,17 +37,18 @@ QueueCounts count_tickets(std::span<buckets::Band> bands) {
   return counts;
 }
 
-Outcome::Matches& PoolWorker::begin_matches() {
-  if (lists_in_use_++ == lists_.size()) lists_.emplace_back();
-  matches().plain.clear();
-  matches().searched.clear();
-  return matches();
+void RunResults::clear() {
+  matches.plain.clear();
+  matches.searched.clear();
+  expired.clear();
+  borrowed.clear();
+  faults.clear();
 }
 
 void PoolWorker::open(const Scope& scope, const buckets::SearchMemory* memory,
                       Allowance allowance) {
   if (!driver_) driver_ = std::make_unique<MatchDriver>(tasks_);
-  driver_->open(scope, memory, std::move(allowance), matches().searched);
+  driver_->open(scope, memory, std::move(allowance), results_->matches.searched);
 }
 
 // A pool with more players than its caps let it seat is served oldest first only.
@@ -75,7 +76,7 @@ void PoolWorker::match_within(const Scope& scope, std::size_t most_tickets) {
   buckets::Band& band = scope.bands.front();
   Allowance allowance = without_caps(scope);
   if (band.arrivals() > most_tickets) allowance.matches = most_tickets / scope.mode->seats() + 1;
-  if (!band.empty() && !plain_band_.match(scope, allowance.matches, matches().plain)) {
+  if (!band.empty() && !plain_band_.match(scope, allowance.matches, results_->matches.plain)) {
     open(scope, nullptr, allowance);
     if (!driver_->make_greedily()) {
       for (const Formation& formation : scope.mode->formations().complete()) {
@@ -141,7 +142,7 @@ PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
   }
   const buckets::RecordStore& records = *awake.scope.records;
   const auto note_if_borrowed = [&](buckets::Slot& slot) {
-    if (records.is_borrowed(slot)) borrowed.push_back(&slot);
+    if (records.is_borrowed(slot)) results_->borrowed.push_back(&slot);
   };
   for (buckets::Band& band : awake.scope.bands) {
     band.for_each_queue([&](buckets::Queue& queue) {
@@ -167,12 +168,13 @@ std::optional<Time> PoolWorker::expire(const Scope& pool) {
   for (buckets::Band& band : pool.bands) band.for_each_queue(expire_in);
 
   std::ranges::sort(entries_, {}, &buckets::Entry::seniority);
-  for (const buckets::Entry& entry : entries_) expired.push_back(entry.slot);
+  for (const buckets::Entry& entry : entries_) results_->expired.push_back(entry.slot);
   return next_timeout;
 }
 
 void PoolWorker::note_fault(ModeId mode) {
   std::string reason = driver_ ? driver_->fault().take() : "";
+  std::vector<Outcome::Fault>& faults = results_->faults;
   if (reason.empty() || (!faults.empty() && faults.back().mode == mode)) return;
   faults.push_back({mode, std::move(reason)});
 }

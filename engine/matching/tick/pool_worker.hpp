@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -27,13 +26,23 @@ struct AwakePool {
   bool has_held_back = false;  ///< It has found one, and did not make it.
 };
 
-/// Runs the phases of a tick on whatever pools and bands its task is given. It holds the results,
-/// and scratch memory from tick to tick.
+/// What one task has done in one phase.
+struct alignas(buckets::cache_line_bytes) RunResults {
+  Outcome::Matches matches;
+  std::vector<buckets::Slot> expired;
+  std::vector<buckets::Slot*> borrowed;
+  std::vector<Outcome::Fault> faults;
+
+  void clear();
+};
+
+/// Runs the phases of a tick on whatever pools and bands a task gives it. Tasks take turns with it,
+/// so it keeps only scratch memory, and nothing that could change a result.
 class alignas(buckets::cache_line_bytes) PoolWorker {
  public:
-  using Matches = Outcome::Matches;
-
   explicit PoolWorker(const Tasks& tasks) : tasks_{tasks}, plain_band_{tasks} {}
+
+  void write_to(RunResults& results) { results_ = &results; }
 
   void serve_overdue(AwakePool& awake, Allowance allowance);
   /// The scope is one band. It stops after about `most_tickets`, if that has more arrivals.
@@ -45,24 +54,14 @@ class alignas(buckets::cache_line_bytes) PoolWorker {
   /// Keeps what its plug-ins did wrong since the last call, if that is the mode's first fault.
   void note_fault(ModeId mode);
 
-  /// An empty list, which gets its matches from now on. It lives until `forget_matches`.
-  [[nodiscard]] Matches& begin_matches();
-  void forget_matches() { lists_in_use_ = 0; }
-
-  std::vector<buckets::Slot> expired;
-  std::vector<buckets::Slot*> borrowed;
-  std::vector<Outcome::Fault> faults;
-
  private:
   /// Returns when the next ticket will time out, if any is left.
   [[nodiscard]] std::optional<Time> expire(const Scope& pool);
 
   void open(const Scope& scope, const buckets::SearchMemory* memory, Allowance allowance);
-  [[nodiscard]] Matches& matches() { return lists_[lists_in_use_ - 1]; }
 
   const Tasks& tasks_;
-  std::deque<Matches> lists_;  // With spares, which keep their memory.
-  std::size_t lists_in_use_ = 0;
+  RunResults* results_ = nullptr;
   PlainBandMatcher plain_band_;
   // These are large, and a worker that only gets plain bands never needs them.
   std::unique_ptr<MatchDriver> driver_;
