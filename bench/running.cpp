@@ -24,6 +24,7 @@ void batch(benchmark::State& state) {
   Matchmaker matchmaker{rules, clock.timing({})};
 
   Time now;
+  double spreads = 0;
   for (std::size_t turn = 0; state.KeepRunning(); ++turn, now += seconds{1}) {
     bool submitted = false;
     state.SetIterationTime(seconds_of([&] {
@@ -34,7 +35,9 @@ void batch(benchmark::State& state) {
     if (!submitted) return fail(state, "a ticket was refused");
     if (verdict.fault) return fail(state, *verdict.fault);
     if (verdict.seated_players == 0) return fail(state, "nobody was seated");
+    spreads += verdict.mean_spread;
   }
+  state.counters["mean_spread"] = {spreads, benchmark::Counter::kAvgIterations};
   clock.report(state);
 }
 

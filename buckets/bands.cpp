@@ -37,9 +37,7 @@ Band* Bands::look_up(BandKey key) {
     return band != bands_.end() ? &*band : nullptr;
   }
   const HashIndex::Value position = positions_.find_any(hash_small_key(key));
-  if (position == HashIndex::none) return nullptr;
-  shortcuts_[key / 2 % shortcut_count] = position;
-  return &bands_[position];
+  return position != HashIndex::none ? &bands_[position] : nullptr;
 }
 
 Band& Bands::add(BandKey key) {
@@ -48,7 +46,7 @@ Band& Bands::add(BandKey key) {
   if (shortcuts_.empty()) {
     index_all();
   } else {
-    positions_.insert(hash_small_key(key), static_cast<HashIndex::Value>(bands_.size() - 1));
+    index(bands_.size() - 1);
   }
   return bands_.back();
 }
@@ -58,8 +56,14 @@ void Bands::index_all() {
   shortcuts_.assign(bands_.size() > few ? shortcut_count : 0, 0);
   if (shortcuts_.empty()) return;
   positions_.reserve(bands_.size());
-  HashIndex::Value position = 0;
-  for (const Band& band : bands_) positions_.insert(hash_small_key(band.key()), position++);
+  for (std::size_t position = 0; position < bands_.size(); ++position) index(position);
+}
+
+void Bands::index(std::size_t position) {
+  const BandKey key = bands_[position].key();
+  const auto value = static_cast<HashIndex::Value>(position);
+  positions_.insert(hash_small_key(key), value);
+  shortcuts_[key / 2 % shortcut_count] = value;
 }
 
 }  // namespace muster::buckets

@@ -24,7 +24,7 @@ void prefetch_next(std::span<Pool* const> pools) {
   });
 }
 
-Pool* PoolTable::find(const PoolKey& key, HashIndex::Hash hash) {
+Pool* PoolTable::find(const PoolKey& key, HashIndex::Hash hash) const {
   const PoolId id = by_key_.find(hash, [&](PoolId at) { return pools_[at]->key == key; });
   return id == HashIndex::none ? nullptr : pools_[id].get();
 }
@@ -71,27 +71,22 @@ void PoolTable::erase(Pool& pool) {
 
 bool PoolTable::wake(std::int64_t now_ns, std::size_t most_arrivals, std::vector<Pool*>& awake) {
   awake.clear();
-  const bool wakes_all = !wake_some(most_arrivals, awake);
+  std::size_t arrivals = 0;
+  while (arrivals <= most_arrivals && awake.size() < changed_.size()) {
+    if (++next_to_wake_ >= changed_.size()) next_to_wake_ = 0;
+    arrivals += awake.emplace_back(pools_[changed_[next_to_wake_]].get())->arrivals;
+  }
+  const bool wakes_all = arrivals <= most_arrivals;
   if (wakes_all) {
     changed_.clear();
     for (; !alarms_.empty() && alarms_.begin()->first <= now_ns; alarms_.erase(alarms_.begin()))
       awake.push_back(pools_[alarms_.begin()->second].get());
+  } else {
+    for (const Pool* pool : awake) unlist(*pool);
   }
   // Ids depend on which pools were freed before; keys depend only on the tickets that wait.
   std::ranges::sort(awake, {}, &Pool::key);
   return wakes_all;
-}
-
-// False if it has gone through all the changed pools in vain. They are then still listed.
-bool PoolTable::wake_some(std::size_t most_arrivals, std::vector<Pool*>& awake) {
-  std::size_t arrivals = 0;
-  while (arrivals <= most_arrivals) {
-    if (awake.size() == changed_.size()) return false;
-    if (++next_to_wake_ >= changed_.size()) next_to_wake_ = 0;
-    arrivals += awake.emplace_back(pools_[changed_[next_to_wake_]].get())->arrivals;
-  }
-  for (const Pool* pool : awake) unlist(*pool);
-  return true;
 }
 
 void PoolTable::sleep(Pool& pool, std::int64_t alarm_ns) {

@@ -17,9 +17,9 @@ constexpr auto id_of = [](const Entry& entry) { return entry.seniority.id; };
 
 }  // namespace
 
-void Queue::grow() {
+void Queue::grow(std::uint64_t id) {
   const auto& memory = static_cast<const BlockCache&>(*entries_.get_allocator().resource());
-  entries_.reserve(memory.capacity_after(entries_.size()));
+  entries_.reserve(memory.capacity_after(entries_.size(), id));
 }
 
 void Queue::prefetch(std::uint64_t id, int corrections) const {

@@ -58,6 +58,13 @@ Tasks::Tasks(const Options& options)
 
 Tasks::~Tasks() = default;
 
+std::size_t Tasks::concurrency() const {
+  int threads = 1;
+  const auto ask = [&] { threads = tbb::this_task_arena::max_concurrency(); };
+  if (!serial_) Inside::tasks == this ? ask() : arena_->execute(ask);
+  return static_cast<std::size_t>(threads);
+}
+
 void Tasks::in_parallel(std::size_t count, const std::function<void(std::size_t)>& body) const {
   const auto task = [&](std::size_t index) {
     const Inside inside{this};

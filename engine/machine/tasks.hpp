@@ -36,6 +36,9 @@ class Tasks {
   Tasks(const Tasks&) = delete;
   Tasks& operator=(const Tasks&) = delete;
 
+  /// About how many bodies can run at once. No result may depend on it.
+  [[nodiscard]] std::size_t concurrency() const;
+
   /// Calls `body(0)` to `body(count - 1)` in any order, on any threads, and returns when all have.
   /// The return is a barrier. A body may call this again.
   template <class Body>

@@ -103,36 +103,35 @@ bool Engine::drain(bool may_borrow, Reporter& reporter) {
     store_.borrow(first, pages);
   }
   screener_.run(now_, [&](Screening& screening) { apply(screening, reporter); });
-  store_.flush_queues();
   if (!borrows) ingress_.recycle();
   ingress_.end_drain();
   return borrows;
 }
 
 void Engine::apply(Screening& screening, Reporter& reporter) {
-  const auto& [commands, stamps] = screening.batch();
+  const std::span<std::byte* const> commands = screening.batch().commands;
+  const std::span<const Ingress::Stamp> stamps = screening.batch().stamps;
   const std::span<const Screening::Result> results = screening.results();
-  std::span<const buckets::HashIndex::Hash> players = screening.player_hashes();
-  store_.make_room(stamps, players.size());
-  if (store_.pools().is_large()) store_.pools().prefetch(screening.key_hashes());
-  for (const auto hash : players.first(std::min(players.size(), lookups_ahead)))
-    store_.prefetch_player(hash);
+  TicketStore::Claims players = screening.players();
+  Placement* placement = screening.placements().data();
+  store_.announce({screening.placements(), screening.stripes()});
+  const auto prefetch_players = [&, looks_up = screening.has_copies()](std::size_t first,
+                                                                       std::size_t count) {
+    for (std::size_t at = first; looks_up && at < std::min(players.size(), first + count); ++at)
+      store_.prefetch_player(players[at].hash);
+  };
+  prefetch_players(0, lookups_ahead);
 
   for (std::size_t at = 0; at < commands.size(); ++at) {
     const Screening::Result result = results[at];
     if (result.players > 0) [[likely]] {
-      const Arrival arrival{&TicketRecord::at(commands[at]),
-                            TicketId{stamps[at]},
-                            players.first(result.players),
-                            result.bytes,
-                            result.has_values,
-                            stamps[at]};
-      for (std::size_t ahead = lookups_ahead;
-           ahead < std::min(players.size(), lookups_ahead + result.players); ++ahead)
-        store_.prefetch_player(players[ahead]);
+      const Arrival arrival{&TicketRecord::at(commands[at]), TicketId{stamps[at]},
+                            players.first(result.players), placement++};
+      prefetch_players(lookups_ahead, result.players);
       players = players.subspan(result.players);
-      admit(*arrival.ticket, reporter,
-            [&] { return admission_.admit(arrival, screening, result.destination); });
+      if (!admit(*arrival.ticket, reporter,
+                 [&] { return admission_.admit(arrival, screening, result.destination); }))
+        store_.turn_away(arrival);
     } else if (is_ticket(result.kind)) {
       TicketRecord& ticket = TicketRecord::at(commands[at]);
       admit(ticket, reporter, [&] { return admission_.admit(ticket); });
@@ -146,14 +145,15 @@ void Engine::apply(Screening& screening, Reporter& reporter) {
 }
 
 template <class Admit>
-[[gnu::always_inline]] inline void Engine::admit(const TicketRecord& ticket, Reporter& reporter,
+[[gnu::always_inline]] inline bool Engine::admit(const TicketRecord& ticket, Reporter& reporter,
                                                  const Admit& admit) {
-  if (gatekeeper_ && !passes_gatekeeper(ticket, reporter)) return;
+  if (gatekeeper_ && !passes_gatekeeper(ticket, reporter)) return false;
   if (const Code objection = admit(); objection != Admission::accepted) [[unlikely]] {
     reject(ticket, objection, reporter);
-  } else {
-    reporter.report(&Listener::on_accepted, {now_, ticket.view()});
+    return false;
   }
+  reporter.report(&Listener::on_accepted, {now_, ticket.view()});
+  return true;
 }
 
 // For the commands that follow the one `at`. A cancel misses in an index, and then in the record

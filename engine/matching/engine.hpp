@@ -77,8 +77,9 @@ class Engine {
   [[nodiscard]] bool drain(bool may_borrow, Reporter& reporter);
   void apply(Screening& screening, Reporter& reporter);
   void prefetch_for(const Ingress::Batch& batch, std::size_t at) const;
+  /// Returns whether it was accepted.
   template <class Admit>
-  void admit(const TicketRecord& ticket, Reporter& reporter, const Admit& admit);
+  bool admit(const TicketRecord& ticket, Reporter& reporter, const Admit& admit);
   [[nodiscard]] bool passes_gatekeeper(const TicketRecord& ticket, Reporter& reporter);
   void reject(const TicketRecord& ticket, Code objection, Reporter& reporter);
   void apply(const Request& request, Reporter& reporter);

@@ -31,6 +31,38 @@ RC_GTEST_PROP(HashIndex, BehavesLikeASetEvenWhenHashesCollide, ()) {
   }
 }
 
+RC_GTEST_PROP(HashIndex, ShardsTakeEachHashAtMostOnceAndOnlyFromItsFirstPair, ()) {
+  // Hashes crowd together, so that groups overflow, also at the ends of shards.
+  std::vector<HashIndex::Pair> pairs;
+  for (std::uint32_t value = 0; value < 80; ++value)
+    pairs.push_back({(between(1U, 5U) << 30U) - between(1U, 20U), value});
+  HashIndex index;
+  index.reserve(pairs.size());
+  const auto earlier = between<std::size_t>(0, 30);
+  for (const auto [hash, value] : std::span{pairs}.first(earlier)) index.insert(hash, value);
+
+  std::set<HashIndex::Value> left_out;
+  for (std::size_t count = between<std::size_t>(1, 4), number = 0; number < count; ++number) {
+    HashIndex::Shard shard{index, number, count};
+    shard.insert(std::span{pairs}.subspan(earlier, 25));
+    shard.insert(std::span{pairs}.subspan(earlier + 25));
+    index.count_in(shard.inserted());
+    left_out.insert(shard.left_out().begin(), shard.left_out().end());
+  }
+  RC_ASSERT(index.size() + left_out.size() == pairs.size());
+  std::set<HashIndex::Hash> seen;
+  for (const HashIndex::Pair pair : pairs) {
+    const bool is_first = seen.insert(pair.hash).second;
+    const bool is_found = index.find(pair.hash, [pair](HashIndex::Value value) {
+      return value == pair.value;
+    }) != HashIndex::none;
+    RC_ASSERT(is_found != left_out.contains(pair.value));
+    RC_ASSERT(is_first || !is_found || pair.value < earlier);
+    index.erase(pair.hash, pair.value);
+  }
+  RC_ASSERT(index.size() == 0U);
+}
+
 TEST(HashKey, SpreadsSequentialKeysAndKeysThatShareTheirLowBits) {
   for (const unsigned shift : {0U, 12U, 32U, 48U}) {
     std::vector<int> counts(256);

@@ -21,6 +21,10 @@ Tasks::Tasks(const Options& options)
 
 Tasks::~Tasks() = default;
 
+std::size_t Tasks::concurrency() const {
+  return arena_->threads;
+}
+
 void Tasks::in_parallel(std::size_t count, const std::function<void(std::size_t)>& body) const {
   const std::size_t stride = std::min(count, arena_->threads);
   std::vector<std::jthread> threads;

@@ -24,7 +24,7 @@ struct KeyedQueue {
 
 /// Tickets of nearly one rating, in a queue for each party size. Those that cannot be told apart by
 /// their size alone are in keyed queues instead, and `queue` and `count` know nothing of them.
-class Band {
+class alignas(cache_line_bytes) Band {
  public:
   explicit Band(BandKey key) : key_{key} {}
 
@@ -87,14 +87,15 @@ class Band {
     return queue;
   }
   /// Counted, since a search among a few dozen would mispredict at each step.
-  [[nodiscard]] std::vector<KeyedQueue>::iterator first_keyed_from(KeyedQueue::Key key) {
+  [[nodiscard]] LargeVector<KeyedQueue>::iterator first_keyed_from(KeyedQueue::Key key) {
     std::uint32_t before = 0;
     for (const KeyedQueue::Key other : keys_) before += other < key ? 1 : 0;
     return keyed_.begin() + before;
   }
 
-  std::vector<Queue> queues_;
-  std::vector<KeyedQueue> keyed_;
+  // These share no cache line with another band, which another thread may be filling.
+  LargeVector<Queue> queues_;
+  LargeVector<KeyedQueue> keyed_;
   std::vector<KeyedQueue::Key> keys_;  // Of those.
   std::size_t largest_party_ = 0;
   std::size_t pushes_ = 0;
@@ -139,11 +140,13 @@ class Bands {
   Band* look_up(BandKey key);
   Band& add(BandKey key);
   void index_all();
+  void index(std::size_t position);
 
   std::vector<Band> bands_;
   // Both are empty while there are few bands.
   HashIndex positions_;
-  // By the low bits of a key, the position last found. Bit 0 is left out, as most keys are even.
+  // By the low bits of a key, the position of one such band. Bit 0 is left out, as most keys are
+  // even.
   std::vector<HashIndex::Value> shortcuts_;
 };
 

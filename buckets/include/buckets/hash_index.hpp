@@ -4,7 +4,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <limits>
+#include <span>
+#include <vector>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -40,7 +43,8 @@ class HashIndex {
   using Value = std::uint32_t;
   static constexpr Value none = std::numeric_limits<Value>::max();
 
-  void reserve(std::size_t count);
+  /// If it takes new memory, it hands that to `touch` first, which can do so on several threads.
+  void reserve(std::size_t count, const std::function<void(std::span<std::byte>)>& touch = {});
   void clear();
 
   /// The value stored under `hash` for which `confirm(value)` holds, or `none`.
@@ -68,8 +72,9 @@ class HashIndex {
   [[gnu::always_inline]] bool try_insert(Hash hash, Value value, const Confirm& confirm) {
     if (size_ < capacity_) [[likely]] {
       Group& home = groups_[home_of(hash)];
-      if (home.places_of(hash) == 0 && home.passed == 0 && home.used < Group::places) [[likely]] {
-        put(hash, value, home);
+      if (home.is_open_to(hash)) [[likely]] {
+        home.put(hash, value);
+        ++size_;
         return true;
       }
     }
@@ -82,11 +87,20 @@ class HashIndex {
     }
     std::size_t at = home_of(hash);
     for (; groups_[at].used == Group::places; at = next(at)) ++groups_[at].passed;
-    put(hash, value, groups_[at]);
+    groups_[at].put(hash, value);
+    ++size_;
   }
 
-  /// The pair must be present.
+  /// It does nothing if the pair is not present.
   void erase(Hash hash, Value value);
+
+  struct Pair {
+    Hash hash;
+    Value value;
+  };
+  class Shard;
+  /// Counts what shards have inserted.
+  void count_in(std::size_t pairs) { size_ += pairs; }
 
   void prefetch(Hash hash) const { buckets::prefetch(groups_.data() + home_of(hash)); }
   [[nodiscard]] std::size_t size() const { return size_; }
@@ -101,6 +115,16 @@ class HashIndex {
     std::uint32_t used = 0;
     std::array<Value, places> values{};
     std::uint32_t passed = 0;  // Entries that found it full, and lie further on.
+
+    /// For a hash's home: whether the hash is certainly new, and there is room for it.
+    [[nodiscard]] bool is_open_to(Hash hash) const {
+      return places_of(hash) == 0 && passed == 0 && used < places;
+    }
+    void put(Hash hash, Value value) {
+      const std::uint32_t place = used++;
+      hashes[place] = hash;
+      values[place] = value;
+    }
 
     /// A bit for each place that holds `hash`.
     [[nodiscard]] unsigned places_of(Hash hash) const {
@@ -131,13 +155,6 @@ class HashIndex {
     return true;
   }
 
-  void put(Hash hash, Value value, Group& group) {
-    const std::uint32_t place = group.used++;
-    group.hashes[place] = hash;
-    group.values[place] = value;
-    ++size_;
-  }
-
   [[nodiscard]] static std::size_t first_of(unsigned places) {
     return static_cast<std::size_t>(std::countr_zero(places));
   }
@@ -150,6 +167,35 @@ class HashIndex {
   std::size_t group_count_ = 0;
   std::size_t capacity_ = 0;
   std::size_t size_ = 0;
+};
+
+/// A range of an index's groups. Different threads can fill different shards at once, while nothing
+/// else uses the index. That must have room for all, and is then told their number by `count_in`.
+class alignas(cache_line_bytes) HashIndex::Shard {
+ public:
+  /// `number` is below `count`.
+  Shard(HashIndex& index, std::size_t number, std::size_t count)
+      : index_{index},
+        begin_{number * index.group_count_ / count},
+        end_{(number + 1) * index.group_count_ / count} {}
+
+  /// Inserts the pairs that belong here and whose value is not `none`. It leaves one out if its
+  /// hash is present, or if it would have to go beyond the shard. From then on, it leaves out every
+  /// pair with that hash.
+  void insert(std::span<const Pair> pairs);
+
+  [[nodiscard]] std::size_t inserted() const { return inserted_; }
+  [[nodiscard]] std::span<const Value> left_out() const { return left_out_; }
+
+ private:
+  [[nodiscard]] bool insert_past_home(Pair pair);
+
+  HashIndex& index_;
+  std::size_t begin_;
+  std::size_t end_;
+  std::size_t inserted_ = 0;
+  std::vector<Value> left_out_;
+  std::vector<Pair> own_;
 };
 
 }  // namespace muster::buckets

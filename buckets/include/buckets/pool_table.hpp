@@ -65,8 +65,7 @@ struct Pool {
   /// What its searches remember from tick to tick. Null while they remember nothing.
   std::unique_ptr<SearchMemory> memory;
 
-  /// Apart from the rest, as one thread may fill the bands while another counts tickets in.
-  alignas(cache_line_bytes) Bands bands;
+  Bands bands;
 };
 
 /// Before a visit to the first of `pools`, begins to fetch the next few. A small pool is four
@@ -80,8 +79,8 @@ void prefetch_next(std::span<Pool* const> pools);
 /// back or be emptied.
 class PoolTable {
  public:
-  [[nodiscard]] Pool* find(const PoolKey& key) { return find(key, key.hash()); }
-  [[nodiscard]] Pool* find(const PoolKey& key, HashIndex::Hash hash);
+  [[nodiscard]] Pool* find(const PoolKey& key) const { return find(key, key.hash()); }
+  [[nodiscard]] Pool* find(const PoolKey& key, HashIndex::Hash hash) const;
   /// The pools that have ever been freed. While this stays the same, so does what `find` found.
   [[nodiscard]] std::uint64_t freed() const { return freed_; }
 
@@ -137,7 +136,6 @@ class PoolTable {
   [[nodiscard]] std::optional<std::int64_t> next_alarm_ns() const;
 
  private:
-  [[nodiscard]] bool wake_some(std::size_t most_arrivals, std::vector<Pool*>& awake);
   void erase(Pool& pool);
   void list_as_changed(Pool& pool);
   void unlist(const Pool& pool);

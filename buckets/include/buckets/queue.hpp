@@ -55,7 +55,7 @@ class Queue {
     } else {
       youngest_ = {entry.seniority.queued_at_ns, entry.seniority.id};
     }
-    if (entries_.size() == entries_.capacity()) grow();
+    if (entries_.size() == entries_.capacity()) grow(entry.seniority.id);
     // Field by field: a copy would go through the stack, and stall on reading that back.
     Entry& place = entries_.emplace_back();
     place.seniority.queued_at_ns = entry.seniority.queued_at_ns;
@@ -125,7 +125,7 @@ class Queue {
   [[nodiscard]] bool is_clean() const { return late_ == 0 && head_ + size_ == entries_.size(); }
   [[nodiscard]] std::span<Entry> sweep_front();
   [[nodiscard]] std::span<Entry> in_order();
-  void grow();
+  void grow(std::uint64_t id);
   void forget(std::size_t count);
 
   std::pmr::vector<Entry> entries_;

@@ -51,12 +51,15 @@ class RecordStore {
   /// Their lines are numbered from 0. It borrows as many as it can.
   void borrow(std::span<std::byte* const> pages);
   [[nodiscard]] std::size_t borrowed_lines() const { return borrowed_lines_; }
-  /// Holds the record that is in a borrowed line already.
-  [[nodiscard]] Slot adopt(std::size_t line, std::size_t bytes) {
-    assert(line < borrowed_lines_);
-    live_.set(line);
-    ++size_;
+  /// That of a record which lies in a borrowed line.
+  [[nodiscard]] static Slot borrowed_slot(std::size_t line, std::size_t bytes) {
     return static_cast<Slot>(line) * slots_per_line + size_class_of(bytes);
+  }
+  /// Holds the record that is in a borrowed slot already.
+  void adopt(Slot slot) {
+    assert(line_of(slot) < borrowed_lines_);
+    live_.set(line_of(slot));
+    ++size_;
   }
   [[nodiscard]] bool is_borrowed(Slot slot) const { return line_of(slot) < first_own_line_; }
   /// It adopts no more. Those that it has must be released before their pages change.
@@ -78,12 +81,13 @@ class RecordStore {
   /// order of addresses, as a new store's is.
   void keep_only(std::span<const Slot> kept);
 
+  [[nodiscard]] static std::size_t line_of(Slot slot) { return slot / slots_per_line; }
   [[nodiscard]] std::byte* at(Slot slot) { return line(line_of(slot)); }
   [[nodiscard]] const std::byte* at(Slot slot) const { return line(line_of(slot)); }
 
-  /// Up to its first six lines.
-  void prefetch_whole(Slot slot) const {
-    const std::size_t lines = std::min(std::size_t{1} << slot % slots_per_line, std::size_t{6});
+  /// The first `lines` of a record, or all if it has fewer.
+  void prefetch_lines(Slot slot, std::size_t lines) const {
+    lines = std::min(std::size_t{1} << slot % slots_per_line, lines);
     for (std::size_t number = 0; number < lines; ++number)
       prefetch(at(slot) + number * cache_line_bytes);
   }
@@ -103,7 +107,6 @@ class RecordStore {
   static Slot size_class_of(std::size_t bytes) {
     return static_cast<Slot>(std::bit_width((bytes - 1) / cache_line_bytes));
   }
-  static std::size_t line_of(Slot slot) { return slot / slots_per_line; }
   [[nodiscard]] std::byte* line(std::size_t number) const {
     return pages_[number / lines_per_page] + number % lines_per_page * cache_line_bytes;
   }

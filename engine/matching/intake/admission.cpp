@@ -56,17 +56,21 @@ Code Admission::restore(TicketRecord& ticket, Time now) {
   return store_.add_unfiled(ticket) ? accepted : refuse_as_queued();
 }
 
-void Admission::find_pool(Screening::Destination& place, buckets::HashIndex::Hash hash) {
-  place.pool = store_.pools().find(place.key, hash);
-  place.pools_freed = store_.pools().freed();
-  if (place.pool != nullptr) place.found_id = place.pool->id;
-}
-
-Code Admission::make_way(const TicketRecord& ticket, Screening::Destination& place) {
+// Since the screening, the pool may have been opened or freed, and the mode closed.
+Code Admission::make_way(const Arrival& arrival, const buckets::PoolKey& key,
+                         Screening::Destination& place) {
+  TicketRecord& ticket = *arrival.ticket;
+  if (place.pool == nullptr || place.pools_freed != store_.pools().freed()) {
+    place.pool = store_.pools().find(key);
+    place.pools_freed = store_.pools().freed();
+    place.is_named = false;
+  }
   Code objection = closure_of(ticket);
-  if (objection == accepted) objection = open_pool(ticket, place.key, place.pool);
-  if (objection == accepted) place.found_id = place.pool->id;
-  return objection;
+  if (objection == accepted) objection = open_pool(ticket, key, place.pool);
+  if (objection != accepted) return objection;
+  ticket.pool = place.pool->id;
+  arrival.placement->bands = &place.pool->bands;
+  return accepted;
 }
 
 Code Admission::admit(TicketRecord& ticket) {

@@ -32,14 +32,11 @@ class Admission {
   [[nodiscard]] [[gnu::always_inline]] Code admit(const Arrival& arrival, Screening& screening,
                                                   std::size_t destination) {
     Screening::Destination& place = screening.destination(destination);
-    if (place.pool == nullptr || place.pools_freed != store_.pools().freed()) [[unlikely]]
-      find_pool(place, screening.key_hashes()[destination]);
-    if (place.pool == nullptr || store_.size() >= max_tickets_ ||
-        store_.availability().has_closures()) [[unlikely]] {
-      if (const Code objection = make_way(*arrival.ticket, place); objection != accepted)
-        return objection;
+    if (!place.is_named || place.pools_freed != store_.pools().freed() ||
+        store_.size() >= max_tickets_ || store_.availability().has_closures()) [[unlikely]] {
+      const Code objection = make_way(arrival, screening.key(destination), place);
+      if (objection != accepted) return objection;
     }
-    if (place.written_id != place.found_id) arrival.ticket->pool = place.found_id;
     return store_.add(arrival, *place.pool) ? accepted : refuse_as_queued();
   }
 
@@ -59,8 +56,8 @@ class Admission {
   [[nodiscard]] const std::string& reason() const { return reason_; }
 
  private:
-  void find_pool(Screening::Destination& place, buckets::HashIndex::Hash hash);
-  [[nodiscard]] Code make_way(const TicketRecord& ticket, Screening::Destination& place);
+  [[nodiscard]] Code make_way(const Arrival& arrival, const buckets::PoolKey& key,
+                              Screening::Destination& place);
   /// It leaves the ticket's variants in `variants_`, if it is to wait as such.
   [[nodiscard]] Code judge(const TicketRecord& ticket, bool is_stored);
   [[nodiscard]] Code judge_variants(const TicketRecord& ticket);

@@ -82,7 +82,7 @@ class QueueCounter {
 
   PerMode& changing(ModeId mode) {
     PerMode& counted = modes_[static_cast<std::size_t>(mode)];
-    if (!counted.changed) {
+    if (!counted.changed) [[unlikely]] {
       counted.changed = true;
       changed_.push_back(mode);
     }

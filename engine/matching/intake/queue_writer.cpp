@@ -1,94 +1,168 @@
 #include "matching/intake/queue_writer.hpp"
 
+#include <algorithm>
 #include <utility>
 
-namespace muster::matching {
+#include "buckets/guessed_search.hpp"
 
-void QueueWriter::remove(const TicketRecord& ticket, buckets::Bands& bands) {
-  if (ticket.id >= least_unwritten_) finish();
-  open_.departures.emplace_back(mode_of(ticket), ticket, buckets::no_slot, bands);
-  if (open_.departures.size() == batch_items) hand_over();
+namespace muster::matching {
+namespace {
+
+/// Fewer take less time than waking another thread.
+constexpr std::size_t least_items_for_tasks = 4096;
+constexpr std::size_t most_tasks = 16;
+constexpr std::size_t most_unannounced = 4096;
+constexpr std::size_t most_departures = 32768;
+
+}  // namespace
+
+void QueueWriter::announce(Batch batch) {
+  close_batch();
+  open_ = batch;
+  added_end_ = batch.placements.data();
+}
+
+void QueueWriter::close_batch() {
+  const auto added = static_cast<std::size_t>(added_end_ - open_.placements.data());
+  if (added == 0) return;
+  closed_.push_back({open_.placements.first(added), open_.stripes.first(added)});
+  open_ = {open_.placements.subspan(added), open_.stripes.subspan(added)};
+}
+
+void QueueWriter::end_round() {
+  finish();
+  announce({});
+}
+
+void QueueWriter::add(const Placement& placement) {
+  unannounced_.push_back(placement);
+  if (unannounced_.size() == most_unannounced) finish();
+}
+
+void QueueWriter::remove(const Placement& placement) {
+  const auto pool = buckets::hash_key(reinterpret_cast<std::uintptr_t>(placement.bands));
+  departures_.push_back(placement);
+  departure_stripes_.push_back(stripe_of(pool, placement.band));
+  if (departures_.size() == most_departures) finish();
 }
 
 void QueueWriter::finish() {
-  if (has_handed_over_) helper_.wait();
-  write(open_);
-  least_unwritten_ = no_ticket;
-  if (std::exchange(has_handed_over_, false)) queue_memory_.set_rush(0, 0);
-}
-
-void QueueWriter::hand_over() {
-  helper_.wait();
-  has_handed_over_ = true;
-  std::swap(open_, handed_over_);
-  if (const std::vector<Addition>& additions = handed_over_.additions; !additions.empty()) {
-    const auto id = static_cast<std::uint64_t>(additions[additions.size() / 2].ticket->id);
-    if (first_id_ < id && id < end_id_) queue_memory_.set_rush(id - first_id_, end_id_ - id);
+  close_batch();
+  std::size_t announced = 0;
+  for (const Batch& batch : closed_) announced += batch.placements.size();
+  if (announced >= least_items_for_tasks) queue_memory_.set_rush(first_id_, end_id_);
+  share_out(announced, [this](Share share, Scratch& scratch) {
+    for (const Batch& batch : closed_) push(select(batch, share, scratch), scratch);
+  });
+  for (Scratch& scratch : scratch_) {
+    for (const Placement* placement : scratch.without_band) placement->push(queue_memory_);
+    scratch.without_band.clear();
   }
-  helper_.start([this] { write(handed_over_); });
+  queue_memory_.set_rush(0, 0);
+  closed_.clear();
+
+  Scratch& first = scratch_.front();
+  first.own.clear();
+  for (const Placement& placement : unannounced_) first.own.push_back(&placement);
+  push(first.own, first);
+  unannounced_.clear();
+
+  share_out(departures_.size(), [this](Share share, Scratch& scratch) {
+    erase(select({departures_, departure_stripes_}, share, scratch), scratch);
+  });
+  departures_.clear();
+  departure_stripes_.clear();
 }
 
-void QueueWriter::write(Batch& batch) {
+template <class Work>
+void QueueWriter::share_out(std::size_t items, const Work& work) {
+  if (items == 0) return;
+  // The other half of the threads index the next round.
+  const std::size_t tasks =
+      items < least_items_for_tasks ? 1 : std::min((tasks_.concurrency() + 1) / 2, most_tasks);
+  scratch_.resize(std::max(scratch_.size(), tasks));
+  const auto first_of = [tasks](std::size_t task) {
+    return static_cast<unsigned>(task * Share{}.count / tasks);
+  };
+  tasks_.for_each(tasks, [&](std::size_t task) {
+    work(Share{first_of(task), first_of(task + 1) - first_of(task)}, scratch_[task]);
+  });
+}
+
+// Without a branch, which would be mispredicted half the time.
+std::span<const Placement* const> QueueWriter::select(Batch batch, Share share, Scratch& scratch) {
+  scratch.own.resize(std::max(scratch.own.size(), batch.stripes.size()));
+  const Placement** const own = scratch.own.data();
+  std::size_t count = 0;
+  for (const Placement* placement = batch.placements.data();
+       const unsigned stripe : batch.stripes) {
+    own[count] = placement++;
+    count += stripe - share.first < share.count ? 1 : 0;
+  }
+  return {own, count};
+}
+
+void QueueWriter::push(std::span<const Placement* const> placements, Scratch& scratch) {
   constexpr std::size_t overlapped = 64;
-  for (std::span<const Addition> rest = batch.additions; !rest.empty();) {
-    const std::size_t count = std::min(rest.size(), overlapped);
-    place(rest, count);
-    push_placements();
-    rest = rest.subspan(count);
-  }
-  batch.additions.clear();
-  erase(batch.departures);
-  batch.departures.clear();
-}
-
-// The first `count`.
-void QueueWriter::place(std::span<const Addition> additions, std::size_t count) {
-  constexpr std::size_t lead = 32;
-  placements_.clear();
-  for (std::size_t at = 0; at < count; ++at) {
-    if (at + lead < additions.size()) {
-      buckets::prefetch(additions[at + lead].ticket);
-      buckets::prefetch_object(*additions[at + lead].bands);
-    }
-    const auto& [ticket, bands, slot] = additions[at];
-    bands->prefetch(placements_.emplace_back(mode_of(*ticket), *ticket, slot, *bands).band);
+  while (!placements.empty()) {
+    const std::span<const Placement* const> some =
+        placements.first(std::min(placements.size(), overlapped));
+    placements = placements.subspan(some.size());
+    for (const Placement* next : placements.first(std::min(placements.size(), overlapped)))
+      buckets::prefetch_object(*next);
+    push_overlapped(some, scratch);
   }
 }
 
 // A ticket can miss the cache for its band, its queue and the end of that. In short loops, the
 // misses of each step overlap.
-void QueueWriter::push_placements() {
-  queues_.resize(placements_.size());
-  for (std::size_t at = 0; at < queues_.size(); ++at) {
-    queues_[at] = placements_[at].announce();
-    if (queues_[at] != nullptr) buckets::prefetch_object(*queues_[at]);
+void QueueWriter::push_overlapped(std::span<const Placement* const> placements, Scratch& scratch) {
+  const auto is_left_out = [](const Placement* each) {
+    return each->entry.slot == buckets::no_slot;
+  };
+  scratch.queues.resize(std::max(scratch.queues.size(), placements.size()));
+  const std::span<buckets::Queue*> queues = std::span{scratch.queues}.first(placements.size());
+  for (const Placement* placement : placements) {
+    if (!placement->shares_pool && !is_left_out(placement))
+      placement->bands->prefetch(placement->band);
   }
-  for (const buckets::Queue* queue : queues_) {
+  for (std::size_t at = 0; at < queues.size(); ++at) {
+    queues[at] = is_left_out(placements[at]) ? nullptr : placements[at]->announce();
+    if (queues[at] != nullptr) buckets::prefetch_object(*queues[at]);
+  }
+  for (const buckets::Queue* queue : queues) {
     if (queue != nullptr) queue->prefetch_end();
   }
-  for (std::size_t at = 0; at < queues_.size(); ++at) {
-    if (queues_[at] != nullptr) placements_[at].push_to(*queues_[at]);
+  for (std::size_t at = 0; at < queues.size(); ++at) {
+    if (queues[at] != nullptr) placements[at]->push_to(*queues[at]);
   }
   // Last, as a new queue moves others.
-  for (std::size_t at = 0; at < queues_.size(); ++at) {
-    if (queues_[at] == nullptr) placements_[at].push(queue_memory_);
+  for (std::size_t at = 0; at < queues.size(); ++at) {
+    const Placement* const placement = placements[at];
+    if (queues[at] != nullptr || is_left_out(placement)) continue;
+    if (placement->shares_pool && placement->bands->find(placement->band) == nullptr) {
+      scratch.without_band.push_back(placement);
+    } else {
+      placement->push(queue_memory_);
+    }
   }
 }
 
 // Each guess at an entry's place misses the cache, and needs the one before. So several entries
 // are looked for at once, each a guess further than the next.
-void QueueWriter::erase(std::span<const Placement> departures) {
+void QueueWriter::erase(std::span<const Placement* const> departures, Scratch& scratch) {
   constexpr std::size_t lead = 8;
-  queues_.clear();
-  for (const Placement& departure : departures) queues_.push_back(&departure.queue());
+  std::vector<buckets::Queue*>& queues = scratch.queues;
+  queues.clear();
+  for (const Placement* departure : departures) queues.push_back(&departure->queue());
   for (std::size_t at = 0; at < departures.size(); ++at) {
     for (int corrections = 0; corrections <= buckets::most_corrections; ++corrections) {
       const std::size_t ahead =
           at + lead * static_cast<std::size_t>(buckets::most_corrections + 1 - corrections);
       if (ahead < departures.size())
-        queues_[ahead]->prefetch(departures[ahead].entry.seniority.id, corrections);
+        queues[ahead]->prefetch(departures[ahead]->entry.seniority.id, corrections);
     }
-    queues_[at]->erase(departures[at].entry.seniority);
+    queues[at]->erase(departures[at]->entry.seniority);
   }
 }
 

@@ -1,127 +1,87 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
-#include "buckets/bands.hpp"
-#include "buckets/guessed_search.hpp"
-#include "buckets/record_store.hpp"
 #include "machine/tasks.hpp"
-#include "matching/rules/mode.hpp"
+#include "matching/intake/placement.hpp"
 
 namespace muster::matching {
 
-/// A ticket's entry, and the queue that it belongs in.
-struct Placement {
-  /// Field by field, so that nothing is copied through the stack.
-  [[gnu::always_inline]] Placement(const Mode& mode, const TicketRecord& ticket, buckets::Slot slot,
-                                   buckets::Bands& pool)
-      : entry{ticket.seniority(), ticket.rating, slot},
-        bands{&pool},
-        band{mode.band_of(ticket.rating, ticket.ignores_window)},
-        has_lists{ticket.has_avoid_lists},
-        size_or_kind{mode.is_plain(ticket) ? ticket.party_size : mode.kind_of(ticket).key()} {}
-
-  void push(buckets::BlockCache& memory) const { push_to(*announce_in((*bands)[band], &memory)); }
-  /// The first half of a push. Null, with nothing changed, if the queue is missing.
-  [[nodiscard]] [[gnu::always_inline]] buckets::Queue* announce() const {
-    buckets::Band* const found = bands->find(band);
-    return found != nullptr ? announce_in(*found, nullptr) : nullptr;
-  }
-  [[nodiscard]] buckets::Queue* announce_in(buckets::Band& its_band,
-                                            buckets::BlockCache* memory) const {
-    return is_keyed() ? its_band.announce_keyed(size_or_kind, memory)
-                      : its_band.announce(size_or_kind, memory);
-  }
-  /// The second half. A queue is marked if some of its tickets may have avoid lists.
-  [[gnu::always_inline]] void push_to(buckets::Queue& queue) const {
-    queue.push(entry);
-    if (has_lists) queue.mark();
-  }
-  /// It must have been pushed.
-  [[nodiscard]] buckets::Queue& queue() const {
-    return is_keyed() ? (*bands)[band].keyed_queue(size_or_kind)
-                      : (*bands)[band].queue(size_or_kind);
-  }
-  /// A kind's `seats` and `players` are never 0, so its key is greater than any party size.
-  [[nodiscard]] bool is_keyed() const { return size_or_kind > limits::party_size; }
-
-  buckets::Entry entry;
-  buckets::Bands* bands;
-  buckets::BandKey band;
-  bool has_lists;
-  buckets::KeyedQueue::Key size_or_kind;
-};
-
-/// Puts admitted tickets into their queues, and takes withdrawn ones out. In a rush, another thread
-/// does one batch while the owner admits the next.
-///
-/// Between `add` or `remove` and `finish`, the bands of every pool and the queues' memory are the
-/// writer's, and it reads the records that were added.
+/// Puts admitted tickets into their queues, and takes withdrawn ones out. It gathers that work, so
+/// that misses of the cache overlap, and so that tasks can share it.
 class QueueWriter {
  public:
-  QueueWriter(const std::vector<Mode>& modes, const Tasks& tasks, buckets::BlockCache& queue_memory)
-      : modes_{modes}, queue_memory_{queue_memory}, helper_{tasks} {}
+  /// The placements of screened tickets, in the order of their ids.
+  struct Batch {
+    /// One whose slot is `no_slot` is left out.
+    std::span<const Placement> placements;
+    /// Their stripes. Those of a stripe are given to one task. A pool's placements all have the
+    /// same one or, if they say `shares_pool`, a band's do.
+    std::span<const std::uint8_t> stripes;
+  };
+
+  QueueWriter(const Tasks& tasks, buckets::BlockCache& queue_memory)
+      : tasks_{tasks}, queue_memory_{queue_memory} {}
 
   /// The tickets that are added next have ids from `first` up to `end`.
   void expect(std::uint64_t first, std::uint64_t end) {
     first_id_ = first;
     end_id_ = end;
   }
+  /// These tickets come next. The batch must last until `end_round`.
+  void announce(Batch batch);
+  /// Adds one of the last batch, and any before it that are not left out.
+  void add_announced(const Placement* placement) { added_end_ = placement + 1; }
+  /// Finishes, and forgets what was announced.
+  void end_round();
 
-  [[gnu::always_inline]] void add(TicketId id, const TicketRecord& ticket, buckets::Slot slot,
-                                  buckets::Bands& bands) {
-    least_unwritten_ = std::min(least_unwritten_, id);
-    Addition& addition = open_.additions.emplace_back();
-    addition.ticket = &ticket;
-    addition.bands = &bands;
-    addition.slot = slot;
-    buckets::prefetch_ahead_of<16>(&addition);  // The other thread has these lines.
-    if (open_.additions.size() == batch_items) hand_over();
-  }
-  /// It does not read the record after this.
-  void remove(const TicketRecord& ticket, buckets::Bands& bands);
+  void add(const Placement& placement);
+  void remove(const Placement& placement);
 
-  /// Returns once all that is done.
+  /// Returns once all that is done: first the additions, and then the removals.
   void finish();
 
  private:
-  static constexpr std::size_t batch_items = 4096;
-
-  static constexpr TicketId no_ticket{~std::uint64_t{0}};
-
-  struct Addition {
-    const TicketRecord* ticket;
-    buckets::Bands* bands;
-    buckets::Slot slot;
+  /// The memory of one task.
+  struct alignas(buckets::cache_line_bytes) Scratch {
+    std::vector<const Placement*> own;
+    std::vector<buckets::Queue*> queues;
+    std::vector<const Placement*> without_band;
   };
-  struct Batch {
-    std::vector<Addition> additions;
-    std::vector<Placement> departures;
+  /// The stripes from `first` on.
+  struct Share {
+    unsigned first = 0;
+    unsigned count = 256;
   };
 
-  [[nodiscard]] const Mode& mode_of(const TicketRecord& ticket) const {
-    return modes_[static_cast<std::size_t>(ticket.mode)];
-  }
-  void hand_over();
-  void write(Batch& batch);
-  void place(std::span<const Addition> additions, std::size_t count);
-  void push_placements();
-  void erase(std::span<const Placement> departures);
+  void close_batch();
+  template <class Work>
+  void share_out(std::size_t items, const Work& work);
+  [[nodiscard]] static std::span<const Placement* const> select(Batch batch, Share share,
+                                                                Scratch& scratch);
+  void push(std::span<const Placement* const> placements, Scratch& scratch);
+  void push_overlapped(std::span<const Placement* const> placements, Scratch& scratch);
+  static void erase(std::span<const Placement* const> departures, Scratch& scratch);
 
-  Batch open_;
-  bool has_handed_over_ = false;          // Since the last `finish`.
-  TicketId least_unwritten_ = no_ticket;  // Of those added since then.
+  const Tasks& tasks_;
+  buckets::BlockCache& queue_memory_;
   std::uint64_t first_id_ = 0;
   std::uint64_t end_id_ = 0;
-  // The other thread reads these, so they keep clear of what the owner writes.
-  alignas(buckets::cache_line_bytes) Batch handed_over_;
-  std::vector<Placement> placements_;
-  std::vector<buckets::Queue*> queues_;
-  const std::vector<Mode>& modes_;
-  buckets::BlockCache& queue_memory_;
-  Tasks::Helper helper_;  // Last, so that it has finished before the rest is destroyed.
+  Batch open_;                            // What is left of the last one announced.
+  const Placement* added_end_ = nullptr;  // In that.
+  std::vector<Batch> closed_;
+  std::vector<Placement> unannounced_;
+  std::vector<Placement> departures_;
+  std::vector<std::uint8_t> departure_stripes_;
+  std::vector<Scratch> scratch_{1};
 };
+
+/// Neighbouring bands get stripes that are far apart, so that tasks get even shares.
+[[nodiscard]] inline std::uint8_t stripe_of(buckets::HashIndex::Hash pool, buckets::BandKey band) {
+  return static_cast<std::uint8_t>((pool + buckets::hash_small_key(band / 2)) >> 24U);
+}
 
 }  // namespace muster::matching

@@ -8,11 +8,13 @@ void Screener::run(Time now, const std::function<void(Screening&)>& apply) {
   };
   std::span<Screening> present = fill(rounds_[0]);
   screen(present);
+  turn_to(present);
   for (std::size_t number = 1; !present.empty(); ++number) {
     const std::span<Screening> next = fill(rounds_[number % 2]);
     if (!next.empty()) helper_.start([screen, next] { screen(next); });
     for (Screening& batch : present) apply(batch);
     helper_.wait();
+    turn_to(next);
     present = next;
   }
 }
@@ -22,6 +24,33 @@ std::span<Screening> Screener::fill(Round& round) {
   while (count < round.size() && ingress_.take(round[count].batch(), Screening::most_commands))
     ++count;
   return std::span{round}.first(count);
+}
+
+void Screener::turn_to(std::span<Screening> next) {
+  if (next.empty()) return store_.end_round();
+  make_room(next);
+  claims_.clear();
+  for (const Screening& batch : next) claims_.push_back(batch.players());
+
+  const auto do_job = [&](std::size_t job) {
+    if (job == 0) return store_.end_round();
+    tasks_.for_each(next.size(),
+                    [&](std::size_t batch) { next[batch].find_pools(store_.pools()); });
+    if (store_.has_borrowed()) store_.index_ahead(claims_);
+  };
+  if (next.size() > 1) return tasks_.for_each(2, do_job);
+  do_job(0);
+  do_job(1);
+}
+
+void Screener::make_room(std::span<Screening> round) {
+  QueueCounts counts;
+  for (Screening& batch : round) {
+    counts.tickets += batch.placements().size();
+    counts.players += batch.players().size();
+  }
+  store_.make_room(round.front().batch().stamps.front(), round.back().batch().stamps.back(),
+                   counts);
 }
 
 }  // namespace muster::matching

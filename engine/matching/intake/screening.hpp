@@ -1,10 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "buckets/pool_table.hpp"
@@ -13,61 +11,94 @@
 
 namespace muster::matching {
 
-/// A batch of commands, and the part of their admission that depends on no waiting ticket. Any one
-/// thread can do that part while the owner admits other batches. What is left for the owner needs
-/// none of a ticket's own bytes, which may be in another core's cache.
+/// A batch of commands, and the part of their admission that depends on no other command. What is
+/// left for the owner needs none of a ticket's own bytes, which may be in another core's cache.
 class alignas(buckets::cache_line_bytes) Screening {
  public:
-  static constexpr std::size_t most_commands = 1024;
+  static constexpr std::size_t most_commands = 2048;
 
-  /// The pool that some of the tickets will join, as the owner last found it.
+  /// What records and placements say of their pool.
+  struct PoolName {
+    buckets::Bands* bands = nullptr;  ///< Null if it is missing.
+    buckets::PoolId id = 0;
+    bool is_shared = false;  ///< See `Placement::shares_pool`.
+
+    bool operator==(const PoolName&) const = default;
+  };
+  /// The pool that some of the tickets will join.
   struct Destination {
-    buckets::PoolKey key;
-    std::vector<std::uint64_t> words;  ///< The same key.
     buckets::Pool* pool = nullptr;
     std::uint64_t pools_freed = 0;  ///< When `pool` was found.
-    buckets::PoolId found_id = 0;
-    buckets::PoolId written_id = 0;  ///< What this batch's records have as their pool.
+    PoolName name;
+    bool is_named = false;  ///< Whether `name` is that of `pool`.
   };
 
   struct Result {
     std::uint16_t destination = 0;
-    std::uint16_t bytes = 0;
     CommandKind kind{};
     /// 0 unless it is a ticket that the rules accept as it is, with no variants.
     std::uint8_t players = 0;
-    bool has_values = false;  ///< See `Mode::compiles`.
   };
 
   /// The owner fills this.
   [[nodiscard]] Ingress::Batch& batch() { return batch_; }
 
-  /// Prepares the tickets, and judges them. Of `store`, it reads only what no drain changes.
+  /// Prepares the tickets, judges them and works out their places. Of `store`, it reads only what
+  /// no drain changes, and so it takes the pools to be as they were for the last batch.
   void run(const TicketStore& store, Time now);
+  /// Corrects that. Nothing may change the table meanwhile.
+  void find_pools(const buckets::PoolTable& pools);
 
   /// By command.
   [[nodiscard]] std::span<const Result> results() const { return results_; }
-  /// Of the players that the results count, in their order.
-  [[nodiscard]] std::span<const buckets::HashIndex::Hash> player_hashes() const { return players_; }
+
+  // Of the tickets whose results have players, in their order.
+  [[nodiscard]] TicketStore::Claims players() const {
+    return std::span{players_}.first(player_count_);
+  }
+  [[nodiscard]] std::span<Placement> placements() { return std::span{placements_}.first(passed_); }
+  [[nodiscard]] std::span<const std::uint8_t> stripes() const {
+    return std::span{stripes_}.first(passed_);
+  }
+  /// Whether some of those have no slot in place.
+  [[nodiscard]] bool has_copies() const { return has_copies_; }
+
   [[nodiscard]] Destination& destination(std::size_t number) { return destinations_[number]; }
-  /// By destination.
-  [[nodiscard]] std::span<const buckets::HashIndex::Hash> key_hashes() const { return key_hashes_; }
+  [[nodiscard]] const buckets::PoolKey& key(std::size_t destination) const {
+    return keys_[destination].key;
+  }
 
  private:
-  [[nodiscard]] Result judge(const TicketStore& store, TicketRecord& ticket);
+  struct Key {
+    buckets::PoolKey key;
+    std::vector<std::uint64_t> words;  // The same, as it takes less time to make and compare.
+  };
+
+  void judge_all(const TicketStore& store, Time now);
   [[nodiscard]] std::uint16_t destination_of(const Mode& mode, const TicketRecord& ticket);
-  [[nodiscard]] std::uint16_t add_destination(const Mode& mode, const TicketRecord& ticket);
+  [[nodiscard]] std::uint16_t add_destination(const Mode& mode, const TicketRecord& ticket,
+                                              std::span<const std::uint64_t> words);
+  /// Returns the ticket's stripe.
+  [[nodiscard]] std::uint8_t name_pool(std::size_t destination, TicketRecord& ticket,
+                                       Placement& placement) const;
+  void rename_pools();
 
   Ingress::Batch batch_;
   std::vector<Result> results_;
-  std::vector<buckets::HashIndex::Hash> players_;
-  // These last from batch to batch, while they are few.
-  std::vector<Destination> destinations_;  // With spares, which keep their memory.
+  // These three have spares.
+  std::vector<buckets::HashIndex::Pair> players_;
+  std::vector<Placement> placements_;
+  std::vector<std::uint8_t> stripes_;
+  std::size_t player_count_ = 0;
+  std::size_t passed_ = 0;
+  bool has_copies_ = false;
+
+  // By destination. They last from batch to batch, while they are few.
+  std::vector<Key> keys_;  // With spares, which keep their memory.
   std::vector<buckets::HashIndex::Hash> key_hashes_;
-  // Open addressing over keys as words, which take less time to make and compare than their texts.
-  std::array<std::uint16_t, 4 * most_commands> table_{};  // One more than a destination's number.
-  std::vector<std::uint64_t> words_;                      // Of one ticket.
-  std::vector<std::string_view> values_;
+  std::vector<Destination> destinations_;
+  /// Open addressing: one more than a destination's number.
+  std::vector<std::uint16_t> table_;
 };
 
 /// Fills in the rating and the start of the wait.

@@ -18,6 +18,15 @@ std::size_t quarter_lines_per_player(const Rules& rules) {
   return 5 * std::bit_ceil(bytes) / buckets::cache_line_bytes;
 }
 
+// The system clears each page as it is first written, which takes longer than filling it.
+void touch_pages(std::span<std::byte> memory, const Tasks& tasks) {
+  constexpr std::size_t page_bytes = 4096;
+  constexpr std::size_t task_bytes = std::size_t{4} << 20U;
+  tasks.for_each(memory.size() / task_bytes, [memory](std::size_t task) {
+    for (std::size_t at = 0; at < task_bytes; at += page_bytes) memory[task * task_bytes + at] = {};
+  });
+}
+
 }  // namespace
 
 TicketStore::TicketStore(const ActiveRules& active_rules, const Options& options,
@@ -25,9 +34,10 @@ TicketStore::TicketStore(const ActiveRules& active_rules, const Options& options
     : modes_{active_rules.modes()},
       availability_{active_rules.availability()},
       hash_seed_{options.hash_seed},
+      tasks_{tasks},
       records_{ingress_pages},
       queue_memory_{options.expected_players * sizeof(buckets::Entry) * 6 / 5},
-      queue_writer_{modes_, tasks, queue_memory_} {
+      queue_writer_{tasks, queue_memory_} {
   // Those of a rush stay in the ingress.
   const std::size_t lines =
       options.expected_players * quarter_lines_per_player(active_rules.rules()) / 4;
@@ -36,39 +46,69 @@ TicketStore::TicketStore(const ActiveRules& active_rules, const Options& options
   by_player_.reserve(options.expected_players);
 }
 
-void TicketStore::make_room(std::span<const std::uint64_t> ids, std::size_t players) {
+void TicketStore::make_room(std::uint64_t first, std::uint64_t last, QueueCounts counts) {
   const auto in_all = [&](std::size_t count) {
-    const auto [first, end] = expected_;
-    const std::uint64_t from = std::max(first, ids.front());
-    const std::uint64_t to = std::max(from, ids.back()) + 1;
-    const std::size_t likely = count * (std::max(end, to) - from) / (to - from);
+    const std::uint64_t from = std::max(expected_.first, first);
+    const std::uint64_t to = std::max(from, last) + 1;
+    const std::size_t likely = count * (std::max(expected_.second, to) - from) / (to - from);
     return likely + likely / 16;
   };
-  const std::size_t tickets = std::min(ids.size(), players);
-  if (tickets > by_id_.room()) by_id_.grow_by(in_all(tickets));
-  if (const std::size_t size = by_player_.size(); size + players > by_player_.capacity())
-    by_player_.reserve(size + std::max(size, in_all(players)));
+  if (counts.tickets > by_id_.room()) by_id_.grow_by(in_all(counts.tickets));
+  if (const std::size_t size = by_player_.size(); size + counts.players > by_player_.capacity())
+    by_player_.reserve(size + std::max(size, in_all(counts.players)),
+                       [this](std::span<std::byte> memory) { touch_pages(memory, tasks_); });
 }
 
 bool TicketStore::add(TicketRecord& ticket, buckets::Pool& pool) {
-  return add(arrival_of(ticket, pool), pool);
+  if (!insert(ticket, pool)) return false;
+  if (journal_) report_added(ticket, journal_);
+  return true;
 }
 
-Arrival TicketStore::arrival_of(TicketRecord& ticket, const buckets::Pool& pool) {
+bool TicketStore::insert(TicketRecord& ticket, buckets::Pool& pool) {
   ticket.pool = pool.id;
-  hashes_.clear();
-  for (const PlayerId player : ticket.players()) hashes_.push_back(hash_of(player));
-  return {&ticket, ticket.id, hashes_, ticket.bytes, mode_of(ticket).compiles(ticket)};
+  const Slot slot = copy_in(ticket);
+  if (slot == no_slot) return false;
+  count_in(ticket.id, slot, ticket.party_size, pool);
+  queue_writer_.add({mode_of(ticket), (*this)[slot], slot, pool.bands});
+  return true;
 }
 
-Slot TicketStore::copy_in(const Arrival& arrival) {
+// For one that was not indexed ahead, or is contested.
+Slot TicketStore::insert_slowly(const Arrival& arrival) {
   const TicketRecord& ticket = *arrival.ticket;
-  const Slot slot =
-      records_.allocate(arrival.has_values ? compile(mode_of(ticket), ticket) : arrival.bytes);
+  drop_claims(arrival);
+  const Slot slot = arrival.placement->entry.slot = copy_in(ticket);
+  if (const Mode& mode = mode_of(ticket); slot != no_slot && mode.compiles(ticket))
+    arrival.placement->set_kind(mode, (*this)[slot]);
+  return slot;
+}
+
+Slot TicketStore::copy_in(const TicketRecord& ticket) {
+  const Mode& mode = mode_of(ticket);
+  const bool has_values = mode.compiles(ticket);
+  const Slot slot = records_.allocate(has_values ? compile(mode, ticket) : ticket.bytes);
   std::byte* const place = records_.at(slot);
   buckets::prefetch_ahead_of<12>(place);
-  arrival.has_values ? ticket.copy_to(place, values_) : ticket.copy_to(place);
-  return slot;
+  has_values ? ticket.copy_to(place, values_) : ticket.copy_to(place);
+  if (index_players(ticket.players(), slot)) return slot;
+  records_.release(slot);
+  return no_slot;
+}
+
+// All of them, or none.
+[[gnu::always_inline]] inline bool TicketStore::index_players(std::span<const PlayerId> players,
+                                                              Slot slot) {
+  for (const PlayerId& player : players) {
+    const auto is_in_another = [this, player, slot](Slot other) {
+      if (!records_.holds(other)) contested_.set(buckets::RecordStore::line_of(other));
+      return other != slot && holds(player, other);
+    };
+    if (by_player_.try_insert(hash_of(player), slot, is_in_another)) continue;
+    erase_players({players.data(), &player}, slot);
+    return false;
+  }
+  return true;
 }
 
 bool TicketStore::add_unfiled(TicketRecord& ticket) {
@@ -83,7 +123,8 @@ Slot TicketStore::insert_outside(TicketRecord& ticket, buckets::PoolId place) {
   const Slot slot = records_.allocate(ticket.bytes);
   ticket.pool = place;
   ticket.copy_to(records_.at(slot));
-  for (const PlayerId player : ticket.players()) by_player_.insert(hash_of(player), slot);
+  [[maybe_unused]] const bool are_new = index_players(ticket.players(), slot);
+  assert(are_new);
   by_id_.insert(static_cast<std::uint64_t>(ticket.id), slot);
   return slot;
 }
@@ -120,7 +161,7 @@ void TicketStore::unfile(const std::vector<bool>& modes) {
 void TicketStore::refile(Slot slot, TicketRecord& ticket, buckets::Pool& pool) {
   assert((*this)[slot].id == ticket.id);
   erase_unfiled(slot);
-  [[maybe_unused]] const bool is_inserted = insert(arrival_of(ticket, pool), pool);
+  [[maybe_unused]] const bool is_inserted = insert(ticket, pool);
   assert(is_inserted);
 }
 
@@ -142,7 +183,7 @@ void TicketStore::withdraw(Slot slot) {
   }
   prefetch_players(ticket);
   buckets::Pool& pool = pools_[ticket.pool];
-  queue_writer_.remove(ticket, pool.bands);
+  queue_writer_.remove({mode_of(ticket), ticket, slot, pool.bands});
   if (pool.tickets == 1) flush_queues();  // It is about to be freed.
   pools_.mark_changed(pool);
   count_out(pool, {.tickets = 1, .players = ticket.party_size});
@@ -247,7 +288,7 @@ void TicketStore::snapshot(const Journal& journal) const {
 }
 
 bool TicketStore::holds(PlayerId player, Slot slot) const {
-  return std::ranges::count((*this)[slot].players(), player) > 0;
+  return records_.holds(slot) && std::ranges::count((*this)[slot].players(), player) > 0;
 }
 
 void TicketStore::erase_players(std::span<const PlayerId> players, Slot slot) {

@@ -31,15 +31,15 @@ struct PoolRemainder {
   std::optional<Time> alarm{};  ///< Absent if it is empty, or its tick was cut short.
 };
 
-/// A ticket that admission has completed, and what the store would otherwise read of it.
+/// A ticket that has passed its screening, and what the store would otherwise read of it.
 struct Arrival {
   TicketRecord* ticket = nullptr;
   TicketId id{};
-  std::span<const buckets::HashIndex::Hash> players;
-  std::size_t bytes = 0;
-  bool has_values = false;
-  /// Its line in the ingress, if it may stay there. Stamps begin at 1.
-  std::uint64_t stamp = 0;
+  /// The hash of each, and the ticket's `slot_in_place`.
+  std::span<const buckets::HashIndex::Pair> players;
+  Placement* placement = nullptr;  ///< It has been announced.
+
+  [[nodiscard]] Slot slot_in_place() const { return players.front().value; }
 };
 
 /// The waiting tickets, and the indexes over them. Only the owner changes it.
@@ -53,6 +53,8 @@ struct Arrival {
 /// 4. In pools, queues and a tick's outcome, a ticket with `Variants` is each of those. Everywhere
 ///    else it is the original.
 /// 5. From `borrow` to `end_loan`, the record of a waiting ticket may lie in the ingress.
+/// 6. The player index also has the *claims* of tickets that are yet to be admitted. No look-up
+///    finds those. If such a ticket has a player that any other entry has, it is *contested*.
 class TicketStore {
  public:
   struct IndexSizes {
@@ -63,11 +65,14 @@ class TicketStore {
     bool operator==(const IndexSizes&) const = default;
   };
 
+  /// For each player of some tickets, the hash and the ticket's `slot_in_place`.
+  using Claims = std::span<const buckets::HashIndex::Pair>;
+
   TicketStore(const ActiveRules& active_rules, const Options& options, const Tasks& tasks,
               std::size_t ingress_pages);
 
-  /// Puts a ticket into `pool`, which its record must name. False, with nothing changed, if one of
-  /// its players is here already.
+  /// Puts a ticket into `pool`, which its record and its placement must name. False, with nothing
+  /// changed, if one of its players is here already.
   [[nodiscard]] bool add(const Arrival& arrival, buckets::Pool& pool);
   /// The same for a ticket that has not been screened.
   [[nodiscard]] bool add(TicketRecord& ticket, buckets::Pool& pool);
@@ -88,15 +93,32 @@ class TicketStore {
     expected_ = {first, end};
     queue_writer_.expect(first, end);
   }
-  /// Commands with these ids and so many players come next. If an index has to grow for them, it
-  /// grows once for all that are expected.
-  void make_room(std::span<const std::uint64_t> ids, std::size_t players);
+  /// The next commands have ids from `first` to `last`, and bring so many. If an index has to grow
+  /// for them, it grows once for all that are expected.
+  void make_room(std::uint64_t first, std::uint64_t last, QueueCounts counts);
+  /// These tickets come next. The batch must last until `end_round`, and each must be added
+  /// or turned away.
+  void announce(QueueWriter::Batch batch) { queue_writer_.announce(batch); }
+  /// It touches only the queues, so it can run beside `index_ahead`.
+  void end_round() { queue_writer_.end_round(); }
 
   /// Until `end_loan`, tickets stay where they were submitted. Most of a rush are matched at once,
   /// and are then never copied. The pages begin with the line `first_stamp`.
   void borrow(std::uint64_t first_stamp, std::span<std::byte* const> pages);
 
-  [[nodiscard]] bool has_borrowed() const { return records_.borrowed_lines() > 0; }
+  /// Any thread. Where a ticket without compiled values will stay, or `no_slot` if it will be
+  /// copied.
+  [[nodiscard]] Slot slot_in_place(const TicketRecord& ticket) const {
+    // Huge for a ticket of an earlier page.
+    const std::uint64_t line = static_cast<std::uint64_t>(ticket.id) - first_borrowed_stamp_;
+    return line < borrowed_lines_ ? buckets::RecordStore::borrowed_slot(line, ticket.bytes)
+                                  : no_slot;
+  }
+  /// Puts the claims that have a slot into the player index, on all threads.
+  void index_ahead(std::span<const Claims> claims);
+  void turn_away(const Arrival& arrival);
+
+  [[nodiscard]] bool has_borrowed() const { return borrowed_lines_ > 0; }
   /// Must come before `end_tick`, so that no record moves over one that is yet to be delivered.
   /// `waiting` points to the slot in each queue entry that is borrowed, and those change.
   void end_loan(std::span<Slot* const> waiting, std::span<const PoolRemainder> awake);
@@ -199,9 +221,11 @@ class TicketStore {
   static constexpr buckets::PoolId no_pool = ~buckets::PoolId{0};
   static constexpr buckets::PoolId in_variants = no_pool - 1;
 
-  [[nodiscard]] Arrival arrival_of(TicketRecord& ticket, const buckets::Pool& pool);
-  [[nodiscard]] bool insert(const Arrival& arrival, buckets::Pool& pool);
-  [[nodiscard]] Slot copy_in(const Arrival& arrival);
+  /// Indexes a copy. `no_slot`, with nothing changed, if one of its players is here already.
+  [[nodiscard]] Slot copy_in(const TicketRecord& ticket);
+  [[nodiscard]] bool insert(TicketRecord& ticket, buckets::Pool& pool);
+  [[nodiscard]] Slot insert_slowly(const Arrival& arrival);
+  void count_in(TicketId id, Slot slot, std::size_t players, buckets::Pool& pool);
   /// Indexes a copy that is in no pool. None of its players may be here.
   Slot insert_outside(TicketRecord& ticket, buckets::PoolId place);
   void erase_unfiled(Slot slot);
@@ -220,6 +244,7 @@ class TicketStore {
   void free_emptied_pools();
 
   // In ticket_store_loans.cpp.
+  void drop_claims(const Arrival& arrival);
   void move_into_store(std::span<Slot* const> slots);
   void follow_moves(buckets::SearchMemory& memory) const;
 
@@ -227,7 +252,7 @@ class TicketStore {
     return records_.holds(slot) && (*this)[slot].id == TicketId{id};
   }
   [[nodiscard]] bool holds(PlayerId player, Slot slot) const;
-  [[nodiscard]] bool index_players(const Arrival& arrival, Slot slot);
+  [[nodiscard]] bool index_players(std::span<const PlayerId> players, Slot slot);
   void erase_players(std::span<const PlayerId> players, Slot slot);
   void erase_players(std::span<const Slot> slots);
   /// Returns the bytes that the ticket takes with its values.
@@ -240,10 +265,13 @@ class TicketStore {
   const std::vector<Mode>& modes_;
   const AvailabilityTable& availability_;
   const std::uint64_t hash_seed_;
+  const Tasks& tasks_;
+  std::uint64_t first_borrowed_stamp_ = 0;
+  std::size_t borrowed_lines_ = 0;
   // Other threads read those while the owner writes the rest.
   alignas(buckets::cache_line_bytes) buckets::RecordStore records_;
   std::pair<std::uint64_t, std::uint64_t> expected_;
-  std::uint64_t first_borrowed_stamp_ = 0;
+  buckets::Bitmap contested_;  // By borrowed line.
   buckets::IdIndex by_id_;
   buckets::HashIndex by_player_;
   buckets::BlockCache queue_memory_;
@@ -258,48 +286,31 @@ class TicketStore {
   std::vector<Slot> ended_;
   buckets::PoolKey pool_key_;
   CompiledValues values_;
-  std::vector<buckets::HashIndex::Hash> hashes_;
   Journal journal_;
   mutable RequestViews views_;
 };
 
-// Every ticket passes through the next three, so they are inline.
+// Every ticket passes through these two, so they are inline.
 
 [[gnu::always_inline]] inline bool TicketStore::add(const Arrival& arrival, buckets::Pool& pool) {
-  if (!insert(arrival, pool)) [[unlikely]]
+  Slot slot = arrival.slot_in_place();
+  if (slot != no_slot && !contested_.test(buckets::RecordStore::line_of(slot))) {
+    records_.adopt(slot);
+  } else if (slot = insert_slowly(arrival); slot == no_slot) {
     return false;
+  }
+  assert((*this)[slot].pool == pool.id && arrival.placement->bands == &pool.bands);
+  count_in(arrival.id, slot, arrival.players.size(), pool);
+  queue_writer_.add_announced(arrival.placement);
   if (journal_) report_added(*arrival.ticket, journal_);
   return true;
 }
 
-[[gnu::always_inline]] inline bool TicketStore::insert(const Arrival& arrival,
-                                                       buckets::Pool& pool) {
-  assert(arrival.ticket->pool == pool.id && arrival.ticket->id == arrival.id);
-  const std::uint64_t line = arrival.stamp - first_borrowed_stamp_;  // Huge for an earlier one.
-  const bool stays = arrival.stamp != 0 && line < records_.borrowed_lines() && !arrival.has_values;
-  const Slot slot = stays ? records_.adopt(line, arrival.bytes) : copy_in(arrival);
-  if (!index_players(arrival, slot)) [[unlikely]] {
-    records_.release(slot);
-    return false;
-  }
-  by_id_.insert(static_cast<std::uint64_t>(arrival.id), slot);
-  pools_.count_in(pool, arrival.players.size());
-  queue_writer_.add(arrival.id, (*this)[slot], slot, pool.bands);
-  counter_.add(Mode::id_of(pool), {.tickets = 1, .players = arrival.players.size()});
-  return true;
-}
-
-// All of them, or none.
-[[gnu::always_inline]] inline bool TicketStore::index_players(const Arrival& arrival, Slot slot) {
-  for (std::size_t at = 0; at < arrival.players.size(); ++at) {
-    const auto is_same = [this, ticket = arrival.ticket, at, slot](Slot other) {
-      return other != slot && holds(ticket->players()[at], other);
-    };
-    if (by_player_.try_insert(arrival.players[at], slot, is_same)) continue;
-    erase_players(arrival.ticket->players().first(at), slot);
-    return false;
-  }
-  return true;
+[[gnu::always_inline]] inline void TicketStore::count_in(TicketId id, Slot slot,
+                                                         std::size_t players, buckets::Pool& pool) {
+  by_id_.insert(static_cast<std::uint64_t>(id), slot);
+  pools_.count_in(pool, players);
+  counter_.add(Mode::id_of(pool), {.tickets = 1, .players = players});
 }
 
 }  // namespace muster::matching

@@ -10,6 +10,35 @@ namespace muster::matching {
 void TicketStore::borrow(std::uint64_t first_stamp, std::span<std::byte* const> pages) {
   first_borrowed_stamp_ = first_stamp;
   records_.borrow(pages);
+  borrowed_lines_ = records_.borrowed_lines();
+  contested_.grow(borrowed_lines_);
+}
+
+// A shard gets its claims in the order of their tickets, so the earlier of two rivals is the one
+// that the index has.
+void TicketStore::index_ahead(std::span<const Claims> claims) {
+  constexpr std::size_t most_shards = 16;
+  const std::size_t count = std::min({(tasks_.concurrency() + 1) / 2, claims.size(), most_shards});
+  std::vector<buckets::HashIndex::Shard> shards;
+  while (shards.size() < count) shards.emplace_back(by_player_, shards.size(), count);
+  tasks_.for_each(count, [&](std::size_t shard) {
+    for (const Claims some : claims) shards[shard].insert(some);
+  });
+  for (const buckets::HashIndex::Shard& shard : shards) {
+    by_player_.count_in(shard.inserted());
+    for (const Slot slot : shard.left_out()) contested_.set(buckets::RecordStore::line_of(slot));
+  }
+}
+
+void TicketStore::turn_away(const Arrival& arrival) {
+  drop_claims(arrival);
+  arrival.placement->entry.slot = no_slot;
+}
+
+void TicketStore::drop_claims(const Arrival& arrival) {
+  if (arrival.slot_in_place() == no_slot) return;
+  for (const auto [hash, slot] : arrival.players) by_player_.erase(hash, slot);
+  contested_.clear(buckets::RecordStore::line_of(arrival.slot_in_place()));
 }
 
 void TicketStore::end_loan(std::span<Slot* const> waiting, std::span<const PoolRemainder> awake) {
@@ -18,13 +47,14 @@ void TicketStore::end_loan(std::span<Slot* const> waiting, std::span<const PoolR
     if (left.counts.tickets > 0 && left.pool->memory) follow_moves(*left.pool->memory);
   }
   records_.end_loan();
+  borrowed_lines_ = 0;
 }
 
 // Fetches each record two stages ahead, and its index entries one stage ahead.
 void TicketStore::move_into_store(std::span<Slot* const> slots) {
   constexpr std::size_t stage = 8;
   for (std::size_t at = 0; at < slots.size(); ++at) {
-    if (at + 2 * stage < slots.size()) records_.prefetch_whole(*slots[at + 2 * stage]);
+    if (at + 2 * stage < slots.size()) records_.prefetch_lines(*slots[at + 2 * stage], 6);
     if (at + stage < slots.size()) {
       prefetch_players((*this)[*slots[at + stage]]);
       prefetch((*this)[*slots[at + stage]].id);

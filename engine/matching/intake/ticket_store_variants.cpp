@@ -45,7 +45,7 @@ void TicketStore::insert(TicketRecord& ticket, std::span<RecordCopy> variants) {
     entry.waiting.push_back(slot);
     ++variant_records_;
     pools_.count_in(pool, variant.party_size);
-    queue_writer_.add(ticket.id, (*this)[slot], slot, pool.bands);
+    queue_writer_.add({mode, (*this)[slot], slot, pool.bands});
   }
 }
 
@@ -53,7 +53,7 @@ Slot TicketStore::unfile_variants(Slot slot) {
   Variants& variants = variants_.at((*this)[slot].id);
   for (const Slot waiting : std::vector{variants.waiting}) {
     const TicketRecord& variant = (*this)[waiting];
-    queue_writer_.remove(variant, pools_[variant.pool].bands);
+    queue_writer_.remove({mode_of(variant), variant, waiting, pools_[variant.pool].bands});
     pools_.mark_changed(pools_[variant.pool]);
     release_variant(variants, waiting);
   }

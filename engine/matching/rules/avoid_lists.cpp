@@ -13,29 +13,22 @@ constexpr std::size_t buckets_per_name = 8;
 
 bool AvoidFilter::any_names_another(const AvoidLists& rule,
                                     std::span<const TicketRecord* const> tickets, Time now) {
-  const auto bit_of = [this](PlayerId player) {
-    return players_[static_cast<std::uint64_t>(player) * 0x9E37'79B9'7F4A'7C15U >> 50U];
+  const auto player_of = [](const TicketRecord* ticket, PlayerId player) {
+    return std::ranges::count(ticket->players(), player) > 0;
   };
-  const auto mark_all = [&](bool is_set) {
-    for (const TicketRecord* ticket : tickets) {
-      for (const PlayerId player : ticket->players()) bit_of(player) = is_set;
-    }
-  };
-  const auto names_another = [&](const TicketRecord* ticket) {
-    const auto is_another = [&](PlayerId player) {
-      return bit_of(player) && std::ranges::any_of(tickets, [&](const TicketRecord* other) {
-               return other != ticket && std::ranges::count(other->players(), player) > 0;
+  filter_.clear();
+  for (const TicketRecord* ticket : tickets) filter_.add(ticket->players());
+  return std::ranges::any_of(tickets, [&](const TicketRecord* ticket) {
+    if (!ticket->has_avoid_lists) return false;
+    const ListsInRecord lists = avoid_lists_of(*ticket);
+    const std::span<const PlayerId> listed =
+        now - ticket->queued_at < rule.recent_time() ? lists.both() : lists.blocked;
+    return filter_.may_have_any(listed) && std::ranges::any_of(listed, [&](PlayerId player) {
+             return std::ranges::any_of(tickets, [&](const TicketRecord* other) {
+               return other != ticket && player_of(other, player);
              });
-    };
-    return ticket->has_avoid_lists &&
-           std::ranges::any_of(
-               now - ticket->queued_at < rule.recent_time() ? ticket->avoided() : ticket->blocked(),
-               is_another);
-  };
-  mark_all(true);
-  const bool does_any = std::ranges::any_of(tickets, names_another);
-  mark_all(false);
-  return does_any;
+           });
+  });
 }
 
 void AvoidIndex::clear(const AvoidLists& rule, std::size_t members) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <bitset>
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -10,6 +11,7 @@
 #include "matching/rules/demands.hpp"
 #include "matching/rules/layout.hpp"
 #include "matching/rules/rule.hpp"
+#include "matching/ticket/record_strings.hpp"
 #include "muster/rules.hpp"
 
 namespace muster::matching {
@@ -48,8 +50,9 @@ class AvoidLists {
   void read(TicketTerms& ticket) const {
     if (ticket.values != nullptr) demands_.read(ticket);
     if (!ticket.record->has_avoid_lists) return;
-    ticket.blocks = heeds_blocks_ && !ticket.record->blocked().empty();
-    ticket.avoids_recent = ticket.wait < recent_time_ && !ticket.record->recent().empty();
+    const ListsInRecord lists = avoid_lists_of(*ticket.record);
+    ticket.blocks = heeds_blocks_ && !lists.blocked.empty();
+    ticket.avoids_recent = ticket.wait < recent_time_ && !lists.recent.empty();
   }
 
   void waive(List list) {
@@ -64,6 +67,35 @@ class AvoidLists {
   bool heeds_blocks_ = true;
 };
 
+/// A set of a few players that errs towards "yes". Nearly no list names anybody in its match, and
+/// this says so in a fraction of an exact test's time.
+class PlayerFilter {
+ public:
+  /// It must come first.
+  void clear() {
+    if (++mark_ == 0) marks_.assign(places, mark_++);
+  }
+  void add(std::span<const PlayerId> players) {
+    for (const Mark mark = mark_; const PlayerId player : players) marks_[place_of(player)] = mark;
+  }
+  [[nodiscard]] bool may_have_any(std::span<const PlayerId> players) const {
+    bool may_have = false;
+    for (const PlayerId player : players) may_have |= marks_[place_of(player)] == mark_;
+    return may_have;
+  }
+
+ private:
+  using Mark = std::uint16_t;
+  static constexpr std::size_t places = 4096;
+
+  static std::size_t place_of(PlayerId player) {
+    return static_cast<std::uint64_t>(player) * 0x9E37'79B9'7F4A'7C15U >> 52U;
+  }
+
+  std::vector<Mark> marks_;  // By hash. Only `mark_` counts.
+  Mark mark_ = UINT16_MAX;
+};
+
 /// A quick test of tickets that were put together without a look at their lists.
 class AvoidFilter {
  public:
@@ -72,7 +104,7 @@ class AvoidFilter {
                                        std::span<const TicketRecord* const> tickets, Time now);
 
  private:
-  std::bitset<16384> players_;  // By hash. Clear between calls.
+  PlayerFilter filter_;
 };
 
 /// The players and the lists of some tickets, its members, in a hash table. Testing one more ticket
@@ -84,6 +116,20 @@ class AvoidIndex {
 
   [[nodiscard]] static bool matters_to(const TicketTerms& ticket) {
     return ticket.blocks || ticket.avoids_recent || ticket.has_demands || blocks_itself(ticket);
+  }
+
+  /// A quick test, which needs no members. False only if no list keeps two of the tickets apart.
+  template <class Holders>
+  [[nodiscard]] bool may_conflict(const Holders& holders) {
+    if (std::ranges::none_of(holders, [](const auto& each) { return matters_to(*each.ticket); }))
+      return false;
+    filter_.clear();
+    for (const auto& each : holders) filter_.add(each.ticket->record->players());
+    return std::ranges::any_of(holders, [this](const auto& each) {
+      const TicketTerms& ticket = *each.ticket;
+      return ticket.has_demands || blocks_itself(ticket) ||
+             filter_.may_have_any(avoid_lists_of(*ticket.record).both());
+    });
   }
 
   /// It is fastest if it will hold at most `members`.
@@ -161,6 +207,7 @@ class AvoidIndex {
   void insert(PlayerId player, std::optional<List> list);
   void rehash(std::size_t buckets);
 
+  PlayerFilter filter_;
   std::vector<std::uint32_t> buckets_;  // The last name of each.
   std::vector<Name> names_;
   unsigned shift_ = 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "matching/rules/rule.hpp"
+#include "matching/ticket/record_strings.hpp"
 #include "muster/rules.hpp"
 
 namespace muster::matching {
@@ -22,10 +23,12 @@ class SameAttributes {
   /// A player's value is their own, or else the ticket's. A party that disagrees is refused.
   [[nodiscard]] std::optional<Objection> objection_to(const TicketRecord& ticket) const;
   void append_to_pool_key(const TicketRecord& ticket, std::string& text) const;
-  /// Those that go into the key.
-  void read_values(const TicketRecord& ticket, std::vector<std::string_view>& values) const {
-    values.resize(names_.size());
-    if (!empty()) ticket.read_attributes(names_, 0, values.data());
+  /// Calls `visit(value)` for those that go into the key.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_value(const TicketRecord& ticket, const Visit& visit) const {
+    if (empty()) return;
+    const RecordStrings attributes = RecordStrings::of_attributes(ticket);
+    for (const std::string& name : names_) visit(attributes.value_of(name, 0));
   }
 
   /// Such as "region=oce, input=pad", or nothing if the ticket has no value.

@@ -8,8 +8,7 @@ namespace muster::matching {
 template <class Visit>
 void MatchCheck::for_each_conflict(const Mode& mode, std::span<const Seat> seats,
                                    const Visit& visit) {
-  const auto has_list = [](const Seat& seat) { return AvoidIndex::matters_to(*seat.ticket); };
-  if (std::ranges::none_of(seats, has_list)) return;
+  if (!avoid_index_.may_conflict(seats)) return;
   avoid_index_.clear(mode.avoid_lists(), seats.size());
   for (const Seat& seat : seats) avoid_index_.push_players(*seat.ticket);
 

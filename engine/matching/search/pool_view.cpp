@@ -10,8 +10,10 @@ namespace {
 constexpr std::size_t tickets_in_a_read = 4;
 /// Records lie all over the store, so they are fetched this many tickets ahead.
 constexpr std::size_t prefetch_lead = 8;
-/// Kept by every worker, the tickets of a rush would add up to megabytes.
-constexpr std::size_t most_blocks_kept = 16;
+/// For roles, pings and lists. The strings that follow those are not read.
+constexpr std::size_t lines_of_a_player = 2;
+/// Two megabytes. The view of a rush can need far more.
+constexpr std::size_t most_blocks_kept = 256;
 
 std::uint64_t key_of(buckets::KeyedQueue::Key kind, bool ignores_window) {
   return 2 * kind + (ignores_window ? 1 : 0);
@@ -121,7 +123,8 @@ void PoolView::finish() {
 
 inline void PoolView::prefetch_record(const QueueView& queue, std::size_t at) const {
   if (!queue.is_plain && at < queue.entries.size() && queue.entries[at].slot != buckets::no_slot)
-    scope_.records->prefetch_whole(queue.entries[at].slot);
+    scope_.records->prefetch_lines(queue.entries[at].slot,
+                                   1 + lines_of_a_player * queue.kind.players);
 }
 
 void PoolView::prefetch_front(const QueueView& queue) const {

@@ -95,7 +95,9 @@ bool Balancer::is_even() const {
 void Balancer::find_allies() {
   allies_.clear();
   const auto avoids = [](const Party& party) { return party.ticket->avoids_recent; };
-  if (parties_.front().ticket == nullptr || std::ranges::none_of(parties_, avoids)) return;
+  if (parties_.front().ticket == nullptr || std::ranges::none_of(parties_, avoids) ||
+      !avoid_index_.may_conflict(parties_))
+    return;
   avoid_index_.clear(mode_->avoid_lists(), parties_.size());
   for (const Party& party : parties_) avoid_index_.push_players(*party.ticket);
   for (std::size_t ours = 0; ours < parties_.size(); ++ours) {

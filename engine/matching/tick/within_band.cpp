@@ -108,12 +108,10 @@ std::size_t PlainBandMatcher::make_all(buckets::Band& band, std::size_t most,
     for (std::size_t at = chunks * task / tasks; at < chunks * (task + 1) / tasks; ++at) {
       const std::size_t first = at * chunk;
       const auto some = slots.subspan(first * parties, std::min(chunk, count - first) * parties);
-      make_some(mode, first, some, scratch_[task]);
-      if (has_lists_) undo_conflicts(some, scratch_[task]);
+      line_up(first, some.size() / parties, scratch_[task]);
+      if (has_lists_) undo_conflicts(scratch_[task]);
+      seat_all(mode, some, scratch_[task]);
     }
-    // Kept by every worker, that of a rush would add up to megabytes.
-    if (scratch_[task].tickets.capacity() > tickets_in_a_chunk / 4)
-      scratch_[task].tickets = std::vector<Ticket>{};
   });
 
   undone_.clear();
@@ -126,24 +124,26 @@ std::size_t PlainBandMatcher::make_all(buckets::Band& band, std::size_t most,
 }
 
 // A match takes the next with it, so that the search has others to put its tickets with.
-void PlainBandMatcher::undo_conflicts(std::span<buckets::Slot> slots, Scratch& scratch) const {
-  constexpr std::size_t lead = 16;
+void PlainBandMatcher::undo_conflicts(Scratch& scratch) const {
   const buckets::RecordStore& records = *scope_->records;
+  const std::span<Ticket> tickets = scratch.lined_up;
   const std::size_t parties = lineup_.size();
-  for (const buckets::Slot slot : slots.first(std::min(slots.size(), lead)))
-    records.prefetch_whole(slot);
-  for (std::size_t begin = 0; begin < slots.size(); begin += parties) {
-    scratch.records.clear();
-    for (std::size_t at = begin; at < begin + parties; ++at) {
-      if (at + lead < slots.size()) records.prefetch_whole(slots[at + lead]);
-      scratch.records.push_back(&TicketRecord::at(records.at(slots[at])));
+  const std::size_t lead = (12 / parties + 1) * parties;
+  scratch.records.resize(parties);
+  for (std::size_t begin = 0; begin < tickets.size(); begin += parties) {
+    for (std::size_t place = 0; place < parties; ++place) {
+      // The lists come before the strings, and end after about a line for each player.
+      if (begin + lead < tickets.size())
+        records.prefetch_lines(tickets[begin + lead + place].slot, 1U + lineup_[place].seats);
+      scratch.records[place] = &TicketRecord::at(records.at(tickets[begin + place].slot));
     }
     if (!scratch.avoid_filter.any_names_another(scope_->mode->avoid_lists(), scratch.records,
                                                 scope_->now))
       continue;
-    const std::size_t count = std::min(slots.size(), 2 * parties);
-    for (buckets::Slot& slot : slots.subspan(std::min(begin, slots.size() - count), count)) {
-      if (slot != buckets::no_slot) scratch.undone.push_back(std::exchange(slot, buckets::no_slot));
+    const std::size_t count = std::min(tickets.size(), 2 * parties);
+    for (Ticket& ticket : tickets.subspan(std::min(begin, tickets.size() - count), count)) {
+      if (ticket.slot != buckets::no_slot)
+        scratch.undone.push_back(std::exchange(ticket.slot, buckets::no_slot));
     }
     begin += parties;
   }
@@ -172,39 +172,50 @@ void PlainBandMatcher::take_out(buckets::Band& band, PlainMatchList& matches,
   matches.resize(matches.size() - std::ranges::remove(made, buckets::no_slot).size());
 }
 
-// Makes the matches from number `first` on that fill `slots`.
-void PlainBandMatcher::make_some(const Mode& mode, std::size_t first,
-                                 std::span<buckets::Slot> slots, Scratch& scratch) const {
-  const std::size_t count = slots.size() / lineup_.size();
-  scratch.tickets.resize(slots.size());
-  scratch.next.resize(needed_.size());
-  for (std::size_t size = 1, begin = 0; size < needed_.size(); begin += count * needed_[size++]) {
-    if (needed_[size] == 0) continue;
-    scratch.next[size] = begin;
-    sort_by_rating(playing_[size].subspan(first * needed_[size], count * needed_[size]),
-                   std::span{scratch.tickets}.subspan(begin));
+// Chooses the tickets of `count` matches, from number `first` on.
+void PlainBandMatcher::line_up(std::size_t first, std::size_t count, Scratch& scratch) const {
+  const std::size_t parties = lineup_.size();
+  scratch.lined_up.resize(count * parties);
+  for (std::size_t size = 1; size < needed_.size(); ++size) {
+    const std::size_t needed = needed_[size];
+    if (needed == 0) continue;
+    const std::span<const buckets::Entry> entries =
+        playing_[size].subspan(first * needed, count * needed);
+    if (needed == parties) return sort_by_rating(entries, scratch.lined_up);
+    scratch.sorted.resize(std::max(scratch.sorted.size(), entries.size()));
+    sort_by_rating(entries, scratch.sorted);
+    for (std::size_t place = 0, earlier = 0; place < parties; ++place) {
+      if (lineup_[place].seats != size) continue;
+      for (std::size_t match = 0; match < count; ++match)
+        scratch.lined_up[match * parties + place] = scratch.sorted[match * needed + earlier];
+      ++earlier;
+    }
   }
-
-  const std::size_t teams = mode.team_count();
-  if (lineup_.size() > teams) {
-    for (; !slots.empty(); slots = slots.subspan(lineup_.size())) seat(mode, slots, scratch);
-    return;
-  }
-  // With a party to a team, there is nothing to even out.
-  std::ranges::transform(scratch.tickets, slots.begin(), &Ticket::slot);
-  for (std::size_t at = 0; at < slots.size(); at += teams)
-    TeamOrder::shuffle(slots.subspan(at, teams), scratch.tickets[at].id);
 }
 
-// Writes the next match to the front of `slots`.
-void PlainBandMatcher::seat(const Mode& mode, std::span<buckets::Slot> slots,
-                            Scratch& scratch) const {
-  const std::uint32_t seed = scratch.tickets[scratch.next[lineup_.front().seats]].id;
+void PlainBandMatcher::seat_all(const Mode& mode, std::span<buckets::Slot> slots,
+                                Scratch& scratch) const {
+  const std::span<const Ticket> tickets = scratch.lined_up;
+  const std::size_t parties = lineup_.size();
+  // With a party to a team, there is nothing to even out.
+  const bool is_settled = parties == mode.team_count();
+  if (is_settled) std::ranges::transform(tickets, slots.begin(), &Ticket::slot);
+  for (std::size_t at = 0; at < slots.size(); at += parties) {
+    if (is_settled) {
+      TeamOrder::shuffle(slots.subspan(at, parties), tickets[at].id);
+    } else {
+      seat(mode, tickets.subspan(at, parties), slots.subspan(at, parties), scratch);
+    }
+  }
+}
+
+void PlainBandMatcher::seat(const Mode& mode, std::span<const Ticket> tickets,
+                            std::span<buckets::Slot> slots, Scratch& scratch) const {
+  const std::uint32_t seed = tickets.front().id;
   scratch.parties = lineup_;
-  for (Party& party : scratch.parties) {
-    const Ticket& ticket = scratch.tickets[scratch.next[party.seats]++];
-    party.strength = Points{ticket.rating} * party.seats;
-    party.slot = ticket.slot;
+  for (const Ticket* ticket = tickets.data(); Party & party : scratch.parties) {
+    party.strength = Points{ticket->rating} * party.seats;
+    party.slot = ticket++->slot;
   }
   scratch.balancer.balance(mode, mode.formations().open(), scratch.parties);
 

@@ -33,8 +33,8 @@ class PlainBandMatcher {
  private:
   /// The scratch memory of one task.
   struct alignas(buckets::cache_line_bytes) Scratch {
-    std::vector<Ticket> tickets;    // Size by size, and within a size by rating.
-    std::vector<std::size_t> next;  // By size: its first ticket that has no seat yet.
+    std::vector<Ticket> sorted;    // Of one size, by rating.
+    std::vector<Ticket> lined_up;  // Match by match, each in the order of the lineup.
     std::vector<Party> parties;
     std::vector<std::size_t> team_ends;
     Balancer balancer;
@@ -46,10 +46,11 @@ class PlainBandMatcher {
 
   [[nodiscard]] std::size_t make_all(buckets::Band& band, std::size_t most,
                                      PlainMatchList& matches);
-  void make_some(const Mode& mode, std::size_t first, std::span<buckets::Slot> slots,
-                 Scratch& scratch) const;
-  void seat(const Mode& mode, std::span<buckets::Slot> slots, Scratch& scratch) const;
-  void undo_conflicts(std::span<buckets::Slot> slots, Scratch& scratch) const;
+  void line_up(std::size_t first, std::size_t count, Scratch& scratch) const;
+  void undo_conflicts(Scratch& scratch) const;
+  void seat_all(const Mode& mode, std::span<buckets::Slot> slots, Scratch& scratch) const;
+  void seat(const Mode& mode, std::span<const Ticket> tickets, std::span<buckets::Slot> slots,
+            Scratch& scratch) const;
   void take_out(buckets::Band& band, PlainMatchList& matches, std::size_t first_slot);
 
   const Tasks& tasks_;

@@ -122,7 +122,10 @@ struct TicketRecord {
   [[nodiscard]] std::span<const Ping> pings() const {
     std::size_t count = 0;
     for (const PlayerDetails& player : details()) count += player.ping_count;
-    return {reinterpret_cast<const Ping*>(details().data() + details().size()), count};
+    return {first_ping(), count};
+  }
+  [[nodiscard]] const Ping* first_ping() const {
+    return reinterpret_cast<const Ping*>(details().data() + details().size());
   }
   [[nodiscard]] std::span<const PlayerId> recent() const;
   [[nodiscard]] std::span<const PlayerId> blocked() const;
@@ -134,9 +137,6 @@ struct TicketRecord {
   /// The player's own if `player` is given and has one, or else the ticket's.
   [[nodiscard]] std::string_view attribute(std::string_view name,
                                            std::optional<std::size_t> player = {}) const;
-  /// The same for several names at once. `values` has room for as many.
-  void read_attributes(std::span<const std::string> names, std::size_t player,
-                       std::string_view* values) const;
   [[nodiscard]] std::vector<Attribute> attributes() const;
 };
 

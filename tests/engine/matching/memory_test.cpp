@@ -108,6 +108,20 @@ TEST(Memory, AWarmedUpTickAllocatesNothingPerTicket) {
   EXPECT_LT(allocations_for(100'000), 2 * for_few + 300);
 }
 
+TEST(Memory, TheQueuesOfARushGiveBackTheirSlabs) {
+  buckets::BlockCache memory{0};
+  const HeapMeter heap;
+  {
+    buckets::Queue queue{memory};
+    memory.set_rush(0, 1'000'000);
+    for (std::uint32_t id = 1; id < 1000; ++id) queue.push({{0, 1000ULL * id}, 0, id});
+    memory.set_rush(0, 0);
+    EXPECT_GT(heap.bytes(), 1'000'000);
+    EXPECT_EQ(queue.oldest(999).back().slot, 999);
+  }
+  EXPECT_EQ(heap.bytes(), 0);
+}
+
 // A search that looked at every waiting ticket would need memory for each.
 TEST(Memory, ATickLooksOnlyAtTheFrontsOfLongQueues) {
   Matchmaker matchmaker{Rules{.modes = {mode(5, 2)}},

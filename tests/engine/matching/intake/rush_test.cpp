@@ -2,11 +2,13 @@
 // Nothing that a host sees may depend on that.
 
 #include <array>
+#include <map>
 #include <random>
 #include <string>
 
 #include <gmock/gmock.h>
 
+#include "matching/engine.hpp"
 #include "support/host.hpp"
 
 namespace muster::test {
@@ -84,7 +86,7 @@ std::vector<std::vector<TicketId>> play(std::size_t threads, bool admits_first) 
 TEST(Rush, EndsAsIfItHadBeenAdmittedFirstOnOneThread) {
   const auto expected = play(1, true);
   EXPECT_TRUE(play(1, false) == expected);
-  EXPECT_TRUE(play(2, false) == expected);
+  EXPECT_TRUE(play(4, false) == expected);
 }
 
 TEST(Rush, AListenerSeesEachTicketAddedInTurnAndItsClosureHoldsAtOnce) {
@@ -103,6 +105,71 @@ TEST(Rush, AListenerSeesEachTicketAddedInTurnAndItsClosureHoldsAtOnce) {
   EXPECT_EQ(host.accepted.size(), 10'000);
   ASSERT_EQ(host.rejected.size(), 10'000);
   EXPECT_EQ(host.rejected.front().code, Code::mode_closed);
+}
+
+/// Duos of few players, so that most clash. It keeps its own list of who waits.
+class Clashes : public Listener {
+ public:
+  static constexpr std::uint64_t players = 30'000;
+
+  /// Some are copied for their rating range, and the gatekeeper refuses those who are rated 0.
+  void submit() {
+    const std::uint64_t first = random_() % players;
+    const double rating = random_() % 20 == 0 ? 0 : static_cast<double>(1000 + random_() % 1000);
+    const std::array duo{Player{PlayerId{first}, rating},
+                         Player{PlayerId{(first + 1 + random_() % 9) % players}, rating}};
+    const std::array range{Attribute{"max_rating", "3000"}};
+    ASSERT_TRUE(matchmaker.enqueue(
+        {.players = duo, .attributes = std::span{range}.first(random_() % 20 == 0 ? 1 : 0)}));
+    ASSERT_TRUE(random_() % 4 != 0 || matchmaker.cancel(duo[random_() % 2].id));
+  }
+
+  void on_accepted(const Accepted& event) override {
+    for (const PlayerId player : event.ticket.players())
+      ASSERT_TRUE(waiting.emplace(player, event.ticket.id()).second);
+    const PlayerId other{random_() % players};
+    const std::optional<Ticket> found = matchmaker.find_ticket(other);
+    ASSERT_EQ(found ? found->id() : TicketId{},
+              waiting.contains(other) ? waiting[other] : TicketId{});
+  }
+  void on_rejected(const Rejected& event) override {
+    if (event.code == Code::cooldown) return;
+    ++clashes;
+    ASSERT_TRUE(std::ranges::any_of(event.ticket.players(),
+                                    [this](PlayerId player) { return waiting.contains(player); }));
+  }
+  void on_match_failed(const MatchFailed& event) override { forget(event.ticket); }
+  void on_match_found(const Match& match) override {
+    for (const Ticket& ticket : match.tickets) forget(ticket);
+  }
+
+  Matchmaker matchmaker{Rules{.modes = {mode(2, 2)}}, options()};
+  std::map<PlayerId, TicketId> waiting;
+  std::size_t clashes = 0;
+
+ private:
+  static Options options() {
+    return {.threads = 4,
+            .queue_bytes = std::size_t{8} << 20U,
+            .gatekeeper = [](Time /*now*/, const Ticket& ticket) {
+              return ticket.rating() == 0 ? Verdict{Refusal{Code::cooldown, "no"}} : Verdict{};
+            }};
+  }
+  void forget(const Ticket& ticket) {
+    for (const PlayerId player : ticket.players()) ASSERT_EQ(waiting.erase(player), 1);
+  }
+
+  std::mt19937_64 random_{3};
+};
+
+TEST(Rush, TheFirstTicketOfAPlayerWinsAndNoLookUpFindsOneThatIsYetToBeAdmitted) {
+  Clashes host;
+  for (int ticket = 0; ticket < 36'000; ++ticket) host.submit();
+  host.matchmaker.tick(Time{}, host);
+  EXPECT_GT(host.clashes, 10'000);
+  EXPECT_LT(host.waiting.size(), 100);
+  EXPECT_EQ(matching::Engine::of(host.matchmaker).store().index_sizes().players,
+            host.waiting.size());
 }
 
 TEST(Rush, AListenerCanFillTheQueueAgainWhileItsMatchesAreRead) {

@@ -75,6 +75,34 @@ TEST(Crowd, ASmallRegionPlaysAsOftenAndAsSoonAsItDoesAlone) {
   EXPECT_EQ(waits_beside(MUSTER_TEST_CASES / 5), alone);
 }
 
+// A band with so many is filled without a search.
+TEST(Crowd, InAFullBandTheOldestOfEachRolePlayNearHomeAndApartFromThoseTheyBlock) {
+  Host host{with_ping(with_roles())};
+  const auto arrive = [&](std::size_t count, std::span<const RoleId> role) {
+    std::vector<TicketId> tickets;
+    while (tickets.size() < count) {
+      const std::array rival{PlayerId{host.next_player + 2}};  // The next in the same region.
+      tickets.push_back(host.join({{.rating = 1505,
+                                    .roles = role,
+                                    .pings = tickets.size() % 2 == 0 ? near_east : near_west}},
+                                  {.blocked = std::span{rival}.first(tickets.empty() ? 1 : 0)}));
+    }
+    return tickets;
+  };
+  const std::vector<TicketId> damagers = arrive(200, only_damage);
+  arrive(80, only_support);
+  arrive(40, only_tank);
+  host.tick(0s);
+
+  ASSERT_EQ(host.games.size(), 20);
+  EXPECT_EQ(std::ranges::count(host.games, east, &Host::Game::datacenter), 10);
+  for (const Host::Game& game : host.games)
+    EXPECT_FALSE(std::ranges::includes(game.tickets(), std::array{damagers[0], damagers[2]}));
+  // Of the oldest 80, only the blocked one may have been passed over.
+  for (std::size_t at = 0; at < 80; ++at)
+    EXPECT_TRUE(at == 2 || !host.matchmaker.find_ticket(PlayerId{at + 1})) << at;
+}
+
 TEST(Crowd, TenWhoSuitEachOtherPlayInTheTickInWhichTheLastArrives) {
   TwoRegions regions{MUSTER_TEST_CASES / 5};
   for (int second = 0; second < 100; ++second) regions.step();
