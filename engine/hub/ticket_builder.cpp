@@ -59,7 +59,8 @@ void TicketBuilder::clear_lists() {
 void TicketBuilder::list(const Entrant& entrant, const Wish& wish, const ModeRules& mode) {
   const bool is_complete = entrant.rating && entrant.streak && entrant.recent;
   const Profile profile = is_complete ? Profile{} : profiles_.get(entrant.id).value_or(Profile{});
-  const Standing standing = standing_in(profile, mode, now_);
+  const Standing standing =
+      profile.modes.empty() ? Standing{mode.ratings.initial} : standing_in(profile, mode, now_);
 
   if (!entrant.rating) {
     list_ratings(entrant, wish, profile, mode, true);

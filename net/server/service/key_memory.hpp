@@ -5,8 +5,8 @@
 #include <deque>
 #include <functional>
 #include <optional>
-
-#include <absl/container/flat_hash_map.h>
+#include <utility>
+#include <vector>
 
 #include "muster/wire/core.hpp"
 
@@ -44,25 +44,58 @@ class KeyMemory {
 
  private:
   static constexpr std::size_t keys_per_listed = 8;
-  /// Marks a table's value as a position in `outcomes`. Any other is the id of a success.
+  /// Marks a value as a position in `outcomes`. Any other is the id of a success.
   static constexpr std::uint64_t listed = std::uint64_t{1} << 63U;
+  static constexpr std::uint64_t forgotten = ~std::uint64_t{0};
 
   /// These compare in two instructions, and arrays with a call.
   using Halves = std::pair<std::uint64_t, std::uint64_t>;
+  struct Entry {
+    Halves key;
+    std::uint64_t value = forgotten;
+  };
+
+  /// The entries lie in the order of their arrival, and an index finds them. A hash map of them
+  /// takes twice the memory, and misses the cache twice for each new key.
+  class Entries {
+   public:
+    void prefetch(Halves key) const;
+    /// Null if it is missing.
+    [[nodiscard]] const Entry* find(Halves key) const;
+    [[nodiscard]] Entry& find_or_add(Halves key);
+    [[nodiscard]] const std::deque<Entry>& all() const { return all_; }
+
+   private:
+    struct Place {
+      std::uint32_t hash = 0;
+      std::uint32_t number = 0;  // One more than a position in `all_`, or 0 if it is free.
+    };
+    /// Linear probing. It is at most half full, and its size is a power of two.
+    struct Table {
+      std::vector<Place> places = std::vector<Place>(2);
+      std::size_t used = 0;
+
+      void grow();
+    };
+
+    /// Its own, or else the free one that it would get.
+    [[nodiscard]] std::size_t place_of(Halves key, std::uint64_t hash) const;
+
+    std::deque<Entry> all_;
+    std::array<Table, 64> tables_;  // Many, so that growing one is a short pause.
+  };
 
   struct Generation {
-    /// Many tables, so that growing one is a short pause.
-    std::array<absl::flat_hash_map<Halves, std::uint64_t>, 64> tables;
+    Entries entries;
     std::deque<wire::Outcome> outcomes;  // Refusals, and ids that a client has made too large.
-    std::size_t keys = 0;
+    std::size_t keys = 0;                // Those that are not forgotten.
 
     [[nodiscard]] std::size_t weight() const {
-      return keys + (keys_per_listed - 1) * outcomes.size();
+      return entries.all().size() + (keys_per_listed - 1) * outcomes.size();
     }
   };
 
   [[nodiscard]] static Halves halves_of(const wire::Key& key);
-  [[nodiscard]] static std::size_t table_of(const wire::Key& key);
 
   const Duration period_;
   const std::size_t most_keys_;

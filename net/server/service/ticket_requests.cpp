@@ -82,7 +82,8 @@ Answer<wire::Outcomes> answer(State& state, const wire::Enqueue& request) {
   const std::vector<wire::Ticket>& tickets = request.tickets;
   if (tickets.size() > wire::most_batch_items) return batch_too_large();
   const std::optional<wire::Outcome> objection = state.objection_to_tickets();
-  std::vector<wire::Outcome> outcomes(tickets.size());
+  // Copying one is quicker than the string instruction with which a compiler would clear each.
+  std::vector<wire::Outcome> outcomes(tickets.size(), wire::Outcome{});
   std::vector<std::size_t> submitted;
   submitted.reserve(tickets.size());
   Translation translation;
