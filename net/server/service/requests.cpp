@@ -32,7 +32,7 @@ struct Exchange {
   template <class Request>
   [[nodiscard]] auto decode(std::string_view body) const {
     if constexpr (std::is_same_v<Request, wire::Enqueue>) {
-      return state.last_enqueue.decode(body);
+      return state.enqueue_decoder.decode(body);
     } else {
       return wire::decode<Request>(body);
     }

@@ -14,8 +14,8 @@
 #include "server/service/profiles.hpp"
 #include "server/service/publisher.hpp"
 #include "server/service/queue_metrics.hpp"
-#include "server/service/request_buffer.hpp"
 #include "server/service/restrictions.hpp"
+#include "server/service/reusing_decoder.hpp"
 #include "server/service/subscriptions.hpp"
 #include "server/service/traffic_observer.hpp"
 #include "server/service/wait_census.hpp"
@@ -110,7 +110,7 @@ struct State {
   KeyMemory keys{now, settings.limits.key_time, settings.limits.keys};
   EventLog events{settings.limits.event_time};
   Subscriptions subscriptions{events, epochs, metrics};
-  RequestBuffer<wire::Enqueue> last_enqueue;
+  ReusingDecoder<wire::Enqueue> enqueue_decoder;
   Admissions admissions;
   Publisher publisher{*this};
   Profiles profiles;

@@ -9,7 +9,7 @@ namespace muster::net {
 
 /// Decodes each request over the one before. Where they are alike, that allocates nothing.
 template <wire::Record Request>
-class RequestBuffer {
+class ReusingDecoder {
  public:
   /// Null if the body is malformed. The request lives until the next call.
   [[nodiscard]] const Request* decode(std::string_view body) {
