@@ -1,9 +1,14 @@
 """Plays a shooter's traffic through a real server, and checks that its memory, disk and tick time
 level off. The script is the backend: it queues players, accepts their ready checks, hands out game
-servers and reports results."""
+servers and reports results.
+
+A profile grows until it has its last 16 games, which would take over an hour here. So a first
+server records that many for each player, and the one that is measured starts from its data."""
 
 import argparse
+import itertools
 import json
+import math
 import random
 import re
 import statistics
@@ -13,6 +18,8 @@ import tempfile
 import time
 import urllib.request
 from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,9 +35,12 @@ ROLES = {"tank": 10, "damage": 55, "support": 35}  # Tanks are scarce, so the qu
 SEATS = Counter(tank=1, damage=2, support=2)
 PARTY_WEIGHTS = [756, 139, 55, 22, 27]
 GAME_SECONDS = 60
+GAMES_IN_A_PROFILE = 16
+# A ticket has 1.4 players, who wait for up to 180 s and then play.
+PLAYERS_PER_TICKET_A_SECOND = 350
 # History is meant to grow for as long as it is kept, so here that is a few minutes.
-FLAGS = ["--allocator", "backend", "--history-days", "0.003", "--log-mib", "32"]
-MOST_GROWTH = {"memory_mib": 1.1, "disk_mib": 1.1, "tick_ms": 1.25}
+FLAGS = ["--history-days", "0.003", "--log-mib", "32"]
+MOST_GROWTH = {"memory_mib": 1.03, "disk_mib": 1.03, "tick_ms": 1.25}
 
 
 @dataclass
@@ -43,18 +53,13 @@ class Sample:
 
 
 class Backend:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, players: list[str]) -> None:
         self.client = client
         self.random = random.Random(1)
-        self.idle: deque[str] = deque()
-        self.players = 0
+        self.idle = deque(players)
         self.cancels: list[tuple[float, Cancel]] = []
         self.games: deque[tuple[float, int]] = deque()
         client.subscribe("soak")
-
-    def new_player(self) -> str:
-        self.players += 1
-        return f"player-{self.players}"
 
     def first_choices(self, size: int) -> list[str]:
         while True:
@@ -72,8 +77,8 @@ class Backend:
             second = self.first_choices(1) if dice.random() < 0.3 else []
             delay = dice.randint(3, 20)
             players.append(Player(
-                self.idle.popleft() if self.idle else self.new_player(),
-                rating - dice.uniform(0, 80), roles=list(dict.fromkeys([role, *second])),
+                self.idle.popleft(), rating - dice.uniform(0, 80),
+                roles=list(dict.fromkeys([role, *second])),
                 pings=[Ping(name, 1000 * (ms + delay)) for name, ms in zip(DATACENTERS, trips)],
                 attributes=[Attribute("level", str(max(1, round(dice.gauss(50, 20)))))]))
         maps = Attribute("maps", "|".join(dice.sample("abcde", dice.randint(2, 4))))
@@ -157,29 +162,52 @@ def await_addresses(server: "subprocess.Popen[bytes]", log: Path) -> tuple[str, 
     sys.exit(f"the server did not start: {log.read_text()}")
 
 
-def soak(command: str, minutes: float, rate: float, folder: Path) -> list[Sample]:
+@contextmanager
+def serving(command: str, folder: Path, *flags: str) -> Iterator[tuple[Client, Meter]]:
     log = folder / "log"
     with log.open("w") as output:
         server = subprocess.Popen(
             [command, "serve", "--config", Path(__file__).with_name("soak.toml"), "--data",
-             folder / "data", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", *FLAGS],
+             folder / "data", "--listen", "127.0.0.1:0", "--http", "127.0.0.1:0", *FLAGS, *flags],
             stderr=output)
     try:
         address, http = await_addresses(server, log)
-        meter = Meter(server.pid, folder / "data", http)
-        samples = []
-        print("minute  memory MiB  disk MiB  tick ms  waiting  games")
         with Client(address, text_ids=True) as client:
-            backend = Backend(client)
-            for step in range(1, 21):
-                backend.play(60 * minutes / 20, rate)
-                samples.append(last := meter.read())
-                print(f"{minutes * step / 20:6.1f} {last.memory_mib:11.0f} {last.disk_mib:9.0f} "
-                      f"{last.tick_ms:8.1f} {last.waiting:8.0f} {last.games:6.0f}", flush=True)
-        return samples
+            yield client, Meter(server.pid, folder / "data", http)
     finally:
         server.terminate()
         server.wait()
+
+
+def fill_profiles(client: Client, players: list[str]) -> None:
+    dice = random.Random(2)
+    matches = itertools.count(2**40)  # Far from those that the server gives out.
+    for _ in range(GAMES_IN_A_PROFILE):
+        order = dice.sample(players, len(players))
+        teams = [groups.RatedTeam([groups.RatedPlayer(player, 1500) for player in order[at:at + 5]])
+                 for at in range(0, len(order), 5)]
+        calls = [client.send(groups.RecordGame(
+            next(matches), "ranked", teams[at:at + 2], groups.Result(groups.ResultKind.WIN, 0)))
+            for at in range(0, len(teams), 2)]
+        for outcome in map(client.wait, calls):
+            if outcome.code != Code.OK:
+                raise RuntimeError(f"a game was refused: {outcome.message}")
+
+
+def soak(command: str, minutes: float, rate: float, folder: Path) -> list[Sample]:
+    players = [f"player-{at}" for at in range(PLAYERS_PER_TICKET_A_SECOND * math.ceil(rate))]
+    with serving(command, folder) as (client, _):
+        fill_profiles(client, players)
+    samples = []
+    with serving(command, folder, "--allocator", "backend") as (client, meter):
+        print("minute  memory MiB  disk MiB  tick ms  waiting  games")
+        backend = Backend(client, players)
+        for step in range(1, 21):
+            backend.play(60 * minutes / 20, rate)
+            samples.append(last := meter.read())
+            print(f"{minutes * step / 20:6.1f} {last.memory_mib:11.0f} {last.disk_mib:9.0f} "
+                  f"{last.tick_ms:8.1f} {last.waiting:8.0f} {last.games:6.0f}", flush=True)
+    return samples
 
 
 def main() -> None:
