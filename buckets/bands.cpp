@@ -1,6 +1,25 @@
 #include "buckets/bands.hpp"
 
+#include <utility>
+
 namespace muster::buckets {
+
+void Band::reuse_as(BandKey key) {
+  key_ = key;
+  pushes_ = arrivals_ = 0;
+  for_each_queue([](Queue& queue) { queue.clear(); });
+}
+
+void Band::push(const Filing& filing, BlockCache& memory) {
+  Queue* queue = find(filing);
+  if (queue == nullptr) {
+    queue = filing.is_keyed() ? &add_keyed_queue(filing.size_or_key, memory)
+                              : &add_queue(filing.size_or_key, memory);
+  }
+  count_push();
+  filing.push_to(*queue);
+  if (!filing.is_arrival) queue->forget_arrivals();
+}
 
 Queue& Band::add_queue(std::size_t party_size, BlockCache& memory) {
   for (; largest_party_ < party_size; ++largest_party_) queues_.emplace_back(memory);
@@ -16,7 +35,52 @@ Queue& Band::add_keyed_queue(KeyedQueue::Key key, BlockCache& memory) {
   return added->queue;
 }
 
-void Bands::tidy() {
+void Bands::push(const Filing& filing, BlockCache& memory) {
+  if (bands_.empty() && listed_.size() < most_listed) {
+    if (listed_.size() == 1) listed_.reserve(most_listed / 4);
+    return listed_.push_back(filing);
+  }
+  file_listed(memory);
+  file(filing, memory);
+}
+
+void Bands::file(const Filing& filing, BlockCache& memory) {
+  Band* const band = find(filing.band);
+  (band != nullptr ? *band : add(filing.band)).push(filing, memory);
+}
+
+void Bands::file_listed(BlockCache& memory) {
+  for (const Filing& filing : std::exchange(listed_, {})) file(filing, memory);
+}
+
+void Bands::erase(const Filing& filing) {
+  std::erase_if(listed_,
+                [&](const Filing& each) { return each.entry.seniority == filing.entry.seniority; });
+  Band* const band = find(filing.band);
+  if (Queue* const queue = band != nullptr ? band->find(filing) : nullptr)
+    queue->erase(filing.entry.seniority);
+}
+
+void Bands::list(std::span<Band> bands) {
+  listed_.clear();
+  for (Band& band : bands) {
+    const auto add_all = [&](Queue& queue, KeyedQueue::Key size_or_key) {
+      for (const Entry& entry : queue.oldest(queue.size())) {
+        listed_.push_back({entry, size_or_key, band.key(), queue.is_marked(),
+                           !(entry.seniority < queue.first_arrival())});
+      }
+    };
+    for (std::size_t size = 1; size <= band.largest_party(); ++size)
+      add_all(band.queue(size), size);
+    for (auto& [key, queue] : band.keyed_queues()) add_all(queue, key);
+  }
+  bands_ = std::vector<Band>{};
+  positions_ = {};
+  shortcuts_ = std::vector<HashIndex::Value>{};
+}
+
+void Bands::tidy(BlockCache& memory) {
+  file_listed(memory);
   const std::size_t dropped = std::erase_if(bands_, [](const Band& band) { return band.empty(); });
   const auto key_of = [](const Band& band) { return band.key(); };
   if (dropped == 0 && std::ranges::is_sorted(bands_, {}, key_of)) return;
@@ -64,6 +128,22 @@ void Bands::index(std::size_t position) {
   const auto value = static_cast<HashIndex::Value>(position);
   positions_.insert(hash_small_key(key), value);
   shortcuts_[key / 2 % shortcut_count] = value;
+}
+
+std::span<Band> TemporaryBands::file(std::span<Filing> listed) {
+  // A queue must get its arrivals last.
+  std::ranges::sort(listed, {}, [](const Filing& each) {
+    return std::pair{each.band, each.is_arrival};
+  });
+  std::size_t count = 0;
+  for (const Filing& filing : listed) {
+    if (count == 0 || bands_[count - 1].key() != filing.band) {
+      if (count == bands_.size()) bands_.emplace_back(filing.band);
+      bands_[count++].reuse_as(filing.band);
+    }
+    bands_[count - 1].push(filing, memory_);
+  }
+  return std::span{bands_}.first(count);
 }
 
 }  // namespace muster::buckets

@@ -17,6 +17,9 @@ void prefetch_next(std::span<Pool* const> pools) {
     for (Band& band : pools[ahead]->bands.all()) visit(band);
   };
   if (pools.size() > 4) prefetch_object(*pools[4]);
+  if (pools.size() > 2) {
+    for (const Filing& filing : pools[2]->bands.listed()) prefetch(&filing);
+  }
   for_each_band(3, [](const Band& band) { prefetch_object(band); });
   for_each_band(2, [](Band& band) { band.for_each_queue(prefetch_object<Queue>); });
   for_each_band(1, [](Band& band) {
@@ -39,10 +42,7 @@ void PoolTable::prefetch(std::span<const HashIndex::Hash> hashes) const {
   };
   for (const HashIndex::Hash hash : hashes) by_key_.prefetch(hash);
   for_each_likely([](const std::unique_ptr<Pool>& pool) { buckets::prefetch(&pool); });
-  for_each_likely([](const std::unique_ptr<Pool>& pool) {
-    buckets::prefetch(&pool->key);
-    buckets::prefetch(&pool->changed);
-  });
+  for_each_likely([](const std::unique_ptr<Pool>& pool) { prefetch_object(pool->key); });
 }
 
 Pool& PoolTable::add(const PoolKey& key) {
@@ -79,22 +79,36 @@ bool PoolTable::wake(std::int64_t now_ns, std::size_t most_arrivals, std::vector
   const bool wakes_all = arrivals <= most_arrivals;
   if (wakes_all) {
     changed_.clear();
-    for (; !alarms_.empty() && alarms_.begin()->first <= now_ns; alarms_.erase(alarms_.begin()))
-      awake.push_back(pools_[alarms_.begin()->second].get());
+    while (!alarms_.empty() && alarms_.begin()->first <= now_ns)
+      unlist(*awake.emplace_back(pools_[alarms_.begin()->second].get()));
   } else {
-    for (const Pool* pool : awake) unlist(*pool);
+    for (Pool* pool : awake) unlist(*pool);
   }
   // Ids depend on which pools were freed before; keys depend only on the tickets that wait.
-  std::ranges::sort(awake, {}, &Pool::key);
+  sort_by_key(awake);
   return wakes_all;
+}
+
+void PoolTable::sort_by_key(std::vector<Pool*>& pools) {
+  sorted_.clear();
+  for (Pool* const pool : pools) {
+    const std::string& text = pool->key.text;
+    std::uint64_t start = 0;
+    for (std::size_t at = 0; at < sizeof start; ++at)
+      start = start << 8U | (at < text.size() ? static_cast<unsigned char>(text[at]) : 0U);
+    sorted_.push_back({{pool->key.number, start}, pool});
+  }
+  std::ranges::sort(sorted_, [](const Sorted& one, const Sorted& other) {
+    return one.prefix != other.prefix ? one.prefix < other.prefix : one.pool->key < other.pool->key;
+  });
+  std::ranges::transform(sorted_, pools.begin(), &Sorted::pool);
 }
 
 void PoolTable::sleep(Pool& pool, std::int64_t alarm_ns) {
   pool.changed = false;
   pool.arrivals = 0;
   pool.has_slept = true;
-  pool.alarm_ns = alarm_ns;
-  alarms_.emplace(alarm_ns, pool.id);
+  pool.alarm = alarms_.emplace_hint(alarms_.end(), alarm_ns, pool.id);
 }
 
 std::optional<std::int64_t> PoolTable::next_alarm_ns() const {
@@ -111,8 +125,8 @@ void PoolTable::list_as_changed(Pool& pool) {
 }
 
 // Takes the pool out of whichever list has it. An awake pool is in neither.
-void PoolTable::unlist(const Pool& pool) {
-  alarms_.erase({pool.alarm_ns, pool.id});
+void PoolTable::unlist(Pool& pool) {
+  if (const auto alarm = std::exchange(pool.alarm, std::nullopt)) alarms_.erase(*alarm);
   const std::size_t place = place_in_changed_[pool.id];
   if (place >= changed_.size() || changed_[place] != pool.id) return;
   changed_[place] = changed_.back();

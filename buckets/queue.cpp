@@ -22,6 +22,15 @@ void Queue::grow(std::uint64_t id) {
   entries_.reserve(memory.capacity_after(entries_.size(), id));
 }
 
+void Queue::clear() {
+  entries_.clear();
+  youngest_ = first_arrival_ = before_all;
+  head_ = size_ = late_ = 0;
+  is_marked_ = false;
+  lowest_rating_ = std::numeric_limits<std::int32_t>::max();
+  highest_rating_ = std::numeric_limits<std::int32_t>::min();
+}
+
 void Queue::prefetch(std::uint64_t id, int corrections) const {
   const std::span<const Entry> entries = std::span{entries_}.subspan(head_);
   buckets::prefetch(&entries[guess_position(entries, id, id_of, corrections)]);

@@ -81,6 +81,7 @@ muster_add_tests(muster-rules-tests LABEL engine LIBRARIES Muster::toml rapidche
   engine/matching/teams/scale_test.cpp
   engine/matching/teams/team_order_test.cpp
   engine/matching/tick/offers_test.cpp
+  engine/matching/tick/many_pools_test.cpp
   engine/matching/tick/parts_test.cpp
   engine/matching/tick/patient_test.cpp
   engine/matching/tick/variants_test.cpp

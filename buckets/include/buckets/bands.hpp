@@ -22,6 +22,21 @@ struct KeyedQueue {
   Queue queue;
 };
 
+/// A ticket's entry, and the queue that it belongs in.
+struct Filing {
+  Entry entry;
+  KeyedQueue::Key size_or_key = 0;  ///< A key must be over 255.
+  BandKey band = 0;
+  bool marks_queue = false;
+  bool is_arrival = true;  ///< See `Queue::first_arrival`.
+
+  [[nodiscard]] bool is_keyed() const { return size_or_key > UINT8_MAX; }
+  [[gnu::always_inline]] void push_to(Queue& queue) const {
+    queue.push(entry);
+    if (marks_queue) queue.mark();
+  }
+};
+
 /// Tickets of nearly one rating, in a queue for each party size. Those that cannot be told apart by
 /// their size alone are in keyed queues instead, and `queue` and `count` know nothing of them.
 class alignas(cache_line_bytes) Band {
@@ -30,20 +45,27 @@ class alignas(cache_line_bytes) Band {
 
   [[nodiscard]] BandKey key() const { return key_; }
   void prefetch_key() const { prefetch(&key_); }
+  /// Makes it a new band that has the old one's memory.
+  void reuse_as(BandKey key);
 
-  /// These count a push that the caller then makes, and return its queue. If that is missing, they
-  /// add it, which moves the others, or without `memory` return null and change nothing.
-  [[nodiscard]] Queue* announce(std::size_t party_size, BlockCache* memory) {
-    if (party_size <= largest_party_) return &count_push(queue(party_size));
-    return memory != nullptr ? &count_push(add_queue(party_size, *memory)) : nullptr;
+  /// Counts a push that the caller then makes, and returns its queue. Null, with nothing changed,
+  /// if that is missing.
+  [[nodiscard]] [[gnu::always_inline]] Queue* announce(const Filing& filing) {
+    Queue* const found = find(filing);
+    if (found != nullptr) count_push();
+    return found;
   }
-  [[nodiscard]] Queue* announce_keyed(KeyedQueue::Key key, BlockCache* memory) {
-    const auto at = static_cast<std::size_t>(first_keyed_from(key) - keyed_.begin());
-    if (at < keys_.size() && keys_[at] == key) return &count_push(keyed_[at].queue);
-    return memory != nullptr ? &count_push(add_keyed_queue(key, *memory)) : nullptr;
+  /// It adds the queue if that is missing, which moves the others.
+  void push(const Filing& filing, BlockCache& memory);
+  [[nodiscard]] [[gnu::always_inline]] Queue* find(const Filing& filing) {
+    if (!filing.is_keyed())
+      return filing.size_or_key <= largest_party_ ? &queue(filing.size_or_key) : nullptr;
+    // Counted, since a search among a few dozen would mispredict at each step.
+    std::size_t at = 0;
+    for (const KeyedQueue::Key other : keys_) at += other < filing.size_or_key ? 1 : 0;
+    return at < keys_.size() && keys_[at] == filing.size_or_key ? &keyed_[at].queue : nullptr;
   }
-  /// The queue must exist.
-  [[nodiscard]] Queue& keyed_queue(KeyedQueue::Key key) { return first_keyed_from(key)->queue; }
+
   /// In the order of their keys. Some may be empty.
   [[nodiscard]] std::span<KeyedQueue> keyed_queues() { return keyed_; }
   [[nodiscard]] bool has_keyed() const {
@@ -81,16 +103,9 @@ class alignas(cache_line_bytes) Band {
  private:
   Queue& add_queue(std::size_t party_size, BlockCache& memory);
   Queue& add_keyed_queue(KeyedQueue::Key key, BlockCache& memory);
-  Queue& count_push(Queue& queue) {
+  void count_push() {
     ++pushes_;
     ++arrivals_;
-    return queue;
-  }
-  /// Counted, since a search among a few dozen would mispredict at each step.
-  [[nodiscard]] LargeVector<KeyedQueue>::iterator first_keyed_from(KeyedQueue::Key key) {
-    std::uint32_t before = 0;
-    for (const KeyedQueue::Key other : keys_) before += other < key ? 1 : 0;
-    return keyed_.begin() + before;
   }
 
   // These share no cache line with another band, which another thread may be filling.
@@ -105,8 +120,17 @@ class alignas(cache_line_bytes) Band {
 
 /// The occupied bands of a pool. An unoccupied band costs nothing, whatever the range of ratings.
 /// Different threads may work on different bands, as long as none adds one or calls `tidy`.
+///
+/// In a small pool, nearly every ticket would have a band to itself, at ten times its entry's size.
+/// So until there are many, or until `tidy`, the tickets are only *listed*, and there is no band.
 class Bands {
  public:
+  static constexpr std::size_t most_listed = 32;
+
+  void push(const Filing& filing, BlockCache& memory);
+  /// It does nothing if the ticket is not present.
+  void erase(const Filing& filing);
+
   /// Null if it is missing.
   [[nodiscard]] [[gnu::always_inline]] Band* find(BandKey key) {
     if (!shortcuts_.empty()) {
@@ -115,39 +139,53 @@ class Bands {
     }
     return look_up(key);
   }
-  /// Adds the band if it is missing.
-  [[nodiscard]] Band& operator[](BandKey key) {
-    Band* const band = find(key);
-    return band != nullptr ? *band : add(key);
-  }
 
   /// Begins to fetch what `find` reads.
   void prefetch(BandKey key) const {
     if (!shortcuts_.empty()) return prefetch_object(bands_[shortcuts_[key / 2 % shortcut_count]]);
     for (const Band& band : bands_) band.prefetch_key();
+    prefetch_ahead_of<0>(std::to_address(listed_.end()));
   }
 
-  /// Drops the empty bands, and puts those added since the last call in their places.
-  void tidy();
+  /// Files those that are listed, drops the empty bands, and puts the others in order.
+  void tidy(BlockCache& memory);
 
   /// In the order of their keys, as of the last `tidy`.
   [[nodiscard]] std::span<Band> all() { return bands_; }
+  /// Empty unless `all` is.
+  [[nodiscard]] std::span<Filing> listed() { return listed_; }
+  /// Makes the tickets of these bands its only ones, and lists them. They may be its own bands.
+  void list(std::span<Band> bands);
 
  private:
   static constexpr std::size_t few = 16;
   static constexpr std::size_t shortcut_count = 512;
 
   Band* look_up(BandKey key);
+  void file(const Filing& filing, BlockCache& memory);
+  void file_listed(BlockCache& memory);
   Band& add(BandKey key);
   void index_all();
   void index(std::size_t position);
 
+  std::vector<Filing> listed_;
   std::vector<Band> bands_;
   // Both are empty while there are few bands.
   HashIndex positions_;
   // By the low bits of a key, the position of one such band. Bit 0 is left out, as most keys are
   // even.
   std::vector<HashIndex::Value> shortcuts_;
+};
+
+/// Bands for the listed tickets of one pool after another. It keeps its memory.
+class TemporaryBands {
+ public:
+  /// In the order of their keys, and valid until the next call. It reorders `listed`.
+  [[nodiscard]] std::span<Band> file(std::span<Filing> listed);
+
+ private:
+  BlockCache memory_{0};
+  std::vector<Band> bands_;  // With spares.
 };
 
 }  // namespace muster::buckets

@@ -4,9 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -45,23 +45,27 @@ struct SearchMemory {
   std::uint64_t conditions = 0;  ///< Their meaning is the caller's.
 };
 
+/// When pools that do not change wake up.
+using Alarms = std::multimap<std::int64_t, PoolId>;
+
 /// Tickets that may meet each other.
-struct Pool {
+struct alignas(cache_line_bytes) Pool {
+  // Admission reads only the first cache line.
   PoolId id = 0;
-  PoolKey key;
+  /// Whether a ticket came or left since the pool last went to sleep.
+  bool changed = false;
+  /// Whether it has been through a tick.
+  bool has_slept = false;
+  /// Whether it has ever had two tickets that stand for the same players.
+  bool has_twins = false;
   std::size_t tickets = 0;
   std::size_t players = 0;
   std::size_t arrivals = 0;  ///< The tickets that no tick has looked at.
-  /// Whether it has ever had two tickets that stand for the same players.
-  bool has_twins = false;
+  PoolKey key;
 
-  /// Whether it has been through a tick.
-  bool has_slept = false;
-  /// Whether a ticket came or left since the pool last went to sleep.
-  bool changed = false;
   std::int64_t ticked_at_ns = std::numeric_limits<std::int64_t>::min();
-  /// When a pool that has not changed wakes up.
-  std::int64_t alarm_ns = 0;
+  /// Only while it sleeps.
+  std::optional<Alarms::iterator> alarm;
   /// What its searches remember from tick to tick. Null while they remember nothing.
   std::unique_ptr<SearchMemory> memory;
 
@@ -136,9 +140,16 @@ class PoolTable {
   [[nodiscard]] std::optional<std::int64_t> next_alarm_ns() const;
 
  private:
+  /// The beginning of a pool's key, which spares most comparisons a look at the pool.
+  struct Sorted {
+    std::pair<std::uint32_t, std::uint64_t> prefix;
+    Pool* pool;
+  };
+
+  void sort_by_key(std::vector<Pool*>& pools);
   void erase(Pool& pool);
   void list_as_changed(Pool& pool);
-  void unlist(const Pool& pool);
+  void unlist(Pool& pool);
 
   std::vector<std::unique_ptr<Pool>> pools_;
   std::vector<PoolId> unused_ids_;
@@ -147,7 +158,8 @@ class PoolTable {
   std::vector<PoolId> changed_;
   std::size_t next_to_wake_ = 0;               // A place in that, so that the pools take turns.
   std::vector<std::size_t> place_in_changed_;  // By pool id.
-  std::set<std::pair<std::int64_t, PoolId>> alarms_;
+  Alarms alarms_;
+  std::vector<Sorted> sorted_;
 };
 
 }  // namespace muster::buckets

@@ -69,6 +69,8 @@ class Queue {
     highest_rating_ = std::max(highest_rating_, entry.rating);
   }
 
+  /// Makes it a new queue that has the old one's memory.
+  void clear();
   /// It does nothing if the ticket is not present.
   void erase(Seniority seniority);
   /// Fetches where `erase` will look for it after so many corrections of its guess.
@@ -121,6 +123,8 @@ class Queue {
   [[nodiscard]] std::int32_t highest_rating() const { return highest_rating_; }
 
  private:
+  static constexpr Seniority before_all{.queued_at_ns = std::numeric_limits<std::int64_t>::min()};
+
   /// In order, and without erased entries. A tick asks that of every queue, and most are.
   [[nodiscard]] bool is_clean() const { return late_ == 0 && head_ + size_ == entries_.size(); }
   [[nodiscard]] std::span<Entry> sweep_front();
@@ -129,8 +133,8 @@ class Queue {
   void forget(std::size_t count);
 
   std::pmr::vector<Entry> entries_;
-  Seniority youngest_{.queued_at_ns = std::numeric_limits<std::int64_t>::min()};
-  Seniority first_arrival_ = youngest_;
+  Seniority youngest_ = before_all;
+  Seniority first_arrival_ = before_all;
   std::size_t head_ = 0;
   std::uint32_t late_ = 0;
   bool is_marked_ = false;

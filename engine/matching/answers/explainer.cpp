@@ -75,8 +75,7 @@ void Explainer::look_at_pool_of(const TicketRecord& ticket, Time now,
   QueueCounts elsewhere = store_.counter().of(ticket.mode);
   const std::size_t players_in_mode = elsewhere.players;
   if (buckets::Pool* const pool = store_.pools().find(key)) {
-    pool->bands.tidy();
-    scope.bands = pool->bands.all();
+    scope.bands = store_.bands_of(*pool);
     elsewhere.tickets -= std::min(elsewhere.tickets, pool->tickets);
   }
   diagnosis_.look_at(scope, elsewhere.tickets, players_in_mode);
@@ -94,7 +93,7 @@ void Explainer::file_timeouts_around(std::size_t position) {
     const Slot slot = timed_out_[pool_end_];
     Placement{store_.mode_of(store_[slot]), store_[slot], slot, bands_}.push(queue_memory_);
   }
-  bands_.tidy();
+  bands_.tidy(queue_memory_);
   is_looking_at_timeouts_ = false;
   explained_ = 0;
   shared_.clear();

@@ -31,7 +31,7 @@ class Admission {
   /// The same for one that has passed its screening.
   [[nodiscard]] [[gnu::always_inline]] Code admit(const Arrival& arrival, Screening& screening,
                                                   std::size_t destination) {
-    Screening::Destination& place = screening.destination(destination);
+    Screening::Destination& place = screening.destinations()[destination];
     if (!place.is_named || place.pools_freed != store_.pools().freed() ||
         store_.size() >= max_tickets_ || store_.availability().has_closures()) [[unlikely]] {
       const Code objection = make_way(arrival, screening.key(destination), place);

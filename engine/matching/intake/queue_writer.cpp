@@ -40,9 +40,7 @@ void QueueWriter::add(const Placement& placement) {
 }
 
 void QueueWriter::remove(const Placement& placement) {
-  const auto pool = buckets::hash_key(reinterpret_cast<std::uintptr_t>(placement.bands));
   departures_.push_back(placement);
-  departure_stripes_.push_back(stripe_of(pool, placement.band));
   if (departures_.size() == most_departures) finish();
 }
 
@@ -67,6 +65,11 @@ void QueueWriter::finish() {
   push(first.own, first);
   unannounced_.clear();
 
+  for (const Placement& departure : departures_) {
+    const auto pool = buckets::hash_key(reinterpret_cast<std::uintptr_t>(departure.bands));
+    departure_stripes_.push_back(
+        stripe_of(pool, departure.bands->listed().empty() ? departure.filing.band : 0));
+  }
   share_out(departures_.size(), [this](Share share, Scratch& scratch) {
     erase(select({departures_, departure_stripes_}, share, scratch), scratch);
   });
@@ -118,29 +121,36 @@ void QueueWriter::push(std::span<const Placement* const> placements, Scratch& sc
 // misses of each step overlap.
 void QueueWriter::push_overlapped(std::span<const Placement* const> placements, Scratch& scratch) {
   const auto is_left_out = [](const Placement* each) {
-    return each->entry.slot == buckets::no_slot;
+    return each->filing.entry.slot == buckets::no_slot;
   };
   scratch.queues.resize(std::max(scratch.queues.size(), placements.size()));
   const std::span<buckets::Queue*> queues = std::span{scratch.queues}.first(placements.size());
   for (const Placement* placement : placements) {
     if (!placement->shares_pool && !is_left_out(placement))
-      placement->bands->prefetch(placement->band);
+      buckets::prefetch_object(*placement->bands);
+  }
+  for (const Placement* placement : placements) {
+    if (!placement->shares_pool && !is_left_out(placement))
+      placement->bands->prefetch(placement->filing.band);
   }
   for (std::size_t at = 0; at < queues.size(); ++at) {
-    queues[at] = is_left_out(placements[at]) ? nullptr : placements[at]->announce();
+    const buckets::Filing& filing = placements[at]->filing;
+    buckets::Band* const band =
+        is_left_out(placements[at]) ? nullptr : placements[at]->bands->find(filing.band);
+    queues[at] = band != nullptr ? band->announce(filing) : nullptr;
     if (queues[at] != nullptr) buckets::prefetch_object(*queues[at]);
   }
   for (const buckets::Queue* queue : queues) {
     if (queue != nullptr) queue->prefetch_end();
   }
   for (std::size_t at = 0; at < queues.size(); ++at) {
-    if (queues[at] != nullptr) placements[at]->push_to(*queues[at]);
+    if (queues[at] != nullptr) placements[at]->filing.push_to(*queues[at]);
   }
   // Last, as a new queue moves others.
   for (std::size_t at = 0; at < queues.size(); ++at) {
     const Placement* const placement = placements[at];
     if (queues[at] != nullptr || is_left_out(placement)) continue;
-    if (placement->shares_pool && placement->bands->find(placement->band) == nullptr) {
+    if (placement->shares_pool && placement->bands->find(placement->filing.band) == nullptr) {
       scratch.without_band.push_back(placement);
     } else {
       placement->push(queue_memory_);
@@ -154,15 +164,19 @@ void QueueWriter::erase(std::span<const Placement* const> departures, Scratch& s
   constexpr std::size_t lead = 8;
   std::vector<buckets::Queue*>& queues = scratch.queues;
   queues.clear();
-  for (const Placement* departure : departures) queues.push_back(&departure->queue());
+  for (const Placement* departure : departures) {
+    buckets::Band* const band = departure->bands->find(departure->filing.band);
+    queues.push_back(band != nullptr ? band->find(departure->filing) : nullptr);
+    if (band == nullptr) departure->bands->erase(departure->filing);
+  }
   for (std::size_t at = 0; at < departures.size(); ++at) {
     for (int corrections = 0; corrections <= buckets::most_corrections; ++corrections) {
       const std::size_t ahead =
           at + lead * static_cast<std::size_t>(buckets::most_corrections + 1 - corrections);
-      if (ahead < departures.size())
-        queues[ahead]->prefetch(departures[ahead]->entry.seniority.id, corrections);
+      if (ahead < departures.size() && queues[ahead] != nullptr)
+        queues[ahead]->prefetch(departures[ahead]->filing.entry.seniority.id, corrections);
     }
-    queues[at]->erase(departures[at]->entry.seniority);
+    if (queues[at] != nullptr) queues[at]->erase(departures[at]->filing.entry.seniority);
   }
 }
 

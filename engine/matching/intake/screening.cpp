@@ -137,7 +137,7 @@ std::uint16_t Screening::add_destination(const Mode& mode, const TicketRecord& t
   ticket.pool = name.id;
   placement.bands = name.bands;
   placement.shares_pool = name.is_shared;
-  return stripe_of(key_hashes_[destination], name.is_shared ? placement.band : 0);
+  return stripe_of(key_hashes_[destination], name.is_shared ? placement.filing.band : 0);
 }
 
 void Screening::find_pools(const buckets::PoolTable& pools) {

@@ -63,7 +63,7 @@ class alignas(buckets::cache_line_bytes) Screening {
   /// Whether some of those have no slot in place.
   [[nodiscard]] bool has_copies() const { return has_copies_; }
 
-  [[nodiscard]] Destination& destination(std::size_t number) { return destinations_[number]; }
+  [[nodiscard]] std::span<Destination> destinations() { return destinations_; }
   [[nodiscard]] const buckets::PoolKey& key(std::size_t destination) const {
     return keys_[destination].key;
   }

@@ -78,7 +78,7 @@ bool TicketStore::insert(TicketRecord& ticket, buckets::Pool& pool) {
 Slot TicketStore::insert_slowly(const Arrival& arrival) {
   const TicketRecord& ticket = *arrival.ticket;
   drop_claims(arrival);
-  const Slot slot = arrival.placement->entry.slot = copy_in(ticket);
+  const Slot slot = arrival.placement->filing.entry.slot = copy_in(ticket);
   if (const Mode& mode = mode_of(ticket); slot != no_slot && mode.compiles(ticket))
     arrival.placement->set_kind(mode, (*this)[slot]);
   return slot;
@@ -199,8 +199,8 @@ void TicketStore::put_back(Slot slot) {
 
 void TicketStore::take_out(Slot slot) {
   const TicketRecord& ticket = (*this)[slot];
-  Placement{mode_of(ticket), ticket, slot, pools_[ticket.pool].bands}.queue().erase(
-      ticket.seniority());
+  buckets::Bands& bands = pools_[ticket.pool].bands;
+  bands.erase(Placement{mode_of(ticket), ticket, slot, bands}.filing);
 }
 
 void TicketStore::end_tick(std::span<const std::span<const Slot>> lists,
@@ -314,6 +314,8 @@ void TicketStore::rebuild_indexes() {
   };
   pools_.for_each([&](buckets::Pool& pool) {
     for (buckets::Band& band : pool.bands.all()) band.for_each_queue(keep);
+    for (const buckets::Filing& each : pool.bands.listed())
+      kept.emplace_back(each.entry.seniority.id, each.entry.slot);
   });
   std::ranges::sort(kept);
 

@@ -205,6 +205,11 @@ class TicketStore {
   [[nodiscard]] const AvailabilityTable& availability() const { return availability_; }
   [[nodiscard]] const buckets::RecordStore& records() const { return records_; }
   [[nodiscard]] buckets::PoolTable& pools() { return pools_; }
+  /// Gives the pool's tickets their bands, in order. Any thread may do so, for a pool of its own.
+  [[nodiscard]] std::span<buckets::Band> bands_of(buckets::Pool& pool) {
+    pool.bands.tidy(queue_memory_);
+    return pool.bands.all();
+  }
   [[nodiscard]] const buckets::PoolTable& pools() const { return pools_; }
   [[nodiscard]] QueueCounter& counter() { return counter_; }
   [[nodiscard]] const QueueCounter& counter() const { return counter_; }

@@ -32,7 +32,7 @@ void TicketStore::index_ahead(std::span<const Claims> claims) {
 
 void TicketStore::turn_away(const Arrival& arrival) {
   drop_claims(arrival);
-  arrival.placement->entry.slot = no_slot;
+  arrival.placement->filing.entry.slot = no_slot;
 }
 
 void TicketStore::drop_claims(const Arrival& arrival) {

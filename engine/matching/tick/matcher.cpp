@@ -1,6 +1,7 @@
 #include "matching/tick/matcher.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "matching/tick/enforce_caps.hpp"
 
@@ -29,7 +30,8 @@ const Outcome& Matcher::run(Time now, std::size_t most_arrivals, std::vector<Out
   outcome_.faults.clear();
   take_faults(faults);
   // Pools compete for caps, and for the tickets that have variants.
-  if (store_.availability().has_caps() || !store_.variants().empty()) most_arrivals = unlimited;
+  const bool pools_compete = store_.availability().has_caps() || !store_.variants().empty();
+  if (pools_compete) most_arrivals = unlimited;
   outcome_.is_whole_tick = store_.pools().wake(to_ns(now), most_arrivals, pools_);
   awake_.clear();
   prices_.clear();
@@ -43,9 +45,14 @@ const Outcome& Matcher::run(Time now, std::size_t most_arrivals, std::vector<Out
                        now,
                        store_.availability().open_datacenters(id),
                        pool->has_twins ? &store_.variants() : nullptr}});
+    awake_.back().is_listed = pool->tickets <= buckets::Bands::most_listed &&
+                              store_.pools().is_large() && !pools_compete && !mode.is_patient();
     if (mode.is_patient())
       awake_.back().scope.prices = &prices_.emplace_back(price_setter_.prices_in(*pool, mode, now));
   }
+
+  in_play_.resize(awake_.size());
+  std::iota(in_play_.begin(), in_play_.end(), 0);
 
   serve_overdue();
   begin(Phase::within_bands);
@@ -61,22 +68,24 @@ const Outcome& Matcher::run(Time now, std::size_t most_arrivals, std::vector<Out
 }
 
 void Matcher::serve_overdue() {
+  outcome_.pools.resize(awake_.size());
   for_each_pool([this](PoolWorker& worker, std::size_t index) {
     AwakePool& awake = awake_[index];
     buckets::Pool& pool = *awake.pool;
-    pool.bands.tidy();
-    awake.scope.bands = pool.bands.all();
-    worker.serve_overdue(awake, allowance_of(awake));
+    if (!awake.is_listed || pool.bands.listed().empty()) awake.scope.bands = store_.bands_of(pool);
+    if (!awake.is_listed) return worker.serve_overdue(awake, allowance_of(awake));
+    if (pool.bands.listed().empty()) pool.bands.list(awake.scope.bands);
+    outcome_.pools[index] = worker.tick_listed(awake, allowance_of(awake));
   });
+  for (std::size_t run = 0; run < results_in_use_; ++run)
+    outcome_.matches.push_back(&results_[run].later_matches);
+  std::erase_if(in_play_, [this](std::size_t index) { return awake_[index].is_listed; });
 }
 
 // A band without arrivals has already made every match that it can, and each team needs a ticket.
 void Matcher::list_bands(AwakePool& awake, std::size_t most_arrivals) {
   const Mode& mode = *awake.scope.mode;
-  // Twins are in different bands. A policy or a preference is owed the whole window to choose from.
-  if (awake.is_done || awake.pool->has_twins || mode.rules().plugins.policy ||
-      mode.has_preferences())
-    return;
+  if (!awake.may_match_within_bands()) return;
   // A patient mode learns from each tick's ratings, which a few bands would misrepresent.
   const std::size_t most = mode.is_patient() ? unlimited : most_arrivals;
   awake.is_cut_short = awake.pool->arrivals > most;
@@ -96,7 +105,7 @@ void Matcher::list_bands(AwakePool& awake, std::size_t most_arrivals) {
 
 void Matcher::match_within_bands(std::size_t most_arrivals) {
   bands_.clear();
-  for (AwakePool& awake : awake_) list_bands(awake, most_arrivals);
+  for (const std::size_t index : in_play_) list_bands(awake_[index], most_arrivals);
   const auto weigh = [this](std::size_t index) {
     return count_tickets(bands_[index].scope.bands).tickets;
   };
@@ -135,7 +144,6 @@ Allowance Matcher::allowance_of(const AwakePool& awake) const {
 }
 
 void Matcher::end_tick() {
-  outcome_.pools.resize(awake_.size());
   for_each_pool([this](PoolWorker& worker, std::size_t index) {
     outcome_.pools[index] = worker.end_tick(awake_[index]);
   });
@@ -156,11 +164,13 @@ void Matcher::take_faults(std::vector<Outcome::Fault>& faults) {
 
 template <class Work>
 void Matcher::for_each_pool(const Work& work) {
-  const auto weigh = [this](std::size_t index) { return pools_[index]->tickets; };
-  in_runs(awake_.size(), weigh, [&](PoolWorker& worker, std::size_t index, std::size_t end) {
-    buckets::prefetch_next(std::span{pools_}.subspan(index, end - index));
-    work(worker, index);
-    worker.note_fault(Mode::id_of(*pools_[index]));
+  pools_.clear();
+  for (const std::size_t index : in_play_) pools_.push_back(awake_[index].pool);
+  const auto weigh = [this](std::size_t at) { return pools_[at]->tickets; };
+  in_runs(pools_.size(), weigh, [&](PoolWorker& worker, std::size_t at, std::size_t end) {
+    buckets::prefetch_next(std::span{pools_}.subspan(at, end - at));
+    work(worker, in_play_[at]);
+    worker.note_fault(Mode::id_of(*pools_[at]));
   });
 }
 

@@ -65,11 +65,12 @@ class Matcher {
   VariantClaims claims_;
 
   // Of the present tick.
-  std::vector<buckets::Pool*> pools_;
-  std::vector<AwakePool> awake_;    // One for each of those.
-  std::deque<Prices> prices_;       // One for each that is patient.
-  std::vector<DueBand> bands_;      // Those with arrivals.
-  std::deque<RunResults> results_;  // With spares, which keep their memory.
+  std::vector<AwakePool> awake_;
+  std::vector<std::size_t> in_play_;   // Those of them that the next phase is for.
+  std::vector<buckets::Pool*> pools_;  // The same.
+  std::deque<Prices> prices_;          // One for each that is patient.
+  std::vector<DueBand> bands_;         // Those with arrivals.
+  std::deque<RunResults> results_;     // With spares, which keep their memory.
   std::size_t results_in_use_ = 0;
   Outcome outcome_;
 };

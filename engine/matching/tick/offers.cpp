@@ -169,8 +169,7 @@ void Offers::load(const PoolOffers& offers, Time time, Worker& worker) const {
   const Mode& mode = store_.modes()[static_cast<std::size_t>(Mode::id_of(*offers.pool))];
   worker.formation = mode.formations().open();
   worker.formation.fill = Formation::Fill::backfill;
-  offers.pool->bands.tidy();
-  worker.view.load({&mode, &store_.records(), offers.pool->bands.all(), time});
+  worker.view.load({&mode, &store_.records(), store_.bands_of(*offers.pool), time});
 }
 
 bool Offers::search(const RunningMatch& match, Worker& worker) {

@@ -38,8 +38,10 @@ QueueCounts count_tickets(std::span<buckets::Band> bands) {
 }
 
 void RunResults::clear() {
-  matches.plain.clear();
-  matches.searched.clear();
+  for (Outcome::Matches* each : {&matches, &later_matches}) {
+    each->plain.clear();
+    each->searched.clear();
+  }
   expired.clear();
   borrowed.clear();
   faults.clear();
@@ -48,7 +50,7 @@ void RunResults::clear() {
 void PoolWorker::open(const Scope& scope, const buckets::SearchMemory* memory,
                       Allowance allowance) {
   if (!driver_) driver_ = std::make_unique<MatchDriver>(tasks_);
-  driver_->open(scope, memory, std::move(allowance), results_->matches.searched);
+  driver_->open(scope, memory, std::move(allowance), matches_->searched);
 }
 
 // A pool with more players than its caps let it seat is served oldest first only.
@@ -76,7 +78,7 @@ void PoolWorker::match_within(const Scope& scope, std::size_t most_tickets) {
   buckets::Band& band = scope.bands.front();
   Allowance allowance = without_caps(scope);
   if (band.arrivals() > most_tickets) allowance.matches = most_tickets / scope.mode->seats() + 1;
-  if (!band.empty() && !plain_band_.match(scope, allowance.matches, results_->matches.plain)) {
+  if (!band.empty() && !plain_band_.match(scope, allowance.matches, matches_->plain)) {
     open(scope, nullptr, allowance);
     if (!driver_->make_greedily()) {
       for (const Formation& formation : scope.mode->formations().complete()) {
@@ -141,16 +143,39 @@ PoolRemainder PoolWorker::end_tick(const AwakePool& awake) {
     alarm = std::min(alarm, wake_scheduler_->schedule(pool, awake.scope));
   }
   const buckets::RecordStore& records = *awake.scope.records;
-  const auto note_if_borrowed = [&](buckets::Slot& slot) {
-    if (records.is_borrowed(slot)) results_->borrowed.push_back(&slot);
-  };
+  const bool has_borrowed = records.borrowed_lines() > 0 && !awake.is_listed;
   for (buckets::Band& band : awake.scope.bands) {
     band.for_each_queue([&](buckets::Queue& queue) {
       queue.forget_arrivals();
-      if (records.borrowed_lines() > 0) queue.for_each_slot(note_if_borrowed);
+      if (has_borrowed)
+        queue.for_each_slot([&](buckets::Slot& slot) { note_if_borrowed(slot, records); });
     });
   }
   return {&pool, count_tickets(awake.scope.bands), alarm};
+}
+
+PoolRemainder PoolWorker::tick_listed(AwakePool& awake, Allowance allowance) {
+  buckets::Bands& bands = awake.pool->bands;
+  awake.scope.bands = temporary_bands_.file(bands.listed());
+  serve_overdue(awake, std::move(allowance));
+
+  matches_ = &results_->later_matches;
+  for (buckets::Band& band : awake.scope.bands) {
+    if (band.pushes() >= awake.scope.mode->team_count() && awake.may_match_within_bands())
+      match_within(awake.scope.only(band), SIZE_MAX);
+  }
+  if (!awake.is_done) match_across(awake);
+  matches_ = &results_->matches;
+
+  const PoolRemainder left = end_tick(awake);
+  bands.list(std::exchange(awake.scope.bands, {}));
+  for (buckets::Filing& each : bands.listed())
+    note_if_borrowed(each.entry.slot, *awake.scope.records);
+  return left;
+}
+
+void PoolWorker::note_if_borrowed(buckets::Slot& slot, const buckets::RecordStore& records) {
+  if (records.is_borrowed(slot)) results_->borrowed.push_back(&slot);
 }
 
 std::optional<Time> PoolWorker::expire(const Scope& pool) {
