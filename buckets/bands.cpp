@@ -6,8 +6,8 @@ namespace muster::buckets {
 
 void Band::reuse_as(BandKey key) {
   key_ = key;
-  pushes_ = arrivals_ = 0;
   for_each_queue([](Queue& queue) { queue.clear(); });
+  largest_party_ = pushes_ = arrivals_ = 0;
 }
 
 void Band::push(const Filing& filing, BlockCache& memory) {
@@ -22,7 +22,8 @@ void Band::push(const Filing& filing, BlockCache& memory) {
 }
 
 Queue& Band::add_queue(std::size_t party_size, BlockCache& memory) {
-  for (; largest_party_ < party_size; ++largest_party_) queues_.emplace_back(memory);
+  while (queues_.size() < party_size) queues_.emplace_back(memory);
+  largest_party_ = party_size;
   return queue(party_size);
 }
 

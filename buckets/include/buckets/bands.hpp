@@ -74,7 +74,7 @@ class alignas(cache_line_bytes) Band {
 
   /// `party_size` is from 1 to `largest_party()`.
   [[nodiscard]] Queue& queue(std::size_t party_size) { return queues_[party_size - 1]; }
-  [[nodiscard]] std::span<Queue> queues() { return queues_; }
+  [[nodiscard]] std::span<Queue> queues() { return std::span{queues_}.first(largest_party_); }
   [[nodiscard]] std::size_t largest_party() const { return largest_party_; }
 
   /// The number of tickets of `party_size`, which may be any size from 1.
@@ -88,7 +88,7 @@ class alignas(cache_line_bytes) Band {
   /// The keyed ones too.
   template <class Visit>
   void for_each_queue(const Visit& visit) {
-    for (Queue& queue : queues_) visit(queue);
+    for (Queue& queue : queues()) visit(queue);
     for (KeyedQueue& keyed : keyed_) visit(keyed.queue);
   }
 
@@ -109,7 +109,7 @@ class alignas(cache_line_bytes) Band {
   }
 
   // These share no cache line with another band, which another thread may be filling.
-  LargeVector<Queue> queues_;
+  LargeVector<Queue> queues_;  // With spares, which are empty.
   LargeVector<KeyedQueue> keyed_;
   std::vector<KeyedQueue::Key> keys_;  // Of those.
   std::size_t largest_party_ = 0;

@@ -101,6 +101,7 @@ Slot TicketStore::copy_in(const TicketRecord& ticket) {
                                                               Slot slot) {
   for (const PlayerId& player : players) {
     const auto is_in_another = [this, player, slot](Slot other) {
+      assert(records_.holds(other) || records_.is_borrowed(other));
       if (!records_.holds(other)) contested_.set(buckets::RecordStore::line_of(other));
       return other != slot && holds(player, other);
     };

@@ -20,6 +20,21 @@ Duration total_wait_of(const Proposal& proposal) {
   return total;
 }
 
+/// False only if fewer than `tickets` are rated within `distance` of `rating`.
+bool may_have_within(PoolView& view, Points rating, Points distance, std::size_t tickets) {
+  std::size_t found = 0;
+  for (const KindView& kind : view.kinds()) {
+    auto queue = std::ranges::upper_bound(kind.queues, rating - distance - view.mode().band_width(),
+                                          {}, &QueueView::band_floor);
+    for (; queue != kind.queues.end() && queue->band_floor <= rating + distance; ++queue) {
+      if (queue->highest >= rating - distance && queue->lowest <= rating + distance)
+        found += queue->tickets;
+      if (found >= tickets) return true;
+    }
+  }
+  return tickets == 0;
+}
+
 }  // namespace
 
 void MatchSearch::start(PoolView& view, DatacenterSet open, Goal goal) {
@@ -284,11 +299,14 @@ void MatchSearch::tighten() {
       return ViewTicket::of(*seat.ticket).queue->band_floor == floor;
     });
   };
+  // Most searches for a tighter match would fail, and a count can often tell.
+  const std::size_t least_tickets = proposal_.formation->lineup.size();
   keep_datacenter();
   for (int round = 0; round < most_tightenings && !is_in_one_band(); ++round) {
     // Those who ignore windows ignore this limit too.
     const Points spread = spread_of(proposal_.seats);
-    if (!solve(*proposal_.formation, static_cast<double>(spread - 1)) ||
+    if (!may_have_within(*view_, required_.front()->rating, spread - 1, least_tickets) ||
+        !solve(*proposal_.formation, static_cast<double>(spread - 1)) ||
         spread_of(proposal_.seats) >= spread)
       return;
   }

@@ -33,6 +33,10 @@ class MatchSearch {
                               std::span<const std::size_t> teams,
                               std::span<const std::size_t> open_seats, DatacenterSet datacenter);
 
+  /// Forgets how earlier searches went. That changes how many steps the next ones take, and so
+  /// could change where a budget ends.
+  void start_afresh() { has_failed_ = false; }
+
   [[nodiscard]] Proposal& proposal() { return proposal_; }
   /// Whether it looked for a match near each ticket's best data centre, and this one is not.
   [[nodiscard]] bool is_far() const { return is_far_; }

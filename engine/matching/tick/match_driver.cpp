@@ -29,6 +29,8 @@ void MatchDriver::open(const Scope& scope, const buckets::SearchMemory* memory, 
   seeds_.bind(view_, memory);
   allowance_ = std::move(allowance);
   matches_ = &matches;
+  search_.start_afresh();
+  for (const auto& search : task_searches_) search->start_afresh();
 }
 
 bool MatchDriver::may_match() {

@@ -215,7 +215,9 @@ class Reader {
   [[gnu::always_inline]] std::optional<std::string_view> get_sized() {
     std::uint32_t length = 0;
     if (!get(length) || length > rest_.size()) return std::nullopt;
-    return std::exchange(rest_, rest_.substr(length)).substr(0, length);
+    const std::string_view bytes{rest_.data(), length};
+    rest_.remove_prefix(length);
+    return bytes;
   }
 
   std::string_view rest_;

@@ -22,13 +22,17 @@ class Lobbies : public Listener {
   /// Its time, whether it is a match, and its players.
   using Ending = std::tuple<Duration, bool, std::set<PlayerId>>;
 
-  Lobbies(ModeRules rules, std::size_t matchmakers) : has_roles_{!rules.roles.empty()} {
-    rules.same = {"lobby"};
-    rules.priority_after = 3s;
-    rules.max_wait = 9s;
+  explicit Lobbies(std::size_t matchmakers) {
+    Rules rules{.modes = {mode(2, 2), mode(2, 2), mode(1, 2)}};
+    rules.modes[1].roles = {{"tank", 1}, {"damage", 1}};
+    for (char name = 'a'; ModeRules & each : rules.modes) {
+      each.name = std::string(1, name++);
+      each.same = {"lobby"};
+      each.priority_after = 3s;
+      each.max_wait = 9s;
+    }
     while (matchmakers_.size() < matchmakers) {
-      matchmakers_.emplace_back(Rules{.modes = {rules}},
-                                Options{.threads = 2, .queue_bytes = std::size_t{4} << 20U});
+      matchmakers_.emplace_back(rules, Options{.threads = 2, .queue_bytes = std::size_t{4} << 20U});
     }
   }
 
@@ -61,19 +65,19 @@ class Lobbies : public Listener {
     const std::string name = "a lobby called " + std::to_string(lobby);
     const std::uint64_t player = next_player_ += 2;
     const double rating = 1300 + static_cast<double>(random_() % 400);
-    const std::array role{has_roles_ ? static_cast<RoleId>(random_() % 2) : tank};
+    const std::array role{static_cast<RoleId>(random_() % 2)};
     const std::array duo{Player{.id = PlayerId{player}, .rating = rating, .roles = role},
                          Player{.id = PlayerId{player + 1}, .rating = rating}};
     const std::array rival{PlayerId{std::exchange(last_in_[lobby], player)}};
     Matchmaker& matchmaker = matchmakers_[lobby % matchmakers_.size()];
     ASSERT_TRUE(
-        matchmaker.enqueue({.players = std::span{duo}.first(random_() % 5 == 0 ? 2 : 1),
+        matchmaker.enqueue({.mode = static_cast<ModeId>(lobby % 3),
+                            .players = std::span{duo}.first(random_() % 5 == 0 ? 2 : 1),
                             .attributes = std::array{Attribute{"lobby", name}},
                             .blocked = std::span{rival}.first(random_() % 9 == 0 ? 1 : 0)}));
     ASSERT_TRUE(random_() % 9 != 0 || matchmaker.cancel(rival.front()));
   }
 
-  bool has_roles_;
   std::deque<Matchmaker> matchmakers_;
   std::mt19937_64 random_{5};
   std::uint64_t next_player_ = 0;
@@ -81,23 +85,19 @@ class Lobbies : public Listener {
 };
 
 TEST(ManyPools, EndAsTheyWouldAmongFew) {
-  ModeRules with_two_roles = mode(2, 2);
-  with_two_roles.roles = {{"tank", 1}, {"damage", 1}};
-  for (const ModeRules& rules : {mode(2, 2), with_two_roles}) {
-    Lobbies together{rules, 1};
-    Lobbies apart{rules, 2};
-    for (Lobbies* lobbies : {&together, &apart}) {
-      lobbies->play(0s, 10'000);
-      for (const Duration now : {1s, 4s, 6s}) lobbies->play(now, 1000);
-    }
-    EXPECT_GT(together.waiting_by_rating(), Lobbies::count);
-    EXPECT_EQ(together.waiting_by_rating(), apart.waiting_by_rating());
-    for (Lobbies* lobbies : {&together, &apart}) {
-      for (const Duration now : {9s, 20s}) lobbies->play(now, 0);
-    }
-    EXPECT_EQ(together.waiting_by_rating(), 0);
-    EXPECT_TRUE(together.endings == apart.endings);
+  Lobbies together{1};
+  Lobbies apart{2};
+  for (Lobbies* lobbies : {&together, &apart}) {
+    lobbies->play(0s, 10'000);
+    for (const Duration now : {1s, 4s, 6s}) lobbies->play(now, 1000);
   }
+  EXPECT_GT(together.waiting_by_rating(), Lobbies::count);
+  EXPECT_EQ(together.waiting_by_rating(), apart.waiting_by_rating());
+  for (Lobbies* lobbies : {&together, &apart}) {
+    for (const Duration now : {9s, 20s}) lobbies->play(now, 0);
+  }
+  EXPECT_EQ(together.waiting_by_rating(), 0);
+  EXPECT_TRUE(together.endings == apart.endings);
 }
 
 }  // namespace
