@@ -18,7 +18,9 @@ void Band::push(const Filing& filing, BlockCache& memory) {
   }
   count_push();
   filing.push_to(*queue);
-  if (!filing.is_arrival) queue->forget_arrivals();
+  if (filing.is_arrival) return;
+  queue->forget_arrivals();
+  forget_arrivals(1);
 }
 
 Queue& Band::add_queue(std::size_t party_size, BlockCache& memory) {
@@ -51,6 +53,7 @@ void Bands::file(const Filing& filing, BlockCache& memory) {
 }
 
 void Bands::file_listed(BlockCache& memory) {
+  if (listed_.empty()) return;  // Several tasks can be here at once.
   for (const Filing& filing : std::exchange(listed_, {})) file(filing, memory);
 }
 

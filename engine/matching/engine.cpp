@@ -112,7 +112,7 @@ void Engine::apply(Screening& screening, Reporter& reporter) {
   const std::span<std::byte* const> commands = screening.batch().commands;
   const std::span<const Ingress::Stamp> stamps = screening.batch().stamps;
   const std::span<const Screening::Result> results = screening.results();
-  TicketStore::Claims players = screening.players();
+  TicketStore::PlayerEntries players = screening.players();
   Placement* placement = screening.placements().data();
   store_.announce({screening.placements(), screening.stripes()});
   const auto prefetch_players = [&, looks_up = screening.has_copies()](std::size_t first,

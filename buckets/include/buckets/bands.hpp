@@ -28,7 +28,7 @@ struct Filing {
   KeyedQueue::Key size_or_key = 0;  ///< A key must be over 255.
   BandKey band = 0;
   bool marks_queue = false;
-  bool is_arrival = true;  ///< See `Queue::first_arrival`.
+  bool is_arrival = true;  ///< For its band and its queue: no tick has seen it yet.
 
   [[nodiscard]] bool is_keyed() const { return size_or_key > UINT8_MAX; }
   [[gnu::always_inline]] void push_to(Queue& queue) const {
@@ -152,7 +152,7 @@ class Bands {
 
   /// In the order of their keys, as of the last `tidy`.
   [[nodiscard]] std::span<Band> all() { return bands_; }
-  /// Empty unless `all` is.
+  /// Either this or `all` is empty.
   [[nodiscard]] std::span<Filing> listed() { return listed_; }
   /// Makes the tickets of these bands its only ones, and lists them. They may be its own bands.
   void list(std::span<Band> bands);

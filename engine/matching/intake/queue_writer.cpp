@@ -80,7 +80,7 @@ void QueueWriter::finish() {
 template <class Work>
 void QueueWriter::share_out(std::size_t items, const Work& work) {
   if (items == 0) return;
-  // The other half of the threads index the next round.
+  // Half the threads: the others may be indexing the next round, and tasks share cache lines.
   const std::size_t tasks =
       items < least_items_for_tasks ? 1 : std::min((tasks_.concurrency() + 1) / 2, most_tasks);
   scratch_.resize(std::max(scratch_.size(), tasks));

@@ -29,14 +29,14 @@ std::span<Screening> Screener::fill(Round& round) {
 void Screener::turn_to(std::span<Screening> next) {
   if (next.empty()) return store_.end_round();
   make_room(next);
-  claims_.clear();
-  for (const Screening& batch : next) claims_.push_back(batch.players());
+  players_.clear();
+  for (const Screening& batch : next) players_.push_back(batch.players());
 
   const auto do_job = [&](std::size_t job) {
     if (job == 0) return store_.end_round();
     tasks_.for_each(next.size(),
                     [&](std::size_t batch) { next[batch].find_pools(store_.pools()); });
-    if (store_.has_borrowed()) store_.index_ahead(claims_);
+    if (store_.has_borrowed()) store_.index_ahead(players_);
   };
   if (next.size() > 1) return tasks_.for_each(2, do_job);
   do_job(0);

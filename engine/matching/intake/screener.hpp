@@ -36,7 +36,7 @@ class Screener {
   TicketStore& store_;
   const Tasks& tasks_;
   std::array<Round, 2> rounds_;
-  std::vector<TicketStore::Claims> claims_;
+  std::vector<TicketStore::PlayerEntries> players_;
   Tasks::Helper helper_;  // Last, so that it has finished before the rest is destroyed.
 };
 

@@ -83,6 +83,7 @@ void Screening::judge_all(const TicketStore& store, Time now) {
     for (const PlayerId player : ticket.players()) room[players++] = {store.hash_of(player), slot};
     own.players = ticket.party_size;
     own.destination = destination_of(*mode, ticket);
+    destinations_[own.destination].is_used = true;
     *stripe++ = name_pool(own.destination, ticket, *placement++);
     // Other cores have read these lines.
     buckets::prefetch_ahead_of<16>(placement);
@@ -141,9 +142,10 @@ std::uint16_t Screening::add_destination(const Mode& mode, const TicketRecord& t
 }
 
 void Screening::find_pools(const buckets::PoolTable& pools) {
-  if (pools.is_large()) pools.prefetch(key_hashes_);
+  if (pools.is_large() && 2 * passed_ >= key_hashes_.size()) pools.prefetch(key_hashes_);
   bool has_changed = false;
   for (std::size_t number = 0; number < destinations_.size(); ++number) {
+    if (!destinations_[number].is_used) continue;
     buckets::Pool* const pool = pools.find(keys_[number].key, key_hashes_[number]);
     PoolName name;
     if (pool != nullptr) name = {&pool->bands, pool->id, pool->tickets >= least_tickets_to_share};

@@ -31,6 +31,7 @@ class alignas(buckets::cache_line_bytes) Screening {
     std::uint64_t pools_freed = 0;  ///< When `pool` was found.
     PoolName name;
     bool is_named = false;  ///< Whether `name` is that of `pool`.
+    bool is_used = false;   ///< By a ticket that `find_pools` has yet to see.
   };
 
   struct Result {
@@ -53,7 +54,7 @@ class alignas(buckets::cache_line_bytes) Screening {
   [[nodiscard]] std::span<const Result> results() const { return results_; }
 
   // Of the tickets whose results have players, in their order.
-  [[nodiscard]] TicketStore::Claims players() const {
+  [[nodiscard]] TicketStore::PlayerEntries players() const {
     return std::span{players_}.first(player_count_);
   }
   [[nodiscard]] std::span<Placement> placements() { return std::span{placements_}.first(passed_); }

@@ -77,7 +77,11 @@ bool TicketStore::insert(TicketRecord& ticket, buckets::Pool& pool) {
 // For one that was not indexed ahead, or is contested.
 Slot TicketStore::insert_slowly(const Arrival& arrival) {
   const TicketRecord& ticket = *arrival.ticket;
-  drop_claims(arrival);
+  erase_early_entries(arrival);
+  if (const Slot in_place = arrival.slot_in_place(); in_place != no_slot) {
+    records_.adopt(in_place);
+    return index_or_release(ticket, in_place);
+  }
   const Slot slot = arrival.placement->filing.entry.slot = copy_in(ticket);
   if (const Mode& mode = mode_of(ticket); slot != no_slot && mode.compiles(ticket))
     arrival.placement->set_kind(mode, (*this)[slot]);
@@ -85,12 +89,18 @@ Slot TicketStore::insert_slowly(const Arrival& arrival) {
 }
 
 Slot TicketStore::copy_in(const TicketRecord& ticket) {
+  // A slot that is released during a loan is not reused until its end.
+  if (has_borrowed() && holds_any(ticket.players())) return no_slot;
   const Mode& mode = mode_of(ticket);
   const bool has_values = mode.compiles(ticket);
   const Slot slot = records_.allocate(has_values ? compile(mode, ticket) : ticket.bytes);
   std::byte* const place = records_.at(slot);
   buckets::prefetch_ahead_of<12>(place);
   has_values ? ticket.copy_to(place, values_) : ticket.copy_to(place);
+  return index_or_release(ticket, slot);
+}
+
+Slot TicketStore::index_or_release(const TicketRecord& ticket, Slot slot) {
   if (index_players(ticket.players(), slot)) return slot;
   records_.release(slot);
   return no_slot;

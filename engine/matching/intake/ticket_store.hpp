@@ -53,7 +53,7 @@ struct Arrival {
 /// 4. In pools, queues and a tick's outcome, a ticket with `Variants` is each of those. Everywhere
 ///    else it is the original.
 /// 5. From `borrow` to `end_loan`, the record of a waiting ticket may lie in the ingress.
-/// 6. The player index also has the *claims* of tickets that are yet to be admitted. No look-up
+/// 6. The player index also has *early entries*, of tickets that are yet to be admitted. No look-up
 ///    finds those. If such a ticket has a player that any other entry has, it is *contested*.
 class TicketStore {
  public:
@@ -66,7 +66,7 @@ class TicketStore {
   };
 
   /// For each player of some tickets, the hash and the ticket's `slot_in_place`.
-  using Claims = std::span<const buckets::HashIndex::Pair>;
+  using PlayerEntries = std::span<const buckets::HashIndex::Pair>;
 
   TicketStore(const ActiveRules& active_rules, const Options& options, const Tasks& tasks,
               std::size_t ingress_pages);
@@ -114,8 +114,8 @@ class TicketStore {
     return line < borrowed_lines_ ? buckets::RecordStore::borrowed_slot(line, ticket.bytes)
                                   : no_slot;
   }
-  /// Puts the claims that have a slot into the player index, on all threads.
-  void index_ahead(std::span<const Claims> claims);
+  /// Has tasks put those that have a slot into the player index.
+  void index_ahead(std::span<const PlayerEntries> batches);
   void turn_away(const Arrival& arrival);
 
   [[nodiscard]] bool has_borrowed() const { return borrowed_lines_ > 0; }
@@ -228,6 +228,7 @@ class TicketStore {
 
   /// Indexes a copy. `no_slot`, with nothing changed, if one of its players is here already.
   [[nodiscard]] Slot copy_in(const TicketRecord& ticket);
+  [[nodiscard]] Slot index_or_release(const TicketRecord& ticket, Slot slot);
   [[nodiscard]] bool insert(TicketRecord& ticket, buckets::Pool& pool);
   [[nodiscard]] Slot insert_slowly(const Arrival& arrival);
   void count_in(TicketId id, Slot slot, std::size_t players, buckets::Pool& pool);
@@ -249,7 +250,7 @@ class TicketStore {
   void free_emptied_pools();
 
   // In ticket_store_loans.cpp.
-  void drop_claims(const Arrival& arrival);
+  void erase_early_entries(const Arrival& arrival);
   void move_into_store(std::span<Slot* const> slots);
   void follow_moves(buckets::SearchMemory& memory) const;
 

@@ -14,15 +14,15 @@ void TicketStore::borrow(std::uint64_t first_stamp, std::span<std::byte* const> 
   contested_.grow(borrowed_lines_);
 }
 
-// A shard gets its claims in the order of their tickets, so the earlier of two rivals is the one
+// A shard gets its entries in the order of their tickets, so the earlier of two rivals is the one
 // that the index has.
-void TicketStore::index_ahead(std::span<const Claims> claims) {
+void TicketStore::index_ahead(std::span<const PlayerEntries> batches) {
   constexpr std::size_t most_shards = 16;
-  const std::size_t count = std::min({(tasks_.concurrency() + 1) / 2, claims.size(), most_shards});
+  const std::size_t count = std::min({(tasks_.concurrency() + 1) / 2, batches.size(), most_shards});
   std::vector<buckets::HashIndex::Shard> shards;
   while (shards.size() < count) shards.emplace_back(by_player_, shards.size(), count);
   tasks_.for_each(count, [&](std::size_t shard) {
-    for (const Claims some : claims) shards[shard].insert(some);
+    for (const PlayerEntries some : batches) shards[shard].insert(some);
   });
   for (const buckets::HashIndex::Shard& shard : shards) {
     by_player_.count_in(shard.inserted());
@@ -31,11 +31,11 @@ void TicketStore::index_ahead(std::span<const Claims> claims) {
 }
 
 void TicketStore::turn_away(const Arrival& arrival) {
-  drop_claims(arrival);
+  erase_early_entries(arrival);
   arrival.placement->filing.entry.slot = no_slot;
 }
 
-void TicketStore::drop_claims(const Arrival& arrival) {
+void TicketStore::erase_early_entries(const Arrival& arrival) {
   if (arrival.slot_in_place() == no_slot) return;
   for (const auto [hash, slot] : arrival.players) by_player_.erase(hash, slot);
   contested_.clear(buckets::RecordStore::line_of(arrival.slot_in_place()));

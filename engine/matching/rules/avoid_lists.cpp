@@ -13,9 +13,6 @@ constexpr std::size_t buckets_per_name = 8;
 
 bool AvoidFilter::any_names_another(const AvoidLists& rule,
                                     std::span<const TicketRecord* const> tickets, Time now) {
-  const auto player_of = [](const TicketRecord* ticket, PlayerId player) {
-    return std::ranges::count(ticket->players(), player) > 0;
-  };
   filter_.clear();
   for (const TicketRecord* ticket : tickets) filter_.add(ticket->players());
   return std::ranges::any_of(tickets, [&](const TicketRecord* ticket) {
@@ -23,11 +20,13 @@ bool AvoidFilter::any_names_another(const AvoidLists& rule,
     const ListsInRecord lists = avoid_lists_of(*ticket);
     const std::span<const PlayerId> listed =
         now - ticket->queued_at < rule.recent_time() ? lists.both() : lists.blocked;
-    return filter_.may_have_any(listed) && std::ranges::any_of(listed, [&](PlayerId player) {
-             return std::ranges::any_of(tickets, [&](const TicketRecord* other) {
-               return other != ticket && player_of(other, player);
+    const auto is_another = [&](const PlayerId& player) {
+      return filter_.may_have_any({&player, 1}) &&
+             std::ranges::any_of(tickets, [&](const TicketRecord* other) {
+               return other != ticket && std::ranges::count(other->players(), player) > 0;
              });
-           });
+    };
+    return std::ranges::any_of(listed, is_another);
   });
 }
 

@@ -71,12 +71,13 @@ class AvoidLists {
 /// this says so in a fraction of an exact test's time.
 class PlayerFilter {
  public:
-  /// It must come first.
+  /// The first call allocates, so it must come before any `add`.
   void clear() {
     if (++mark_ == 0) marks_.assign(places, mark_++);
   }
   void add(std::span<const PlayerId> players) {
-    for (const Mark mark = mark_; const PlayerId player : players) marks_[place_of(player)] = mark;
+    Mark* const marks = marks_.data();
+    for (const Mark mark = mark_; const PlayerId player : players) marks[place_of(player)] = mark;
   }
   [[nodiscard]] bool may_have_any(std::span<const PlayerId> players) const {
     bool may_have = false;
@@ -85,15 +86,15 @@ class PlayerFilter {
   }
 
  private:
-  using Mark = std::uint16_t;
-  static constexpr std::size_t places = 4096;
+  using Mark = std::uint8_t;
+  static constexpr std::size_t places = 16384;
 
   static std::size_t place_of(PlayerId player) {
-    return static_cast<std::uint64_t>(player) * 0x9E37'79B9'7F4A'7C15U >> 52U;
+    return static_cast<std::uint64_t>(player) * 0x9E37'79B9'7F4A'7C15U >> 50U;
   }
 
   std::vector<Mark> marks_;  // By hash. Only `mark_` counts.
-  Mark mark_ = UINT16_MAX;
+  Mark mark_ = UINT8_MAX;
 };
 
 /// A quick test of tickets that were put together without a look at their lists.

@@ -105,7 +105,7 @@ bool MatchSearch::backfill(PoolView& view, const Formation& formation, Group pla
 }
 
 // A match for the scarcest role alone needs only a look at its few tickets. That is a waste where
-// anchors succeed, so it is tried only for a seed, or after a failure. It changes no result.
+// anchors succeed, so it is tried only for a seed, or after a failure.
 bool MatchSearch::lacks_scarce_role() {
   const Formation* const part = scarcest_role();
   if (part == nullptr) return false;
@@ -303,12 +303,13 @@ void MatchSearch::tighten() {
   const std::size_t least_tickets = proposal_.formation->lineup.size();
   keep_datacenter();
   for (int round = 0; round < most_tightenings && !is_in_one_band(); ++round) {
-    // Those who ignore windows ignore this limit too.
     const Points spread = spread_of(proposal_.seats);
-    if (!may_have_within(*view_, required_.front()->rating, spread - 1, least_tickets) ||
-        !solve(*proposal_.formation, static_cast<double>(spread - 1)) ||
+    if (!may_have_within(*view_, required_.front()->rating, spread - 1, least_tickets)) return;
+    std::swap(proposal_, rival_);
+    // Those who ignore windows ignore this limit too.
+    if (!solve(*rival_.formation, static_cast<double>(spread - 1)) ||
         spread_of(proposal_.seats) >= spread)
-      return;
+      return std::swap(proposal_, rival_);
   }
 }
 

@@ -72,10 +72,14 @@ void Matcher::serve_overdue() {
   for_each_pool([this](PoolWorker& worker, std::size_t index) {
     AwakePool& awake = awake_[index];
     buckets::Pool& pool = *awake.pool;
-    if (!awake.is_listed || pool.bands.listed().empty()) awake.scope.bands = store_.bands_of(pool);
-    if (!awake.is_listed) return worker.serve_overdue(awake, allowance_of(awake));
-    if (pool.bands.listed().empty()) pool.bands.list(awake.scope.bands);
-    outcome_.pools[index] = worker.tick_listed(awake, allowance_of(awake));
+    if (awake.is_listed) {
+      // It has bands if it was larger, or if something else has looked at it.
+      if (pool.bands.listed().empty()) pool.bands.list(store_.bands_of(pool));
+      outcome_.pools[index] = worker.tick_listed(awake, allowance_of(awake));
+    } else {
+      awake.scope.bands = store_.bands_of(pool);
+      worker.serve_overdue(awake, allowance_of(awake));
+    }
   });
   for (std::size_t run = 0; run < results_in_use_; ++run)
     outcome_.matches.push_back(&results_[run].later_matches);

@@ -137,7 +137,7 @@ std::vector<Offers::PoolOffers> Offers::by_pool() {
   return all;
 }
 
-// A task. It leaves the tickets in their queues, and writes only to the entries of its pitch.
+// A task. It leaves the tickets in their queues, and writes only to the entries of its pool.
 void Offers::serve(const PoolOffers& offers, Time now, Worker& worker) {
   load(offers, now, worker);
   const Mode& mode = worker.view.mode();

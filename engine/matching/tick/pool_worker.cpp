@@ -161,7 +161,8 @@ PoolRemainder PoolWorker::tick_listed(AwakePool& awake, Allowance allowance) {
 
   matches_ = &results_->later_matches;
   for (buckets::Band& band : awake.scope.bands) {
-    if (band.pushes() >= awake.scope.mode->team_count() && awake.may_match_within_bands())
+    if (band.arrivals() > 0 && band.pushes() >= awake.scope.mode->team_count() &&
+        awake.may_match_within_bands())
       match_within(awake.scope.only(band), SIZE_MAX);
   }
   if (!awake.is_done) match_across(awake);

@@ -12,10 +12,6 @@ std::span<const PlayerId> TicketRecord::blocked() const {
   return avoid_lists_of(*this).blocked;
 }
 
-std::span<const PlayerId> TicketRecord::avoided() const {
-  return avoid_lists_of(*this).both();
-}
-
 Player TicketRecord::player(std::size_t index) const {
   Player player{
       .id = players()[index],

@@ -129,8 +129,6 @@ struct TicketRecord {
   }
   [[nodiscard]] std::span<const PlayerId> recent() const;
   [[nodiscard]] std::span<const PlayerId> blocked() const;
-  /// Both lists.
-  [[nodiscard]] std::span<const PlayerId> avoided() const;
 
   [[nodiscard]] Player player(std::size_t index) const;
   [[nodiscard]] std::string_view payload() const;

@@ -81,7 +81,7 @@ std::optional<wire::Outcome> KeyMemory::recall(const wire::Key& key, Time now, R
   if (newer_.weight() + older_.weight() <
       most_keys_ + (room == Room::all ? most_keys_ / 16 + 1024 : 0))
     return std::nullopt;
-  const Duration until_room = turns_at_ - now + (older_.keys == 0 ? period_ : Duration{});
+  const Duration until_room = turns_at_ - now + (older_.weight() == 0 ? period_ : Duration{});
   return failure(Code::busy, "the memory of idempotency keys is full",
                  std::max(until_room, Duration{1}));
 }

@@ -323,5 +323,17 @@ TEST(Sleep, APoolWakesAFewTimesOnTheWayToADistantMatch) {
   EXPECT_LE(ticks, 10);
 }
 
+TEST(Tightening, NeverEndsWithAWiderMatchForOneWhoIgnoresWindows) {
+  ModeRules rules = mode(2, 2);
+  rules.allow_window_override = true;
+  Host host{rules};
+  const std::vector near{host.solo(1520, {.queued_at = Time{-1min}}), host.solo(1500),
+                         host.solo(1540), host.solo(1560)};
+  host.solo(1900, {.ignore_window = true});
+  host.tick(0s);
+  ASSERT_EQ(host.games.size(), 1);
+  EXPECT_EQ(host.games.front().tickets(), near);
+}
+
 }  // namespace
 }  // namespace muster::test

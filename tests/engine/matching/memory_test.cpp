@@ -122,6 +122,23 @@ TEST(Memory, TheQueuesOfARushGiveBackTheirSlabs) {
   EXPECT_EQ(heap.bytes(), 0);
 }
 
+TEST(Memory, ARushOfTicketsThatAreTurnedAwayTakesNoneForTheirRecords) {
+  const std::string payload(500, 'p');
+  const std::array range{Attribute{"min_rating", "0"}};
+  for (const std::size_t attributes : {0U, 1U}) {
+    Matchmaker matchmaker{Rules{.modes = {mode(5, 2)}},
+                          {.threads = 1, .queue_bytes = std::size_t{32} << 20U}};
+    for (int ticket = 0; ticket < 30'000; ++ticket)
+      enqueue(matchmaker, 1, 1, 1500,
+              {.attributes = std::span{range}.first(attributes), .payload = payload});
+    const HeapMeter heap;
+    Listener nobody;
+    matchmaker.tick(Time{}, nobody);
+    EXPECT_EQ(matchmaker.counts().tickets, 1);
+    EXPECT_LT(heap.peak_bytes(), 30'000 * 200);
+  }
+}
+
 // A search that looked at every waiting ticket would need memory for each.
 TEST(Memory, ATickLooksOnlyAtTheFrontsOfLongQueues) {
   Matchmaker matchmaker{Rules{.modes = {mode(5, 2)}},

@@ -172,6 +172,15 @@ TEST(Rush, TheFirstTicketOfAPlayerWinsAndNoLookUpFindsOneThatIsYetToBeAdmitted) 
             host.waiting.size());
 }
 
+TEST(Rush, TasksAddQueuesToTheBandsOfOnePool) {
+  Host host{mode(2, 2), roomy(4)};
+  for (int ticket = 0; ticket < 2000; ++ticket) host.solo(1000 + ticket % 50 * 10);
+  host.admit(0s);
+  for (int ticket = 0; ticket < 6000; ++ticket) host.parties({2}, 1000 + ticket % 50 * 10);
+  host.tick(0s);
+  EXPECT_EQ(host.games.size(), 3500);
+}
+
 TEST(Rush, AListenerCanFillTheQueueAgainWhileItsMatchesAreRead) {
   struct Refiller : Host {
     using Host::Host;

@@ -1,5 +1,6 @@
-// Among thousands of pools, a small one is only a list, and has all its phases at once. It must end
-// as it would among a few.
+// Among thousands of pools, a small one is only a list, and has all its phases at once. As long as
+// the tickets of a band do not come to suit each other by waiting, it must end as it would among a
+// few.
 
 #include <array>
 #include <deque>
