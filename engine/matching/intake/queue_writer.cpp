@@ -49,7 +49,8 @@ void QueueWriter::finish() {
   std::size_t announced = 0;
   for (const Batch& batch : closed_) announced += batch.placements.size();
   if (announced >= least_items_for_tasks) queue_memory_.set_rush(first_id_, end_id_);
-  share_out(announced, [this](Share share, Scratch& scratch) {
+  // The other half of the threads may be indexing the next round.
+  share_out(announced, 2, [this](Share share, Scratch& scratch) {
     for (const Batch& batch : closed_) push(select(batch, share, scratch), scratch);
   });
   for (Scratch& scratch : scratch_) {
@@ -70,7 +71,7 @@ void QueueWriter::finish() {
     departure_stripes_.push_back(
         stripe_of(pool, departure.bands->listed().empty() ? departure.filing.band : 0));
   }
-  share_out(departures_.size(), [this](Share share, Scratch& scratch) {
+  share_out(departures_.size(), 1, [this](Share share, Scratch& scratch) {
     erase(select({departures_, departure_stripes_}, share, scratch), scratch);
   });
   departures_.clear();
@@ -78,11 +79,10 @@ void QueueWriter::finish() {
 }
 
 template <class Work>
-void QueueWriter::share_out(std::size_t items, const Work& work) {
+void QueueWriter::share_out(std::size_t items, std::size_t threads_per_task, const Work& work) {
   if (items == 0) return;
-  // Half the threads: the others may be indexing the next round, and tasks share cache lines.
-  const std::size_t tasks =
-      items < least_items_for_tasks ? 1 : std::min((tasks_.concurrency() + 1) / 2, most_tasks);
+  const std::size_t threads = items < least_items_for_tasks ? 1 : tasks_.concurrency();
+  const std::size_t tasks = std::clamp<std::size_t>(threads / threads_per_task, 1, most_tasks);
   scratch_.resize(std::max(scratch_.size(), tasks));
   const auto first_of = [tasks](std::size_t task) {
     return static_cast<unsigned>(task * Share{}.count / tasks);

@@ -59,7 +59,7 @@ class QueueWriter {
 
   void close_batch();
   template <class Work>
-  void share_out(std::size_t items, const Work& work);
+  void share_out(std::size_t items, std::size_t threads_per_task, const Work& work);
   [[nodiscard]] static std::span<const Placement* const> select(Batch batch, Share share,
                                                                 Scratch& scratch);
   void push(std::span<const Placement* const> placements, Scratch& scratch);

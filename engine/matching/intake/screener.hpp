@@ -26,7 +26,7 @@ class Screener {
   void run(Time now, const std::function<void(Screening&)>& apply);
 
  private:
-  using Round = std::array<Screening, 8>;
+  using Round = std::array<Screening, 7>;
 
   [[nodiscard]] std::span<Screening> fill(Round& round);
   void turn_to(std::span<Screening> next);
