@@ -189,7 +189,8 @@ def fill_profiles(client: Client, players: list[str]) -> None:
         calls = [client.send(groups.RecordGame(
             next(matches), "ranked", teams[at:at + 2], groups.Result(groups.ResultKind.WIN, 0)))
             for at in range(0, len(teams), 2)]
-        for outcome in map(client.wait, calls):
+        for call in calls:
+            outcome = client.wait(call)
             if outcome.code != Code.OK:
                 raise RuntimeError(f"a game was refused: {outcome.message}")
 

@@ -11,11 +11,11 @@ void HashIndex::reserve(std::size_t count, const std::function<void(std::span<st
   if (count <= capacity()) return;
   if (count > std::numeric_limits<Hash>::max()) throw std::bad_alloc{};
   const std::size_t groups = count * 2 / 9 + 1;
-  LargeVector<Group> old;
-  old.reserve(groups);
-  if (touch) touch({reinterpret_cast<std::byte*>(old.data()), groups * sizeof(Group)});
-  old.resize(groups);
-  std::swap(groups_, old);
+  LargeVector<Group> grown;
+  grown.reserve(groups);
+  if (touch) touch({reinterpret_cast<std::byte*>(grown.data()), groups * sizeof(Group)});
+  grown.resize(groups);
+  const LargeVector<Group> old = std::exchange(groups_, std::move(grown));
   group_count_ = groups;
   capacity_ = group_count_ * 9 / 2;
   size_ = 0;

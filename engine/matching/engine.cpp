@@ -123,7 +123,7 @@ void Engine::apply(Screening& screening, Reporter& reporter) {
   prefetch_players(0, lookups_ahead);
   if (store_.pools().is_large()) {
     for (const Screening::Destination& destination : screening.destinations())
-      if (destination.pool != nullptr) buckets::prefetch_ahead_of<0>(destination.pool);
+      buckets::prefetch_ahead_of<0>(destination.pool);
   }
 
   for (std::size_t at = 0; at < commands.size(); ++at) {

@@ -10,9 +10,33 @@ namespace {
 
 /// Fewer take less time than waking another thread.
 constexpr std::size_t least_items_for_tasks = 4096;
-constexpr std::size_t most_tasks = 16;
+constexpr std::size_t most_writing_tasks = 16;
 constexpr std::size_t most_unannounced = 4096;
 constexpr std::size_t most_departures = 32768;
+
+bool is_left_out(const Placement& placement) {
+  return placement.filing.entry.slot == buckets::no_slot;
+}
+
+// The bands of a shared pool are in the cache already.
+void prefetch_bands(std::span<const Placement* const> placements) {
+  const auto is_cold = [](const Placement* each) {
+    return !each->shares_pool && !is_left_out(*each);
+  };
+  for (const Placement* placement : placements) {
+    if (is_cold(placement)) buckets::prefetch_object(*placement->bands);
+  }
+  for (const Placement* placement : placements) {
+    if (is_cold(placement)) placement->bands->prefetch(placement->filing.band);
+  }
+}
+
+/// See `Band::announce`.
+[[gnu::always_inline]] inline buckets::Queue* announce_push(const Placement& placement) {
+  if (is_left_out(placement)) return nullptr;
+  buckets::Band* const band = placement.bands->find(placement.filing.band);
+  return band != nullptr ? band->announce(placement.filing) : nullptr;
+}
 
 }  // namespace
 
@@ -82,7 +106,8 @@ template <class Work>
 void QueueWriter::share_out(std::size_t items, std::size_t threads_per_task, const Work& work) {
   if (items == 0) return;
   const std::size_t threads = items < least_items_for_tasks ? 1 : tasks_.concurrency();
-  const std::size_t tasks = std::clamp<std::size_t>(threads / threads_per_task, 1, most_tasks);
+  const std::size_t tasks =
+      std::clamp<std::size_t>(threads / threads_per_task, 1, most_writing_tasks);
   scratch_.resize(std::max(scratch_.size(), tasks));
   const auto first_of = [tasks](std::size_t task) {
     return static_cast<unsigned>(task * Share{}.count / tasks);
@@ -120,24 +145,11 @@ void QueueWriter::push(std::span<const Placement* const> placements, Scratch& sc
 // A ticket can miss the cache for its band, its queue and the end of that. In short loops, the
 // misses of each step overlap.
 void QueueWriter::push_overlapped(std::span<const Placement* const> placements, Scratch& scratch) {
-  const auto is_left_out = [](const Placement* each) {
-    return each->filing.entry.slot == buckets::no_slot;
-  };
   scratch.queues.resize(std::max(scratch.queues.size(), placements.size()));
   const std::span<buckets::Queue*> queues = std::span{scratch.queues}.first(placements.size());
-  for (const Placement* placement : placements) {
-    if (!placement->shares_pool && !is_left_out(placement))
-      buckets::prefetch_object(*placement->bands);
-  }
-  for (const Placement* placement : placements) {
-    if (!placement->shares_pool && !is_left_out(placement))
-      placement->bands->prefetch(placement->filing.band);
-  }
+  prefetch_bands(placements);
   for (std::size_t at = 0; at < queues.size(); ++at) {
-    const buckets::Filing& filing = placements[at]->filing;
-    buckets::Band* const band =
-        is_left_out(placements[at]) ? nullptr : placements[at]->bands->find(filing.band);
-    queues[at] = band != nullptr ? band->announce(filing) : nullptr;
+    queues[at] = announce_push(*placements[at]);
     if (queues[at] != nullptr) buckets::prefetch_object(*queues[at]);
   }
   for (const buckets::Queue* queue : queues) {
@@ -149,7 +161,7 @@ void QueueWriter::push_overlapped(std::span<const Placement* const> placements, 
   // Last, as a new queue moves others.
   for (std::size_t at = 0; at < queues.size(); ++at) {
     const Placement* const placement = placements[at];
-    if (queues[at] != nullptr || is_left_out(placement)) continue;
+    if (queues[at] != nullptr || is_left_out(*placement)) continue;
     if (placement->shares_pool && placement->bands->find(placement->filing.band) == nullptr) {
       scratch.without_band.push_back(placement);
     } else {

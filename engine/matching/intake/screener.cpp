@@ -32,15 +32,17 @@ void Screener::turn_to(std::span<Screening> next) {
   players_.clear();
   for (const Screening& batch : next) players_.push_back(batch.players());
 
-  const auto do_job = [&](std::size_t job) {
-    if (job == 0) return store_.end_round();
+  const auto look_ahead = [&] {
     tasks_.for_each(next.size(),
                     [&](std::size_t batch) { next[batch].find_pools(store_.pools()); });
     if (store_.has_borrowed()) store_.index_ahead(players_);
   };
-  if (next.size() > 1) return tasks_.for_each(2, do_job);
-  do_job(0);
-  do_job(1);
+  if (next.size() > 1) {
+    tasks_.for_each(2, [&](std::size_t job) { job == 0 ? store_.end_round() : look_ahead(); });
+  } else {
+    store_.end_round();
+    look_ahead();
+  }
 }
 
 void Screener::make_room(std::span<Screening> round) {
