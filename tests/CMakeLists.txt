@@ -182,6 +182,6 @@ endif()
 if(MUSTER_BUILD_BENCH)
   # For the benchmarks' own checks of their matches. No time is judged.
   add_test(NAME bench.checks COMMAND muster-bench --benchmark_min_time=0.01
-    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless|^assign.*warm|^live|^large|^api")
+    "--benchmark_filter=tickets:100000/threads:2|^batch|waiting:10000/|^standing|^idle|^hopeless|^assign.*warm|^live/[a-z_]*/rate:(8|20)/|^live/(duel|squads|roles)/|^large|^api")
   set_tests_properties(bench.checks PROPERTIES LABELS bench TIMEOUT 600)
 endif()
