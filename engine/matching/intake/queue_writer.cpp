@@ -73,8 +73,10 @@ void QueueWriter::finish() {
   std::size_t announced = 0;
   for (const Batch& batch : closed_) announced += batch.placements.size();
   if (announced >= least_items_for_tasks) queue_memory_.set_rush(first_id_, end_id_);
-  // The other half of the threads may be indexing the next round.
-  share_out(announced, 2, [this](Share share, Scratch& scratch) {
+  // Half the threads may be indexing the next round. That takes about as long, unless tickets have
+  // kinds, which make for many more queues.
+  const bool has_kinds = announced > 0 && closed_.front().placements.front().filing.is_keyed();
+  share_out(announced, has_kinds ? 1 : 2, [this](Share share, Scratch& scratch) {
     for (const Batch& batch : closed_) push(select(batch, share, scratch), scratch);
   });
   for (Scratch& scratch : scratch_) {
