@@ -39,24 +39,6 @@ void for_each_party_ping(const TicketRecord& ticket, const Visit& visit) {
     visit(first_of(by_all), worst[static_cast<std::size_t>(first_of(by_all))]);
 }
 
-/// Calls `visit(ping)` for each player who has one.
-template <class Visit>
-void for_each_ping_to(DatacenterId datacenter, const TicketRecord& ticket, const Visit& visit) {
-  // Clients mostly list every data centre, in the order of the rules.
-  const auto likely = static_cast<std::size_t>(datacenter);
-  const Ping* pings = ticket.first_ping();
-  for (const PlayerDetails& player : ticket.details()) {
-    const std::span<const Ping> own{std::exchange(pings, pings + player.ping_count),
-                                    player.ping_count};
-    if (likely < own.size() && own[likely].datacenter == datacenter) [[likely]] {
-      visit(own[likely].time);
-    } else if (const auto ping = std::ranges::find(own, datacenter, &Ping::datacenter);
-               ping != own.end()) {
-      visit(ping->time);
-    }
-  }
-}
-
 Latency best_ping_of(const TicketRecord& ticket) {
   Latency best = Latency::max();
   for_each_party_ping(ticket, [&](DatacenterId, Latency ping) { best = std::min(best, ping); });
@@ -75,28 +57,41 @@ Latency ping_over_best(const TicketRecord& ticket, DatacenterId datacenter) {
   return there - best;
 }
 
-// Without branches on the pings, which no processor could predict.
 DatacenterId best_datacenter(std::span<const TicketRecord* const> tickets, DatacenterSet choices) {
   assert(choices != 0);
-  if ((choices & (choices - 1)) == 0) return first_of(choices);
-
-  // The worst ping, the sum and the data centre, in that order of weight.
-  __extension__ using Cost = unsigned __int128;
-  Cost least = ~Cost{};
-  for (; choices != 0; choices &= choices - 1) {
-    const DatacenterId choice = first_of(choices);
-    Latency worst{};
-    std::uint64_t sum = 0;
-    for (const TicketRecord* ticket : tickets) {
-      for_each_ping_to(choice, *ticket, [&](Latency ping) {
-        worst = std::max(worst, ping);
-        sum += static_cast<std::uint64_t>(ping.count());
-      });
+  auto best = first_of(choices);
+  if ((choices & (choices - 1)) == 0) return best;
+  if (tickets.size() == 1 && tickets.front()->party_size == 1) {
+    // Most searches ask this of their anchor.
+    std::pair least{Latency::max(), best};
+    for (const auto [datacenter, time] : tickets.front()->pings()) {
+      if ((choices & set_of(datacenter)) != 0) least = std::min(least, {time, datacenter});
     }
-    const auto most = static_cast<std::uint64_t>(worst.count());
-    least = std::min(least, Cost{most} << 64U | Cost{sum} << 8U | static_cast<Cost>(choice));
+    return least.second;
   }
-  return static_cast<DatacenterId>(least & 0xFFU);
+
+  struct Cost {
+    std::int64_t worst;
+    std::int64_t sum;
+  };
+  std::array<Cost, limits::datacenters> costs;
+  std::fill_n(costs.begin(), std::bit_width(choices), Cost{});
+  for (const TicketRecord* ticket : tickets) {
+    for (const Ping& ping : ticket->pings()) {
+      if (set_of(ping.datacenter) > choices) continue;
+      Cost& cost = costs[static_cast<std::size_t>(ping.datacenter)];
+      cost = {std::max<std::int64_t>(cost.worst, ping.time.count()), cost.sum + ping.time.count()};
+    }
+  }
+  const auto cost_of = [&](DatacenterId datacenter) {
+    const Cost& cost = costs[static_cast<std::size_t>(datacenter)];
+    return std::pair{cost.worst, cost.sum};
+  };
+  for (; choices != 0; choices &= choices - 1) {
+    const auto choice = first_of(choices);
+    if (cost_of(choice) < cost_of(best)) best = choice;
+  }
+  return best;
 }
 
 std::optional<double> ping_of(const TicketRecord& ticket, std::size_t player,
@@ -161,7 +156,7 @@ DatacenterSet PingLimit::within(const TicketRecord& ticket, Latency limit) const
     return reached;
   }
   DatacenterSet common = ticket.has_details ? all_datacenters : 0;
-  const Ping* ping = ticket.first_ping();
+  const Ping* ping = ticket.pings().data();
   for (const PlayerDetails& player : ticket.details()) {
     DatacenterSet reached = 0;
     for (const Ping* const end = ping + player.ping_count; ping != end; ++ping)

@@ -122,10 +122,7 @@ struct TicketRecord {
   [[nodiscard]] std::span<const Ping> pings() const {
     std::size_t count = 0;
     for (const PlayerDetails& player : details()) count += player.ping_count;
-    return {first_ping(), count};
-  }
-  [[nodiscard]] const Ping* first_ping() const {
-    return reinterpret_cast<const Ping*>(details().data() + details().size());
+    return {reinterpret_cast<const Ping*>(details().data() + details().size()), count};
   }
   [[nodiscard]] std::span<const PlayerId> recent() const;
   [[nodiscard]] std::span<const PlayerId> blocked() const;
