@@ -10,7 +10,7 @@ void Band::reuse_as(BandKey key) {
   largest_party_ = pushes_ = arrivals_ = 0;
 }
 
-void Band::push(const Filing& filing, BlockCache& memory) {
+void Band::push(const EntryToFile& filing, BlockCache& memory) {
   Queue* queue = find(filing);
   if (queue == nullptr) {
     queue = filing.is_keyed() ? &add_keyed_queue(filing.size_or_key, memory)
@@ -38,7 +38,7 @@ Queue& Band::add_keyed_queue(KeyedQueue::Key key, BlockCache& memory) {
   return added->queue;
 }
 
-void Bands::push(const Filing& filing, BlockCache& memory) {
+void Bands::push(const EntryToFile& filing, BlockCache& memory) {
   if (bands_.empty() && listed_.size() < most_listed) {
     if (listed_.size() == 1) listed_.reserve(most_listed / 4);
     return listed_.push_back(filing);
@@ -47,19 +47,20 @@ void Bands::push(const Filing& filing, BlockCache& memory) {
   file(filing, memory);
 }
 
-void Bands::file(const Filing& filing, BlockCache& memory) {
+void Bands::file(const EntryToFile& filing, BlockCache& memory) {
   Band* const band = find(filing.band);
   (band != nullptr ? *band : add(filing.band)).push(filing, memory);
 }
 
 void Bands::file_listed(BlockCache& memory) {
   if (listed_.empty()) return;  // Several tasks can be here at once.
-  for (const Filing& filing : std::exchange(listed_, {})) file(filing, memory);
+  for (const EntryToFile& filing : std::exchange(listed_, {})) file(filing, memory);
 }
 
-void Bands::erase(const Filing& filing) {
-  std::erase_if(listed_,
-                [&](const Filing& each) { return each.entry.seniority == filing.entry.seniority; });
+void Bands::erase(const EntryToFile& filing) {
+  std::erase_if(listed_, [&](const EntryToFile& each) {
+    return each.entry.seniority == filing.entry.seniority;
+  });
   Band* const band = find(filing.band);
   if (Queue* const queue = band != nullptr ? band->find(filing) : nullptr)
     queue->erase(filing.entry.seniority);
@@ -134,13 +135,13 @@ void Bands::index(std::size_t position) {
   shortcuts_[key / 2 % shortcut_count] = value;
 }
 
-std::span<Band> TemporaryBands::file(std::span<Filing> listed) {
+std::span<Band> TemporaryBands::file(std::span<EntryToFile> listed) {
   // A queue must get its arrivals last.
-  std::ranges::sort(listed, {}, [](const Filing& each) {
+  std::ranges::sort(listed, {}, [](const EntryToFile& each) {
     return std::pair{each.band, each.is_arrival};
   });
   std::size_t count = 0;
-  for (const Filing& filing : listed) {
+  for (const EntryToFile& filing : listed) {
     if (count == 0 || bands_[count - 1].key() != filing.band) {
       if (count == bands_.size()) bands_.emplace_back(filing.band);
       bands_[count++].reuse_as(filing.band);

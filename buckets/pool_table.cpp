@@ -18,7 +18,7 @@ void prefetch_next(std::span<Pool* const> pools) {
   };
   if (pools.size() > 4) prefetch_object(*pools[4]);
   if (pools.size() > 2) {
-    for (const Filing& filing : pools[2]->bands.listed()) prefetch(&filing);
+    for (const EntryToFile& filing : pools[2]->bands.listed()) prefetch(&filing);
   }
   for_each_band(3, [](const Band& band) { prefetch_object(band); });
   for_each_band(2, [](Band& band) { band.for_each_queue(prefetch_object<Queue>); });

@@ -23,7 +23,7 @@ struct KeyedQueue {
 };
 
 /// A ticket's entry, and the queue that it belongs in.
-struct Filing {
+struct EntryToFile {
   Entry entry;
   KeyedQueue::Key size_or_key = 0;  ///< A key must be over 255.
   BandKey band = 0;
@@ -50,14 +50,14 @@ class alignas(cache_line_bytes) Band {
 
   /// Counts a push that the caller then makes, and returns its queue. Null, with nothing changed,
   /// if that is missing.
-  [[nodiscard]] [[gnu::always_inline]] Queue* announce(const Filing& filing) {
+  [[nodiscard]] [[gnu::always_inline]] Queue* announce(const EntryToFile& filing) {
     Queue* const found = find(filing);
     if (found != nullptr) count_push();
     return found;
   }
   /// It adds the queue if that is missing, which moves the others.
-  void push(const Filing& filing, BlockCache& memory);
-  [[nodiscard]] [[gnu::always_inline]] Queue* find(const Filing& filing) {
+  void push(const EntryToFile& filing, BlockCache& memory);
+  [[nodiscard]] [[gnu::always_inline]] Queue* find(const EntryToFile& filing) {
     if (!filing.is_keyed())
       return filing.size_or_key <= largest_party_ ? &queue(filing.size_or_key) : nullptr;
     // Counted, since a search among a few dozen would mispredict at each step.
@@ -127,9 +127,9 @@ class Bands {
  public:
   static constexpr std::size_t most_listed = 32;
 
-  void push(const Filing& filing, BlockCache& memory);
+  void push(const EntryToFile& filing, BlockCache& memory);
   /// It does nothing if the ticket is not present.
-  void erase(const Filing& filing);
+  void erase(const EntryToFile& filing);
 
   /// Null if it is missing.
   [[nodiscard]] [[gnu::always_inline]] Band* find(BandKey key) {
@@ -153,7 +153,7 @@ class Bands {
   /// In the order of their keys, as of the last `tidy`.
   [[nodiscard]] std::span<Band> all() { return bands_; }
   /// Either this or `all` is empty.
-  [[nodiscard]] std::span<Filing> listed() { return listed_; }
+  [[nodiscard]] std::span<EntryToFile> listed() { return listed_; }
   /// Makes the tickets of these bands its only ones, and lists them. They may be its own bands.
   void list(std::span<Band> bands);
 
@@ -162,13 +162,13 @@ class Bands {
   static constexpr std::size_t shortcut_count = 512;
 
   Band* look_up(BandKey key);
-  void file(const Filing& filing, BlockCache& memory);
+  void file(const EntryToFile& filing, BlockCache& memory);
   void file_listed(BlockCache& memory);
   Band& add(BandKey key);
   void index_all();
   void index(std::size_t position);
 
-  std::vector<Filing> listed_;
+  std::vector<EntryToFile> listed_;
   std::vector<Band> bands_;
   // Both are empty while there are few bands.
   HashIndex positions_;
@@ -181,7 +181,7 @@ class Bands {
 class TemporaryBands {
  public:
   /// In the order of their keys, and valid until the next call. It reorders `listed`.
-  [[nodiscard]] std::span<Band> file(std::span<Filing> listed);
+  [[nodiscard]] std::span<Band> file(std::span<EntryToFile> listed);
 
  private:
   BlockCache memory_{0};

@@ -23,7 +23,7 @@ std::vector<RatingCount> count_by_rating(TicketStore& store, Points step) {
   store.flush_queues();
   store.pools().for_each([&](buckets::Pool& pool) {
     for (buckets::Band& band : pool.bands.all()) band.for_each_queue(count);
-    for (const buckets::Filing& each : pool.bands.listed())
+    for (const buckets::EntryToFile& each : pool.bands.listed())
       ++tickets[{Mode::id_of(pool), floor_of(each.entry.rating)}];
   });
 

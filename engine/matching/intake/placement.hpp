@@ -33,7 +33,7 @@ struct Placement {
 
   void push(buckets::BlockCache& memory) const { bands->push(filing, memory); }
 
-  [[no_unique_address]] buckets::Filing filing;
+  [[no_unique_address]] buckets::EntryToFile filing;
   /// Whether other tasks fill other bands of its pool, so that none may add a band.
   bool shares_pool = false;
   buckets::Bands* bands = nullptr;

@@ -325,7 +325,7 @@ void TicketStore::rebuild_indexes() {
   };
   pools_.for_each([&](buckets::Pool& pool) {
     for (buckets::Band& band : pool.bands.all()) band.for_each_queue(keep);
-    for (const buckets::Filing& each : pool.bands.listed())
+    for (const buckets::EntryToFile& each : pool.bands.listed())
       kept.emplace_back(each.entry.seniority.id, each.entry.slot);
   });
   std::ranges::sort(kept);

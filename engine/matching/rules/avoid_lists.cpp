@@ -17,7 +17,7 @@ bool AvoidFilter::any_names_another(const AvoidLists& rule,
   for (const TicketRecord* ticket : tickets) filter_.add(ticket->players());
   return std::ranges::any_of(tickets, [&](const TicketRecord* ticket) {
     if (!ticket->has_avoid_lists) return false;
-    const ListsInRecord lists = avoid_lists_of(*ticket);
+    const AvoidedPlayers lists = avoid_lists_of(*ticket);
     const std::span<const PlayerId> listed =
         now - ticket->queued_at < rule.recent_time() ? lists.both() : lists.blocked;
     const auto is_another = [&](const PlayerId& player) {

@@ -50,7 +50,7 @@ class AvoidLists {
   void read(TicketTerms& ticket) const {
     if (ticket.values != nullptr) demands_.read(ticket);
     if (!ticket.record->has_avoid_lists) return;
-    const ListsInRecord lists = avoid_lists_of(*ticket.record);
+    const AvoidedPlayers lists = avoid_lists_of(*ticket.record);
     ticket.blocks = heeds_blocks_ && !lists.blocked.empty();
     ticket.avoids_recent = ticket.wait < recent_time_ && !lists.recent.empty();
   }
@@ -69,7 +69,7 @@ class AvoidLists {
 
 /// A set of a few players that errs towards "yes". Nearly no list names anybody in its match, and
 /// this says so in a fraction of an exact test's time.
-class PlayerFilter {
+class PlayerBloomFilter {
  public:
   /// The first call allocates, so it must come before any `add`.
   void clear() {
@@ -105,7 +105,7 @@ class AvoidFilter {
                                        std::span<const TicketRecord* const> tickets, Time now);
 
  private:
-  PlayerFilter filter_;
+  PlayerBloomFilter filter_;
 };
 
 /// The players and the lists of some tickets, its members, in a hash table. Testing one more ticket
@@ -208,7 +208,7 @@ class AvoidIndex {
   void insert(PlayerId player, std::optional<List> list);
   void rehash(std::size_t buckets);
 
-  PlayerFilter filter_;
+  PlayerBloomFilter filter_;
   std::vector<std::uint32_t> buckets_;  // The last name of each.
   std::vector<Name> names_;
   unsigned shift_ = 0;

@@ -170,7 +170,7 @@ PoolRemainder PoolWorker::tick_listed(AwakePool& awake, Allowance allowance) {
 
   const PoolRemainder left = end_tick(awake);
   bands.list(std::exchange(awake.scope.bands, {}));
-  for (buckets::Filing& each : bands.listed())
+  for (buckets::EntryToFile& each : bands.listed())
     note_if_borrowed(each.entry.slot, *awake.scope.records);
   return left;
 }

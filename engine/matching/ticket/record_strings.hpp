@@ -13,7 +13,7 @@
 
 namespace muster::matching {
 
-struct ListsInRecord {
+struct AvoidedPlayers {
   std::span<const PlayerId> recent;
   std::span<const PlayerId> blocked;
   const void* end;
@@ -23,7 +23,7 @@ struct ListsInRecord {
   }
 };
 
-[[gnu::always_inline]] inline ListsInRecord avoid_lists_of(const TicketRecord& record) {
+[[gnu::always_inline]] inline AvoidedPlayers avoid_lists_of(const TicketRecord& record) {
   const std::span<const Ping> pings = record.pings();
   const void* const begin = pings.data() + pings.size();
   if (!record.has_avoid_lists) return {{}, {}, begin};
